@@ -1,0 +1,51 @@
+// Package hashing computes Knolo's domain-separated digests: SHA-256 over
+// "knolo:", the domain, ":v1", a zero byte, and then the payload.
+package hashing
+
+import (
+	"crypto/sha256"
+	"hash"
+)
+
+// Sum returns the digest, in the given domain, of the parts joined together.
+func Sum(domain string, parts ...[]byte) [32]byte {
+	h := sha256.New()
+	var prefix [64]byte
+	h.Write(appendPrefix(prefix[:0], domain))
+	for _, part := range parts {
+		h.Write(part)
+	}
+	var sum [32]byte
+	h.Sum(sum[:0])
+	return sum
+}
+
+// A Hasher computes one digest after another in a single domain, without
+// allocating.
+type Hasher struct {
+	state  hash.Hash
+	prefix []byte
+	sum    [32]byte
+}
+
+// New returns a Hasher that is ready for its first payload.
+func New(domain string) *Hasher {
+	h := &Hasher{state: sha256.New(), prefix: appendPrefix(nil, domain)}
+	h.Add(h.prefix)
+	return h
+}
+
+// Add appends part to the payload.
+func (h *Hasher) Add(part []byte) { h.state.Write(part) }
+
+// Finish returns the payload's digest and starts the next payload.
+func (h *Hasher) Finish() [32]byte {
+	h.state.Sum(h.sum[:0])
+	h.state.Reset()
+	h.Add(h.prefix)
+	return h.sum
+}
+
+func appendPrefix(dst []byte, domain string) []byte {
+	return append(append(append(dst, "knolo:"...), domain...), ":v1\x00"...)
+}
