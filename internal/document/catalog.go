@@ -1,0 +1,129 @@
+package document
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/cbor"
+)
+
+// A Catalog is an image's chunks, grouped into documents. It never changes.
+type Catalog struct {
+	// Documents ascend by path.
+	Documents []Document
+	// Loose holds the chunks that have no path, in order of id.
+	Loose []Chunk
+}
+
+// A Document is the chunks that share a path, in reading order.
+type Document struct {
+	Path, Title string
+	Bytes       int
+	Chunks      []Chunk
+}
+
+// A Chunk is one piece of a document.
+type Chunk struct {
+	// Object is the chunk's position in the image.
+	Object int
+	// Adjoins says that the chunk starts at the very byte where the one before ends.
+	Adjoins bool
+}
+
+// unplaced sorts a chunk that lacks a key after those that have it.
+const unplaced = math.MaxInt64
+
+// A placed chunk carries what is known of its place, the most exact first.
+type placed struct {
+	object, size              int
+	offset, line, span, block int64
+}
+
+// NewCatalog groups the image's chunks by path.
+func NewCatalog(img *image.Image) *Catalog {
+	catalog := new(Catalog)
+	byPath := map[string][]placed{}
+	for i := range img.Len() {
+		o := img.Object(i)
+		if o.Kind != ChunkKind {
+			continue
+		}
+		if source := Describe(o); source.Path == "" {
+			catalog.Loose = append(catalog.Loose, Chunk{Object: i})
+		} else {
+			byPath[source.Path] = append(byPath[source.Path], place(i, o, source))
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		catalog.Documents = append(catalog.Documents, assemble(img, path, byPath[path]))
+	}
+	return catalog
+}
+
+func place(i int, o image.Object, source Source) placed {
+	meta := cbor.Value(o.Meta.CBOR())
+	number := func(v cbor.Value) int64 {
+		if n, ok := v.Int(); ok {
+			return n
+		}
+		return unplaced
+	}
+	return placed{
+		object: i,
+		size:   len(o.Bytes),
+		offset: number(meta.Get("offset")),
+		line:   cmp.Or(int64(ParseLocator(source.Locator).First), unplaced),
+		span:   number(meta.Get("span").Get("start")),
+		block:  number(meta.Get("legacyBlockId")),
+	}
+}
+
+func assemble(img *image.Image, path string, chunks []placed) Document {
+	slices.SortFunc(chunks, func(a, b placed) int {
+		return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(a.line, b.line),
+			cmp.Compare(a.span, b.span), cmp.Compare(a.block, b.block), cmp.Compare(a.object, b.object))
+	})
+	first := Describe(img.Object(chunks[0].object))
+	doc := Document{Path: path, Title: cmp.Or(first.Title, first.Heading), Chunks: make([]Chunk, len(chunks))}
+	for i, c := range chunks {
+		adjoins := i > 0 && c.offset != unplaced && c.offset-chunks[i-1].offset == int64(chunks[i-1].size)
+		doc.Chunks[i] = Chunk{c.object, adjoins}
+		doc.Bytes += c.size
+	}
+	return doc
+}
+
+// Find returns the document with the given path.
+func (c *Catalog) Find(path string) (*Document, bool) {
+	i, found := slices.BinarySearchFunc(c.Documents, path, func(d Document, path string) int {
+		return strings.Compare(d.Path, path)
+	})
+	if !found {
+		return nil, false
+	}
+	return &c.Documents[i], true
+}
+
+// Under returns the documents whose paths are under prefix.
+func (c *Catalog) Under(prefix string) []*Document {
+	var found []*Document
+	for i := range c.Documents {
+		if Under(c.Documents[i].Path, prefix) {
+			found = append(found, &c.Documents[i])
+		}
+	}
+	return found
+}
+
+// Chunks returns the number of chunks, with a path or without.
+func (c *Catalog) Chunks() int {
+	n := len(c.Loose)
+	for _, d := range c.Documents {
+		n += len(d.Chunks)
+	}
+	return n
+}

@@ -1,0 +1,151 @@
+package pin
+
+import (
+	_ "embed"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/textfile"
+)
+
+// maxFileBytes bounds a config or policy file.
+const maxFileBytes = 1 << 20
+
+// A Config is a checked config file, with its defaults filled in and its paths
+// absolute. docs/config.md describes the keys.
+type Config struct {
+	AuditDir        string  `json:"auditDir"`
+	AgentID         string  `json:"agentId"`
+	SessionID       string  `json:"sessionId"`
+	Search          string  `json:"search"`
+	MaxHits         int     `json:"maxHits"`
+	MaxExcerptBytes int     `json:"maxExcerptBytes"`
+	MaxQueryBytes   int     `json:"maxQueryBytes"`
+	MaxReplyBytes   int     `json:"maxReplyBytes"`
+	MaxImageBytes   int64   `json:"maxImageBytes"`
+	MaxAuditRecords int     `json:"maxAuditRecords"`
+	MaxAuditBytes   int64   `json:"maxAuditBytes"`
+	MaxJournalBytes int64   `json:"maxJournalBytes"`
+	Mounts          []Mount `json:"mounts"`
+	// Warnings tells the operator of keys that are accepted but have no effect.
+	Warnings []string `json:"-"`
+}
+
+// A Mount pins one image and says who may use it.
+type Mount struct {
+	ID         string       `json:"id"`
+	Path       string       `json:"path"`
+	SHA256     string       `json:"sha256"` // bare lowercase hex
+	StateRoot  image.Digest `json:"stateRoot"`
+	PolicyPath string       `json:"policyPath"`
+	// PolicyRoot is nil if only the image pins its policy.
+	PolicyRoot  *image.Digest `json:"policyRoot,omitempty"`
+	Agents      []string      `json:"agents"`
+	Principal   string        `json:"principal"`
+	Description string        `json:"description,omitempty"`
+	Tools       []string      `json:"tools,omitempty"`
+}
+
+//go:embed config.schema.json
+var schemaSource string
+
+var schema = jsondoc.NewSchema(schemaSource)
+
+// Schema returns the config's JSON Schema, for editors.
+func Schema() string { return schemaSource }
+
+func defaults() *Config {
+	return &Config{
+		AgentID: "mcp", Search: "ranked",
+		MaxHits: 8, MaxExcerptBytes: 1600, MaxQueryBytes: 4096, MaxReplyBytes: 20_000,
+		MaxImageBytes: 250 << 20, MaxAuditRecords: 10_000, MaxAuditBytes: 256 << 20, MaxJournalBytes: 4 << 30,
+	}
+}
+
+// ReadConfig reads and checks a config file. It opens none of the files that
+// the config names.
+func ReadConfig(path string) (*Config, error) {
+	path, err := absolute(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := readConfigFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return parseConfigFile(path, data)
+}
+
+// ParseConfig checks the text of a config. dir is the absolute folder that
+// ${configDir} stands for.
+func ParseConfig(data []byte, dir string) (*Config, error) {
+	config, err := parseConfig(data, dir)
+	if err != nil {
+		return nil, errBadConfig.Detail("config: %w", err)
+	}
+	return config, nil
+}
+
+var (
+	errNoConfig  = fault.New(fault.ImageUnavailable, "the server's config cannot be read; tell the operator")
+	errBadConfig = fault.New(fault.ImageInvalid, "the server's config is not valid; tell the operator")
+)
+
+func readConfigFile(path string) ([]byte, error) {
+	data, err := textfile.Read(path, maxFileBytes)
+	if err != nil {
+		return nil, errNoConfig.Detail("cannot read the config: %w", err)
+	}
+	return data, nil
+}
+
+func parseConfigFile(path string, data []byte) (*Config, error) {
+	config, err := parseConfig(data, filepath.Dir(path))
+	if err != nil {
+		return nil, errBadConfig.Detail("config %s: %w", path, err)
+	}
+	return config, nil
+}
+
+func parseConfig(data []byte, dir string) (*Config, error) {
+	value, err := jsondoc.ParseStrict(data)
+	if err != nil {
+		return nil, explainNotJSON(data, err)
+	}
+	config := defaults()
+	if err := schema.Decode(value, config); err != nil {
+		return nil, explainViolation(value, err)
+	}
+	config.Warnings = unusedKeyWarnings(value)
+	if config.AuditDir, err = expand(config.AuditDir, dir); err != nil {
+		return nil, fmt.Errorf("auditDir: %w", err)
+	}
+	seen := map[string]bool{}
+	for i := range config.Mounts {
+		m := &config.Mounts[i]
+		if seen[m.ID] {
+			return nil, fmt.Errorf("mounts[%d].id: another mount has the id %q", i, m.ID)
+		}
+		seen[m.ID] = true
+		if m.Path, err = expand(m.Path, dir); err != nil {
+			return nil, fmt.Errorf("mount %q: path: %w", m.ID, err)
+		}
+		if m.PolicyPath, err = expand(m.PolicyPath, dir); err != nil {
+			return nil, fmt.Errorf("mount %q: policyPath: %w", m.ID, err)
+		}
+	}
+	return config, nil
+}
+
+// Mount returns the mount with the given id.
+func (c *Config) Mount(id string) (Mount, bool) {
+	i := slices.IndexFunc(c.Mounts, func(m Mount) bool { return m.ID == id })
+	if i < 0 {
+		return Mount{}, false
+	}
+	return c.Mounts[i], true
+}
