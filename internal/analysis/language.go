@@ -1,0 +1,155 @@
+package analysis
+
+import (
+	"bytes"
+	"embed"
+	"iter"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/danish"
+	"github.com/blevesearch/snowballstem/dutch"
+	"github.com/blevesearch/snowballstem/english"
+	"github.com/blevesearch/snowballstem/finnish"
+	"github.com/blevesearch/snowballstem/french"
+	"github.com/blevesearch/snowballstem/german"
+	"github.com/blevesearch/snowballstem/hungarian"
+	"github.com/blevesearch/snowballstem/irish"
+	"github.com/blevesearch/snowballstem/italian"
+	"github.com/blevesearch/snowballstem/norwegian"
+	"github.com/blevesearch/snowballstem/portuguese"
+	"github.com/blevesearch/snowballstem/romanian"
+	"github.com/blevesearch/snowballstem/russian"
+	"github.com/blevesearch/snowballstem/spanish"
+	"github.com/blevesearch/snowballstem/swedish"
+	"github.com/blevesearch/snowballstem/tamil"
+)
+
+// A Language is a stop list and a way to stem.
+type Language struct {
+	name      string
+	stem      stemFunc
+	stopWords func() map[string]bool // folded
+}
+
+// A stemFunc maps a folded word to its stem, with env as its scratch space.
+type stemFunc func(env *snowballstem.Env, word string) string
+
+// String returns the language's name in English, in lower case.
+func (l *Language) String() string { return l.name }
+
+// latinLanguages are those that Detect chooses from. The earlier wins a tie.
+var latinLanguages = []*Language{
+	newLanguage("english", snowball(english.Stem)),
+	newLanguage("german", withoutDigraphs(snowball(german.Stem))),
+	newLanguage("french", withEndings(french.Stem, frenchEndings)),
+	newLanguage("spanish", withoutFinalI(withEndings(spanish.Stem, spanishEndings))),
+	newLanguage("italian", withEndings(italian.Stem, italianEndings)),
+	newLanguage("portuguese", withEndings(portuguese.Stem, portugueseEndings)),
+	newLanguage("dutch", snowball(dutch.Stem)),
+	newLanguage("swedish", snowball(swedish.Stem)),
+	newLanguage("danish", snowball(danish.Stem)),
+	newLanguage("norwegian", snowball(norwegian.Stem)),
+	newLanguage("finnish", snowball(finnish.Stem)),
+	newLanguage("hungarian", withEndings(hungarian.Stem, hungarianEndings)),
+	newLanguage("romanian", withEndings(romanian.Stem, romanianEndings)),
+	turkishLanguage,
+	irishLanguage,
+}
+
+var (
+	turkishLanguage = newLanguage("turkish", stemTurkish)
+	irishLanguage   = newLanguage("irish", withEndings(irish.Stem, irishEndings))
+)
+
+// scriptLanguages gives the language of words in the scripts other than Latin.
+var scriptLanguages = []struct {
+	script   *unicode.RangeTable
+	language *Language
+}{
+	{unicode.Cyrillic, newLanguage("russian", snowball(russian.Stem))},
+	{unicode.Arabic, newLanguage("arabic", stemArabic)},
+	{unicode.Greek, newLanguage("greek", withoutEnding(greekEndings, 3))},
+	{unicode.Devanagari, newLanguage("hindi", withoutEnding(hindiEndings, 2))},
+	{unicode.Tamil, newLanguage("tamil", snowball(tamil.Stem))},
+}
+
+//go:embed stopwords/*.txt
+var stopLists embed.FS
+
+// newLanguage leaves the stop list unread until it is needed, to keep it out of
+// the server's start.
+func newLanguage(name string, stem stemFunc) *Language {
+	return &Language{name, stem, sync.OnceValue(func() map[string]bool {
+		list, err := stopLists.ReadFile("stopwords/" + name + ".txt")
+		if err != nil {
+			panic(err) // the lists are compiled in
+		}
+		words := make(map[string]bool)
+		for word := range bytes.FieldsSeq(list) {
+			words[string(appendFolded(nil, word))] = true
+		}
+		return words
+	})}
+}
+
+// languageOf returns the language of a word by its script, or nil for none.
+func languageOf(word []byte, latin *Language) *Language {
+	if isLatin(word) {
+		return latin
+	}
+	r, _ := utf8.DecodeRune(word)
+	for _, s := range scriptLanguages {
+		if unicode.Is(s.script, r) {
+			return s.language
+		}
+	}
+	return nil
+}
+
+// isLatin goes by the first letter, which folding has brought into ASCII.
+func isLatin(word []byte) bool { return 'a' <= word[0] && word[0] <= 'z' }
+
+// Detect returns the language of the words in Latin script: the one whose stop
+// words the samples use most. It is English unless another has a twentieth of
+// the words, so that stray matches in code or tables decide nothing.
+func Detect(samples iter.Seq[[]byte]) *Language {
+	var (
+		lexer  Lexer
+		voters = stopWordVoters()
+		votes  = make([]int, len(latinLanguages))
+		words  int
+	)
+	count := func(t Token) {
+		// Single letters are more often names of variables than words.
+		if t.Kind == Word && len(t.Word) > 1 && isLatin(t.Word) {
+			words++
+			for _, language := range voters[string(t.Word)] {
+				votes[language]++
+			}
+		}
+	}
+	for sample := range samples {
+		lexer.Tokens(sample, count)
+	}
+	best := 0
+	for language, n := range votes {
+		if n > votes[best] && n*20 >= words {
+			best = language
+		}
+	}
+	return latinLanguages[best]
+}
+
+// stopWordVoters maps a stop word to its languages' places in latinLanguages.
+var stopWordVoters = sync.OnceValue(func() map[string][]int {
+	voters := make(map[string][]int)
+	for i, language := range latinLanguages {
+		for word := range language.stopWords() {
+			voters[word] = append(voters[word], i)
+		}
+	}
+	return voters
+})

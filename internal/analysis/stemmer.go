@@ -1,0 +1,89 @@
+package analysis
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/blevesearch/snowballstem"
+)
+
+// stopMark starts the term of a stop word, and no other. It keeps "will" apart
+// from the stem of "willing".
+const stopMark = ' '
+
+// MaxTermBytes bounds the size of a term.
+const MaxTermBytes = 255
+
+// A Stemmer maps words to terms. It serves one goroutine.
+type Stemmer struct {
+	latin *Language
+	env   snowballstem.Env
+	term  []byte
+}
+
+// NewStemmer returns a stemmer that takes words in Latin script to be in the
+// given language, and others to be in the language of their script.
+func NewStemmer(latin *Language) *Stemmer { return &Stemmer{latin: latin} }
+
+// Term returns the term of a token's word. It is valid until the next call, and
+// for as long as word is.
+func (s *Stemmer) Term(word []byte) []byte {
+	language := languageOf(word, s.latin)
+	if language == nil {
+		return word
+	}
+	stopWords := language.stopWords()
+	if !stopWords[string(word)] {
+		word = withoutClitics(word, language)
+	}
+	if stopWords[string(word)] {
+		s.term = append(append(s.term[:0], stopMark), word...)
+		return s.term
+	}
+	if !isInflected(word) {
+		return word
+	}
+	stem := language.stem(&s.env, string(word))
+	if stem == "" {
+		return word
+	}
+	s.term = appendFolded(s.term[:0], []byte(stem))
+	return s.term
+}
+
+// Verbatim reports whether word is its own term in every language, which is
+// quicker to tell than to look up.
+func Verbatim(word []byte) bool {
+	return bytes.IndexByte(word, '\'') < 0 && (!isInflected(word) || languageOf(word, latinLanguages[0]) == nil)
+}
+
+// IsStop reports whether term is that of a stop word.
+func IsStop(term []byte) bool { return term[0] == stopMark }
+
+// isInflected reports whether word can have an ending: codes and cut words do not.
+func isInflected(word []byte) bool {
+	return len(word) < MaxWordBytes && !slices.ContainsFunc(word, isDigit)
+}
+
+// elisions are the French and Italian words of several letters that lose their
+// vowel to an apostrophe.
+var elisions = []string{
+	"qu", "jusqu", "lorsqu", "puisqu", "quoiqu",
+	"un", "all", "coll", "dall", "dell", "nell", "sull", "quell", "quest", "cos", "com", "dov",
+}
+
+// withoutClitics drops what an apostrophe ties to a word: user's, l'homme,
+// dell'arte, and every ending in Turkish, as in Ankara'da.
+func withoutClitics(word []byte, language *Language) []byte {
+	word = bytes.TrimSuffix(word, []byte("'s"))
+	before, after, found := bytes.Cut(word, []byte("'"))
+	switch {
+	case !found, len(after) == 0:
+		return word
+	case language == turkishLanguage:
+		return before
+	case len(before) == 1, slices.Contains(elisions, string(before)):
+		return after
+	}
+	return word
+}

@@ -1,0 +1,139 @@
+package search
+
+import (
+	"github.com/knolomcp/knolo-mcp/internal/analysis"
+)
+
+// A spelling writes out a run of tokens in two ways: with identifiers in parts,
+// and with them whole.
+type spelling[T any] struct{ atoms, wholes []T }
+
+func (s *spelling[T]) add(t analysis.Token, value T) {
+	switch {
+	case t.Atom:
+		s.atoms = append(s.atoms, value)
+		s.wholes = append(s.wholes, value)
+	case t.Kind == analysis.Whole:
+		s.wholes = append(s.wholes[:len(s.wholes)-t.Parts], value)
+	}
+}
+
+// A phrase stands in a text if either spelling does: "retry budget" is found in
+// retryBudget, and "javascript engine" in JavaScript engines.
+type phrase = spelling[string]
+
+// A span is the place of a token, or of a phrase, in a text.
+type span struct {
+	number     int // the matcher's, or -1 for a word that the query lacks
+	start, end int
+}
+
+// A finder locates a query's words and phrases in texts of one language. It
+// serves one goroutine.
+type finder struct {
+	lexer   analysis.Lexer
+	matcher *analysis.Matcher
+	numbers []int // the matcher's, by query word
+	phrases []struct{ atoms, wholes pattern }
+
+	// What scan last found.
+	spelled spelling[span] // only if there are phrases
+	matches []span
+}
+
+func newFinder(q *query, language *analysis.Language) *finder {
+	f := &finder{matcher: analysis.NewMatcher(language)}
+	f.numbers = f.add(q.words)
+	for _, p := range q.phrases {
+		f.phrases = append(f.phrases, struct{ atoms, wholes pattern }{newPattern(f.add(p.atoms)), newPattern(f.add(p.wholes))})
+	}
+	return f
+}
+
+func (f *finder) add(words []string) []int {
+	numbers := make([]int, len(words))
+	for i, word := range words {
+		numbers[i] = f.matcher.Add(word)
+	}
+	return numbers
+}
+
+// scan reads a text, leaving its matches in the order of their ends.
+func (f *finder) scan(text []byte) {
+	f.spelled = spelling[span]{f.spelled.atoms[:0], f.spelled.wholes[:0]}
+	f.matches = f.matches[:0]
+	f.lexer.Tokens(text, func(t analysis.Token) {
+		s := span{f.matcher.Match(t.Word), t.Start, t.End}
+		if s.number >= 0 {
+			f.matches = append(f.matches, s)
+		}
+		if len(f.phrases) > 0 {
+			f.spelled.add(t, s)
+		}
+	})
+}
+
+// locate returns the first place of phrase n in the text last scanned.
+func (f *finder) locate(n int) (start, end int, ok bool) {
+	if start, end, ok = f.phrases[n].atoms.find(f.spelled.atoms); ok {
+		return start, end, true
+	}
+	return f.phrases[n].wholes.find(f.spelled.wholes)
+}
+
+// hasPhrases reports whether each phrase stands in one of the fields.
+func (f *finder) hasPhrases(fields ...[]byte) bool {
+	found := make([]bool, len(f.phrases))
+	missing := len(found)
+	for _, field := range fields {
+		f.scan(field)
+		for n := range found {
+			if found[n] {
+				continue
+			}
+			if _, _, found[n] = f.locate(n); found[n] {
+				missing--
+			}
+		}
+		if missing == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// A pattern is a sequence of word numbers, prepared for Knuth, Morris and
+// Pratt's search so that a repetitive text takes no longer than another.
+type pattern struct {
+	numbers []int
+	border  []int // for each prefix, the size of the longest shorter one that ends it
+}
+
+func newPattern(numbers []int) pattern {
+	p := pattern{numbers, make([]int, len(numbers))}
+	for i := 1; i < len(numbers); i++ {
+		p.border[i] = p.extend(p.border[i-1], numbers[i])
+	}
+	return p
+}
+
+// extend returns how much of the pattern is matched after one more word.
+func (p pattern) extend(matched, number int) int {
+	for matched > 0 && p.numbers[matched] != number {
+		matched = p.border[matched-1]
+	}
+	if p.numbers[matched] == number {
+		matched++
+	}
+	return matched
+}
+
+func (p pattern) find(text []span) (start, end int, ok bool) {
+	matched := 0
+	for i, s := range text {
+		if matched = p.extend(matched, s.number); matched == len(p.numbers) {
+			return text[i+1-matched].start, s.end, true
+		}
+	}
+	return 0, 0, false
+}

@@ -1,0 +1,205 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/internal/document"
+)
+
+// A podium keeps the best chunks under a path. They must be offered in
+// ascending order, which settles ties by object id.
+type podium struct {
+	index  *Index
+	path   string
+	limit  int
+	places []place // best first
+	bar    int64   // the score that a chunk must beat
+}
+
+type place struct {
+	chunk int
+	score int64
+}
+
+func (p *podium) admits(chunk int, score int64) bool {
+	return score > p.bar && (p.path == "" || document.Under(p.index.paths[chunk], p.path))
+}
+
+// add places a chunk that the podium admits.
+func (p *podium) add(chunk int, score int64) {
+	if len(p.places) < p.limit {
+		p.places = append(p.places, place{})
+	}
+	i := len(p.places) - 1
+	for ; i > 0 && p.places[i-1].score < score; i-- {
+		p.places[i] = p.places[i-1]
+	}
+	p.places[i] = place{chunk, score}
+	if len(p.places) == p.limit {
+		p.bar = p.places[p.limit-1].score
+	}
+}
+
+// A cursor moves forward through one term's postings.
+type cursor struct {
+	term
+	reach int64 // the most that this term and all before it add to a score
+}
+
+// rankWords fills the podium by MaxScore. Terms are ordered by the most that
+// they can add. Those that together cannot beat the bar bring in no candidate:
+// they are only looked up, and only while the candidate can still win. The rest
+// are summed a window of chunks at a time.
+func (r *reading) rankWords(ctx context.Context, p *podium) error {
+	cursors := r.cursors()
+	var w window
+	for weak := 0; ; {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for weak < len(cursors) && cursors[weak].reach <= p.bar {
+			weak++
+		}
+		if !w.sum(cursors[weak:]) {
+			return nil
+		}
+		w.drain(cursors[:weak], p)
+	}
+}
+
+func (r *reading) cursors() []cursor {
+	cursors := make([]cursor, 0, len(r.terms))
+	for _, t := range r.terms {
+		if t.weight > 0 && len(t.list) > 0 {
+			cursors = append(cursors, cursor{t, t.weight * t.peak})
+		}
+	}
+	slices.SortFunc(cursors, func(a, b cursor) int { return cmp.Compare(a.reach, b.reach) })
+	for i := 1; i < len(cursors); i++ {
+		cursors[i].reach += cursors[i-1].reach
+	}
+	return cursors
+}
+
+const windowSize = 2048
+
+// A window holds partial scores for consecutive chunks.
+type window struct {
+	first  int
+	scores [windowSize]int64
+	scored [windowSize / 64]uint64 // one bit a chunk
+}
+
+// sum moves the window to the cursors' next chunk and adds up their postings in
+// it. It reports whether there were any.
+func (w *window) sum(cursors []cursor) bool {
+	w.first = maxChunks
+	for i := range cursors {
+		if list := cursors[i].list; len(list) > 0 {
+			w.first = min(w.first, list[0].chunk())
+		}
+	}
+	for i := range cursors {
+		list, weight, n := cursors[i].list, cursors[i].weight, 0
+		for ; n < len(list); n++ {
+			at := uint(list[n].chunk() - w.first)
+			if at >= windowSize {
+				break
+			}
+			w.scores[at] += weight * list[n].impact()
+			w.scored[at/64] |= 1 << (at % 64)
+		}
+		cursors[i].list = list[n:]
+	}
+	return w.first < maxChunks
+}
+
+// drain completes the window's scores from the weak cursors, offers them to the
+// podium, and leaves the window empty.
+func (w *window) drain(weak []cursor, p *podium) {
+	for i, set := range &w.scored {
+		for ; set != 0; set &= set - 1 {
+			at := i*64 + bits.TrailingZeros64(set)
+			chunk, score := w.first+at, w.scores[at]
+			w.scores[at] = 0
+			for n := len(weak) - 1; n >= 0 && score+weak[n].reach > p.bar; n-- {
+				score += weak[n].scoreAt(chunk)
+			}
+			if p.admits(chunk, score) {
+				p.add(chunk, score)
+			}
+		}
+	}
+	clear(w.scored[:])
+}
+
+// scoreAt moves the term's list up to a chunk, and returns what it adds there.
+func (t *term) scoreAt(chunk int) int64 {
+	if t.list = t.list.from(chunk); t.list.startsAt(chunk) {
+		return t.weight * t.list[0].impact()
+	}
+	return 0
+}
+
+// rankPhrases fills the podium with chunks that have every phrase. The index
+// finds those with the phrases' words, and only one that would win is read.
+func (r *reading) rankPhrases(ctx context.Context, p *podium) error {
+	f := newFinder(r.query, r.index.language)
+	terms := slices.Clone(r.terms)
+	for chunk := r.nextQuoted(terms, 0); chunk < maxChunks; chunk = r.nextQuoted(terms, chunk+1) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		var score int64
+		for i := range terms {
+			score += terms[i].scoreAt(chunk)
+		}
+		if !p.admits(chunk, score) {
+			continue
+		}
+		object := r.index.object(chunk)
+		if source := document.Describe(object); f.hasPhrases(object.Bytes, []byte(source.Heading), []byte(source.Path)) {
+			p.add(chunk, score)
+		}
+	}
+	return nil
+}
+
+// nextQuoted returns the first chunk at or after from that has every quoted unit,
+// or maxChunks. It moves the terms' lists no further than that.
+func (r *reading) nextQuoted(terms []term, from int) int {
+	next := func(word int) int {
+		t := &terms[word]
+		if t.list = t.list.from(from); len(t.list) == 0 {
+			return maxChunks
+		}
+		return t.list[0].chunk()
+	}
+	for settled := false; !settled; {
+		settled = true
+		for i := range r.units {
+			u := &r.units[i]
+			if !u.quoted {
+				continue
+			}
+			earliest := next(u.whole)
+			if len(u.parts) > 0 {
+				inParts := from
+				for _, part := range u.parts {
+					inParts = max(inParts, next(part))
+				}
+				earliest = min(earliest, inParts)
+			}
+			if earliest == maxChunks {
+				return maxChunks
+			}
+			if earliest > from {
+				from, settled = earliest, false
+			}
+		}
+	}
+	return from
+}

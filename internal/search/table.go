@@ -1,0 +1,81 @@
+package search
+
+import "encoding/binary"
+
+// A table maps short byte strings to numbers, in a third of the memory of a Go
+// map and with nothing for the collector to trace. Its zero value is empty.
+type table struct {
+	slots   []uint32 // open addressing: where a record is, plus one
+	records pages    // each a number of four bytes, the key's size, and the key
+	len     int
+}
+
+const recordHeader = 5
+
+// get looks up a key, whose hash must be hashOf(key).
+func (t *table) get(key []byte, hash uint64) (uint32, bool) {
+	if t.len == 0 {
+		return 0, false
+	}
+	mask := uint64(len(t.slots) - 1)
+	for i := hash & mask; t.slots[i] != 0; i = (i + 1) & mask {
+		if record := t.records.at(t.slots[i] - 1); string(keyOf(record)) == string(key) {
+			return binary.LittleEndian.Uint32(record), true
+		}
+	}
+	return 0, false
+}
+
+// add stores a key that is absent and at most analysis.MaxTermBytes long.
+func (t *table) add(key []byte, hash uint64, number uint32) {
+	if t.len++; t.len*4 > len(t.slots)*3 {
+		t.grow()
+	}
+	page, address := t.records.reserve(recordHeader + len(key))
+	*page = binary.LittleEndian.AppendUint32(*page, number)
+	*page = append(append(*page, byte(len(key))), key...)
+	t.place(hash, address)
+}
+
+func (t *table) place(hash uint64, address uint32) {
+	mask := uint64(len(t.slots) - 1)
+	i := hash & mask
+	for t.slots[i] != 0 {
+		i = (i + 1) & mask
+	}
+	t.slots[i] = address + 1
+}
+
+func (t *table) grow() {
+	t.slots = make([]uint32, max(16, 2*len(t.slots)))
+	for n, page := range t.records {
+		for at := 0; at < len(page); {
+			key := keyOf(page[at:])
+			t.place(hashOf(key), uint32(n*pageSize+at))
+			at += recordHeader + len(key)
+		}
+	}
+}
+
+func keyOf(record []byte) []byte {
+	return record[recordHeader : recordHeader+int(record[recordHeader-1])]
+}
+
+// pages hold a sequence of small records. They grow without copying, where a
+// slice would leave several times its size as garbage.
+type pages [][]byte
+
+const pageSize = 2048
+
+// reserve returns a page with room to append size bytes, and their address.
+func (p *pages) reserve(size int) (page *[]byte, address uint32) {
+	last := len(*p) - 1
+	if last < 0 || len((*p)[last])+size > pageSize {
+		*p = append(*p, make([]byte, 0, pageSize))
+		last++
+	}
+	return &(*p)[last], uint32(last*pageSize + len((*p)[last]))
+}
+
+// at returns the rest of a page from an address.
+func (p pages) at(address uint32) []byte { return p[address/pageSize][address%pageSize:] }
