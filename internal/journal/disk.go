@@ -1,0 +1,136 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// ErrSync marks a failed sync. The kernel may drop the pages and report
+// success the next time, so a [Writer] that has met it never writes again.
+var ErrSync = errors.New("sync failed")
+
+// Disk makes every change to the audit folder. Its zero value is ready for use.
+type Disk struct {
+	// Fault, if set, runs before each operation and may fail it.
+	// Tests use it to stop a write at each of its steps.
+	Fault func(op, path string) error
+}
+
+func (d Disk) do(op, path string, run func() error) error {
+	if d.Fault != nil {
+		if err := d.Fault(op, path); err != nil {
+			return &fs.PathError{Op: op, Path: path, Err: err}
+		}
+	}
+	return run()
+}
+
+func (d Disk) open(path string, flag int) (file *os.File, err error) {
+	err = d.do("open", path, func() error {
+		file, err = os.OpenFile(path, flag|writeFlags, 0o600)
+		return err
+	})
+	return file, err
+}
+
+// fileWriter sends a file's writes through the Disk.
+type fileWriter struct {
+	disk Disk
+	file *os.File
+}
+
+func (w fileWriter) Write(data []byte) (n int, err error) {
+	err = w.disk.do("write", w.file.Name(), func() error {
+		n, err = w.file.Write(data)
+		return err
+	})
+	return n, err
+}
+
+func (d Disk) sync(file *os.File) error {
+	if err := d.do("sync", file.Name(), func() error { return syncData(file) }); err != nil {
+		return fmt.Errorf("%w: %w", ErrSync, err)
+	}
+	return nil
+}
+
+// syncDir makes the names in a folder durable.
+func (d Disk) syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer closeQuietly(dir)
+	if err := d.do("syncdir", path, func() error { return syncNames(dir) }); err != nil {
+		return fmt.Errorf("%w: %w", ErrSync, err)
+	}
+	return nil
+}
+
+func (d Disk) mkdirAll(path string) error {
+	return d.do("mkdir", path, func() error { return os.MkdirAll(path, 0o700) })
+}
+
+func (d Disk) truncate(path string, size int64) error {
+	return d.do("truncate", path, func() error { return os.Truncate(path, size) })
+}
+
+// Remove deletes a file, if it is there.
+func (d Disk) Remove(path string) error {
+	err := d.do("remove", path, func() error { return os.Remove(path) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// Publish puts data at path by way of temp, without a sync.
+func (d Disk) Publish(path, temp string, data []byte) error {
+	return d.replace(path, temp, func(file *os.File) error {
+		_, err := fileWriter{d, file}.Write(data)
+		return err
+	})
+}
+
+// publishDurably is Publish for bytes that are about to be deleted elsewhere.
+func (d Disk) publishDurably(path, temp string, write func(io.Writer) error) error {
+	err := d.replace(path, temp, func(file *os.File) error {
+		if err := write(fileWriter{d, file}); err != nil {
+			return err
+		}
+		return d.sync(file)
+	})
+	if err != nil {
+		return err
+	}
+	return d.syncDir(filepath.Dir(path))
+}
+
+// replace renames temp to path once fill has written it. The journal's lock
+// makes a fixed name safe for temp, so a killed writer leaves one file at
+// most, and the next one clears it.
+func (d Disk) replace(path, temp string, fill func(*os.File) error) error {
+	const flag = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	file, err := d.open(temp, flag)
+	if errors.Is(err, fs.ErrExist) && d.Remove(temp) == nil {
+		file, err = d.open(temp, flag)
+	}
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(fill(file), file.Close()); err == nil {
+		err = d.do("rename", path, func() error { return os.Rename(temp, path) })
+	}
+	if err != nil {
+		return errors.Join(err, d.Remove(temp))
+	}
+	return nil
+}
+
+// closeQuietly is for files whose close can lose nothing: they were only
+// read, are already synced, or hold a hint.
+func closeQuietly(c io.Closer) { _ = c.Close() }

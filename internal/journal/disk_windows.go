@@ -1,0 +1,18 @@
+package journal
+
+import (
+	"os"
+	"path/filepath"
+)
+
+const writeFlags = 0
+
+// OpenShared opens a file for reading without standing in a writer's way:
+// unlike [os.Open], [os.OpenInRoot] lets others delete the file meanwhile.
+func OpenShared(path string) (*os.File, error) {
+	return os.OpenInRoot(filepath.Dir(path), filepath.Base(path))
+}
+
+// Windows cannot flush a folder that is open for reading. NTFS logs changes
+// of name in order, and flushing a file flushes that log.
+func syncNames(*os.File) error { return nil }

@@ -1,0 +1,197 @@
+package journal
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	plainSuffix  = ".jsonl"
+	sealedSuffix = ".jsonl.zst"
+	// maxWindow admits a segment that was compressed again by `zstd -19`,
+	// and bounds what a forged frame header can make a reader allocate.
+	maxWindow = 32 << 20
+)
+
+var fileName = regexp.MustCompile(`^(\d{20})(\.jsonl|\.jsonl\.zst|-[0-9a-f]{16}\.torn)$`)
+
+// folder names the files of the journal in an audit folder.
+type folder string
+
+func (f folder) lock() string  { return filepath.Join(string(f), "journal.lock") }
+func (f folder) state() string { return filepath.Join(string(f), "journal.state") }
+func (f folder) files() string { return filepath.Join(string(f), "journal") }
+func (f folder) temp() string  { return filepath.Join(f.files(), "partial.tmp") }
+
+func (f folder) path(seq uint64, suffix string) string {
+	return filepath.Join(f.files(), fmt.Sprintf("%020d%s", seq, suffix))
+}
+
+// Started reports whether a writer has ever been at work in dir.
+func Started(dir string) bool {
+	_, noFiles := os.Lstat(folder(dir).files())
+	_, noState := os.Lstat(folder(dir).state())
+	return noFiles == nil || noState == nil
+}
+
+// segment is a run of entries. It has both forms while it is being sealed.
+type segment struct {
+	first         uint64
+	plain, sealed bool
+}
+
+// Torn is a file that holds the bytes of an interrupted write.
+type Torn struct {
+	Name  string
+	Bytes int64
+	seq   uint64 // of the entry that took its place
+}
+
+type listing struct {
+	segments []segment // oldest first
+	torn     []Torn
+	bytes    int64
+}
+
+// list finds the journal's files. A missing folder is an empty journal.
+func (f folder) list() (listing, error) {
+	var found listing
+	entries, err := os.ReadDir(f.files())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return listing{}, err
+	}
+	for _, entry := range entries {
+		parts := fileName.FindStringSubmatch(entry.Name())
+		if parts == nil {
+			continue
+		}
+		seq, err := strconv.ParseUint(parts[1], 10, 63)
+		if err != nil || seq == 0 {
+			continue
+		}
+		var size int64
+		// A file that has gone since it was listed was sealed or pruned
+		// under a reader, which finds out which when it opens it.
+		if info, err := entry.Info(); err == nil {
+			size = info.Size()
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return listing{}, err
+		}
+		found.add(entry.Name(), seq, parts[2], size)
+	}
+	return found, nil
+}
+
+func (l *listing) add(name string, seq uint64, suffix string, size int64) {
+	l.bytes += size
+	if suffix != plainSuffix && suffix != sealedSuffix {
+		l.torn = append(l.torn, Torn{name, size, seq})
+		return
+	}
+	if n := len(l.segments); n == 0 || l.segments[n-1].first != seq {
+		l.segments = append(l.segments, segment{first: seq})
+	}
+	if last := &l.segments[len(l.segments)-1]; suffix == plainSuffix {
+		last.plain = true
+	} else {
+		last.sealed = true
+	}
+}
+
+// content is the uncompressed bytes of a segment.
+type content struct {
+	io.Reader
+	file    *os.File
+	decoder *zstd.Decoder // nil unless the segment is sealed
+}
+
+func (c *content) Close() error {
+	if c.decoder != nil {
+		c.decoder.Close()
+	}
+	return c.file.Close()
+}
+
+// openSegment reads a segment from offset on. It tries the plain form first:
+// the sealed one is in place before that goes, so a segment that is being
+// sealed is always found.
+func (f folder) openSegment(first uint64, offset int64) (*content, error) {
+	file, err := openRegular(f.path(first, plainSuffix))
+	if err == nil {
+		return &content{Reader: io.NewSectionReader(file, offset, 1<<62), file: file}, nil
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	c, err := openSealed(f.path(first, sealedSuffix))
+	if err != nil {
+		return nil, err
+	}
+	// A decoder repeats its error, so the first read reports what went wrong here.
+	_, _ = io.CopyN(io.Discard, c, offset)
+	return c, nil
+}
+
+func openSealed(path string) (*content, error) {
+	file, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1),
+		zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow))
+	if err != nil {
+		closeQuietly(file)
+		return nil, err
+	}
+	return &content{decoder, file, decoder}, nil
+}
+
+func openRegular(path string) (*os.File, error) {
+	file, err := OpenShared(path)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not a regular file", path)
+	}
+	if err != nil {
+		closeQuietly(file)
+		return nil, err
+	}
+	return file, nil
+}
+
+// holds reports whether the entry before mark is still in its place,
+// or lies before the journal's first segment, as it does after a prune.
+func (f folder) holds(mark Mark) (bool, error) {
+	c, err := f.openSegment(mark.Segment, mark.Offset-int64(trailerBytes))
+	if errors.Is(err, fs.ErrNotExist) {
+		found, err := f.list()
+		return len(found.segments) > 0 && found.segments[0].first > mark.Seq, err
+	}
+	if err != nil {
+		return false, err
+	}
+	defer closeQuietly(c)
+	trailer := make([]byte, trailerBytes)
+	if _, err := io.ReadFull(c, trailer); isDiskError(err) {
+		return false, err
+	}
+	return bytes.Equal(trailer, appendTrailer(nil, mark.Hash)), nil
+}
+
+// isDiskError tells a failure to read from bytes that are short or damaged.
+func isDiskError(err error) bool {
+	_, ok := errors.AsType[*fs.PathError](err)
+	return ok
+}

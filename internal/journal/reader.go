@@ -1,0 +1,214 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+)
+
+// Place is where a line stands.
+type Place struct {
+	Seq  uint64 // the entry that is, or should be, there
+	File string // within the audit folder
+	Line int    // from 1; 0 for the file as a whole
+}
+
+func (p Place) String() string {
+	switch {
+	case p.Seq == 0:
+		return p.File
+	case p.File == "":
+		return fmt.Sprintf("entry %d", p.Seq)
+	case p.Line == 0:
+		return fmt.Sprintf("entry %d (%s)", p.Seq, p.File)
+	}
+	return fmt.Sprintf("entry %d (%s, line %d)", p.Seq, p.File, p.Line)
+}
+
+// Damage is a place where the journal is not as it was written.
+type Damage struct {
+	Place
+	Reason string
+}
+
+func (d *Damage) Error() string { return d.Place.String() + ": " + d.Reason }
+
+// Record is a line that matches its hash.
+type Record struct {
+	Place Place
+	Mark  Mark   // just after it
+	Prev  Hash   // of the entry before it
+	Entry []byte // valid until the next call of Next
+	// First marks a record with nothing before it: the journal's first, or
+	// the first to be left when segments are pruned during the reading.
+	First bool
+}
+
+// Reader streams the entries that a journal held when it was opened, checking
+// the chain. Writers may append, seal and prune meanwhile.
+type Reader struct {
+	view    *View
+	pending []segment
+	content *content
+	lines   *lineReader
+	place   Place
+	at      Mark
+	link    link
+	held    *Record // follows the Damage just returned
+}
+
+// link is what is known of the entry before the next.
+type link int
+
+const (
+	linkNone    link = iota // there is none to be read
+	linkKnown               // it is at.Head
+	linkDamaged             // it was reported, so the next starts afresh
+)
+
+// Read streams the entries after from, or what a prune has left of them.
+// A Mark with only its Segment set is that segment's start; the zero Mark is
+// the journal's. Line numbers in from's own segment count from there.
+func (v *View) Read(from Mark) *Reader {
+	r := &Reader{view: v}
+	r.skipTo(from.Segment)
+	if from.Offset > 0 && len(r.pending) > 0 && r.pending[0].first == from.Segment {
+		r.at, r.link = from, linkKnown
+	}
+	return r
+}
+
+func (r *Reader) skipTo(first uint64) {
+	r.pending = slices.DeleteFunc(slices.Clone(r.view.segments), func(s segment) bool { return s.first < first })
+}
+
+// Next returns the next record, or io.EOF. After a *[Damage] it can be called
+// again, and goes on with what can still be read; other errors are final.
+func (r *Reader) Next() (*Record, error) {
+	if record := r.held; record != nil {
+		r.held = nil
+		return record, nil
+	}
+	for {
+		if r.content == nil {
+			if err := r.openNext(); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		text, size, err := r.lines.next()
+		if errors.Is(err, io.EOF) {
+			r.Close()
+			continue
+		}
+		if isDiskError(err) {
+			return nil, err
+		}
+		r.place.Line++
+		r.place.Seq = r.at.Seq + 1
+		r.at.Offset += size
+		var parsed line
+		if err == nil {
+			parsed, err = parseLine(text)
+		} else if !errors.Is(err, errFrame) && !errors.Is(err, errUnterminated) {
+			r.Close()
+			err = fmt.Errorf("the sealed segment is damaged: %w", err)
+		}
+		if err != nil {
+			r.at.Seq++
+			r.link = linkDamaged
+			return nil, &Damage{r.place, err.Error()}
+		}
+		return r.chain(parsed, r.at.Offset == size)
+	}
+}
+
+// chain checks that a line follows the one before it.
+func (r *Reader) chain(l line, opensSegment bool) (*Record, error) {
+	damage := Damage{Place: r.place}
+	switch due := r.at.Seq + 1; {
+	case r.link == linkKnown && l.Seq > due && opensSegment:
+		damage.Reason = fmt.Sprintf("entries %d to %d are missing: a segment, or the end of one, is gone", due, l.Seq-1)
+	case r.link == linkKnown && l.Seq > due:
+		damage.Reason = fmt.Sprintf("found entry %d in its place: entries are missing or out of order", l.Seq)
+	case r.link == linkKnown && l.Seq < due:
+		damage.Reason = fmt.Sprintf("found entry %d in its place: entries are repeated or out of order", l.Seq)
+	case r.link == linkKnown && l.prev != r.at.Hash, l.Seq == 1 && l.prev != Hash{}:
+		damage.Reason = "it does not follow from the entry before it: one of the two was rewritten"
+	case opensSegment && l.Seq != r.at.Segment:
+		damage.Reason = fmt.Sprintf("the segment is named for entry %d but starts with entry %d", r.at.Segment, l.Seq)
+	}
+	r.at.Head, r.place.Seq = l.Head, l.Seq
+	record := &Record{Place: r.place, Mark: r.at, Prev: l.prev, Entry: l.entry, First: r.link == linkNone}
+	r.link = linkKnown
+	if damage.Reason != "" {
+		r.held = record
+		return nil, &Damage{damage.Place, damage.Reason}
+	}
+	return record, nil
+}
+
+func (r *Reader) openNext() error {
+	if len(r.pending) == 0 {
+		return io.EOF
+	}
+	next, dir := r.pending[0], r.view.dir
+	r.pending = r.pending[1:]
+	if r.at.Segment != next.first {
+		r.at.Segment, r.at.Offset = next.first, 0
+	}
+	if r.link != linkKnown {
+		r.at.Seq = next.first - 1
+	}
+	c, err := dir.openSegment(next.first, r.at.Offset)
+	if errors.Is(err, fs.ErrNotExist) {
+		return r.overtaken(next.first)
+	}
+	if err != nil {
+		return err
+	}
+	var in io.Reader = c
+	if len(r.pending) == 0 && next.plain {
+		in = io.LimitReader(c, r.view.end-r.at.Offset)
+	}
+	r.content, r.lines = c, newLineReader(in)
+	r.place = Place{Seq: next.first, File: inFolder(c.file.Name())}
+	if next.plain && next.sealed {
+		// Only one form is read, so the other must not tell another story.
+		err := sameContent(dir.path(next.first, plainSuffix), dir.path(next.first, sealedSuffix))
+		if err != nil && !isDiskError(err) {
+			return &Damage{r.place, "the segment's sealed form differs from it"}
+		}
+	}
+	return nil
+}
+
+// overtaken deals with a segment that has gone since the view was taken.
+// After a prune the reading starts over from what is left, in a view new
+// enough to hold the prune's own record.
+func (r *Reader) overtaken(first uint64) error {
+	view, err := r.view.dir.view()
+	if err != nil {
+		return err
+	}
+	if len(view.segments) == 0 || view.segments[0].first <= first {
+		r.link = linkDamaged
+		return &Damage{Place{Seq: first, File: inFolder(r.view.dir.path(first, plainSuffix))}, "the segment is gone"}
+	}
+	r.view, r.link = view, linkNone
+	r.skipTo(first)
+	return nil
+}
+
+// Close releases the segment that is being read.
+func (r *Reader) Close() {
+	if r.content != nil {
+		closeQuietly(r.content)
+		r.content = nil
+	}
+}
+
+func inFolder(path string) string { return "journal/" + filepath.Base(path) }

@@ -1,0 +1,75 @@
+package trail
+
+import (
+	"slices"
+	"time"
+
+	"github.com/knolomcp/knolo-mcp/internal/document"
+)
+
+// Filter picks entries. A zero field picks all.
+type Filter struct {
+	// Since is included and Until is not. An imported entry has the time of its import.
+	Since, Until time.Time
+	Agent        string
+	Image        string // a mount's id, or an image's sha256 or state root
+	Path         string // a file or folder of which something was disclosed
+}
+
+// Match reports whether e meets every condition.
+func (f Filter) Match(e *Entry) bool {
+	return (f.Since.IsZero() || !e.At().Before(f.Since)) &&
+		(f.Until.IsZero() || e.At().Before(f.Until)) &&
+		(f.Agent == "" || f.Agent == e.Caller.AgentID) &&
+		(f.Image == "" || f.matchImage(e)) &&
+		(f.Path == "" || slices.ContainsFunc(e.Disclosed, func(d Disclosure) bool {
+			return d.Path != "" && document.Under(d.Path, f.Path) && (f.Image == "" || f.names(e.Pin(d.ImageID)))
+		}))
+}
+
+func (f Filter) matchImage(e *Entry) bool {
+	if e.Repin != nil {
+		return f.names(e.Repin.From) || f.names(e.Repin.To)
+	}
+	return slices.ContainsFunc(e.Pins, f.names) || e.Outcome != OK && slices.Contains(e.askedFor(), f.Image)
+}
+
+func (f Filter) names(pin Pin) bool {
+	return f.Image == pin.ImageID || f.Image == pin.ByteSHA256 || f.Image == pin.StateRoot.String()
+}
+
+// askedFor returns the mounts that the arguments name: a refused call may
+// never have come to have a pin.
+func (e *Entry) askedFor() []string {
+	type named struct {
+		ImageID string `json:"imageId"`
+	}
+	var arguments struct {
+		named
+		ImageIDs  []string `json:"imageIds"`
+		Requests  []named  `json:"requests"`
+		Citations []named  `json:"citations"`
+	}
+	_ = unmarshal(e.Arguments, &arguments) // they may be why it was refused
+	ids := arguments.ImageIDs
+	for _, part := range slices.Concat([]named{arguments.named}, arguments.Requests, arguments.Citations) {
+		ids = append(ids, part.ImageID)
+	}
+	return ids
+}
+
+// At returns the entry's time.
+func (e *Entry) At() time.Time {
+	at, _ := time.Parse(TimeLayout, e.Time) // checked when it was decoded
+	return at
+}
+
+// Pin returns the call's pin for a mount, or the zero Pin.
+func (c *Call) Pin(imageID string) Pin {
+	for _, pin := range c.Pins {
+		if pin.ImageID == imageID {
+			return pin
+		}
+	}
+	return Pin{}
+}

@@ -1,0 +1,155 @@
+package trail
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/receipt"
+)
+
+const (
+	// importing is set from before the first imported entry until after the last.
+	importing journal.Flag = "importing"
+	// importBatchBytes is about how much is imported with one sync.
+	importBatchBytes = 1 << 20
+)
+
+// TakeOver starts a journal in a folder that so far holds only receipts,
+// as a server's first call would. It leaves any other folder alone.
+func TakeOver(ctx context.Context, auditDir string, warn func(string)) error {
+	if journal.Started(auditDir) {
+		return nil
+	}
+	r := NewRecorder(auditDir, warn)
+	if found, err := r.loose.count(); err != nil || found.files == 0 {
+		return err
+	}
+	return r.update(ctx, uncapped, func(*turn) error { return nil })
+}
+
+// importReceipts takes the folder's receipts into a new journal, or finishes
+// an import that was interrupted. Files that turn up later are strays.
+func (t *turn) importReceipts() error {
+	resuming, err := t.tx.Has(importing)
+	if err != nil || !resuming && (t.tx.Head().Seq > 0 || t.ledger.loose.files == 0) {
+		return err
+	}
+	ids, err := t.unimported()
+	if err != nil {
+		return err
+	}
+	if err := t.tx.Set(importing, true); err != nil {
+		return err
+	}
+	var batch []*Entry
+	var size int64
+	for i, id := range ids {
+		r, err := t.loose.parse(id)
+		if err != nil {
+			return fmt.Errorf("%s changed while it was imported: %w", looseName(id), err)
+		}
+		batch, size = append(batch, importEntry(r)), size+looseSize(r)
+		if size >= importBatchBytes || i == len(ids)-1 {
+			if err := t.append(batch...); err != nil {
+				return err
+			}
+			batch, size = nil, 0
+		}
+	}
+	if len(ids) > 0 {
+		t.warnf("started a journal in %s, and imported the %d receipts that were there", t.loose.dir, len(ids))
+	}
+	return t.tx.Set(importing, false)
+}
+
+// unimported lists the sound receipts that the journal lacks, oldest first by their own dates.
+func (t *turn) unimported() ([]string, error) {
+	held, err := t.heldReceipts()
+	if err != nil {
+		return nil, err
+	}
+	type dated struct{ createdAt, id string }
+	var found []dated
+	unsound := 0
+	err = t.loose.each(func(id string, _ fs.DirEntry) error {
+		if held[id] {
+			return nil
+		}
+		if r, err := t.loose.parse(id); err == nil {
+			found = append(found, dated{r.CreatedAt, id})
+		} else {
+			unsound++
+		}
+		return nil
+	})
+	if unsound > 0 {
+		t.warnf("%d receipt files in %s are damaged or unreadable, and are not imported; run knolo-mcp audit verify", unsound, t.loose.dir)
+	}
+	slices.SortFunc(found, func(a, b dated) int {
+		return cmp.Or(cmp.Compare(a.createdAt, b.createdAt), cmp.Compare(a.id, b.id))
+	})
+	ids := make([]string, len(found))
+	for i, file := range found {
+		ids[i] = file.id
+	}
+	return ids, err
+}
+
+func (t *turn) heldReceipts() (map[string]bool, error) {
+	view, err := t.tx.View()
+	if err != nil {
+		return nil, err
+	}
+	reader := view.Read(journal.Mark{})
+	defer reader.Close()
+	held := map[string]bool{}
+	for {
+		record, err := nextIntact(reader)
+		if errors.Is(err, io.EOF) {
+			return held, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		for id := range receiptsOf(record.Entry) {
+			held[id] = true
+		}
+	}
+}
+
+// parse reads a loose file on its own word.
+func (l looseFiles) parse(id string) (*receipt.Receipt, error) {
+	r, err := receipt.ReadFile(l.path(id))
+	switch {
+	case err != nil:
+		return nil, err
+	case r.ReceiptID != id:
+		return nil, fmt.Errorf("it holds receipt %s", r.ReceiptID)
+	case looseSize(r) > journal.MaxEntryBytes/4:
+		// Its entry repeats parts of it, and must fit.
+		return nil, errNotAReceiptFile
+	}
+	return r, nil
+}
+
+// importEntry says of a receipt only what the receipt says of itself.
+func importEntry(r *receipt.Receipt) *Entry {
+	call := Call{Caller: r.Caller, Tool: "knolo_search", Outcome: OK, Pins: []Pin{pinOf(r)}, Receipts: []*receipt.Receipt{r}}
+	for _, span := range r.Returned {
+		call.Disclosed = append(call.Disclosed, Disclosure{ImageID: r.ImageID, ObjectID: span.ObjectID, Start: span.Start, End: span.End})
+	}
+	return &Entry{Type: TypeImport, Call: call}
+}
+
+func pinOf(r *receipt.Receipt) Pin {
+	return Pin{
+		ImageID: r.ImageID, ByteSHA256: r.ByteSHA256, StateRoot: r.StateRoot,
+		PolicyRoot: r.Authorization.PolicyRoot, Principal: r.Authorization.Principal,
+	}
+}

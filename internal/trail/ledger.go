@@ -1,0 +1,64 @@
+package trail
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/journal"
+)
+
+const (
+	ledgerFixedBytes = 3*8 + journal.MarkBytes
+	rootBytes        = len(image.Digest{})
+	maxLedgerRoots   = (journal.MaxNoteBytes - ledgerFixedBytes) / rootBytes
+)
+
+// ledger is the running account that writers hand on in the journal's note.
+// Losing it costs a listing and a repeated policy, never a record.
+type ledger struct {
+	loose totals
+	// evicted is the place up to which entries have lost their loose files.
+	evicted journal.Mark
+	// policies are the roots of the policies that segment holds.
+	segment  uint64
+	policies []image.Digest
+}
+
+// addPolicy reports whether segment lacked the policy.
+func (l *ledger) addPolicy(segment uint64, root image.Digest) bool {
+	if segment != l.segment {
+		l.segment, l.policies = segment, nil
+	}
+	if slices.Contains(l.policies, root) {
+		return false
+	}
+	l.policies = append(l.policies, root)
+	return true
+}
+
+func (l *ledger) encode() []byte {
+	roots := l.policies[max(0, len(l.policies)-maxLedgerRoots):]
+	out := make([]byte, 0, ledgerFixedBytes+len(roots)*rootBytes)
+	for _, n := range [...]uint64{uint64(l.loose.files), uint64(l.loose.bytes), l.segment} {
+		out = binary.LittleEndian.AppendUint64(out, n)
+	}
+	out = l.evicted.Append(out)
+	for _, root := range roots {
+		out = append(out, root[:]...)
+	}
+	return out
+}
+
+func decodeLedger(note []byte) (l ledger, ok bool) {
+	if len(note) < ledgerFixedBytes || (len(note)-ledgerFixedBytes)%rootBytes != 0 {
+		return ledger{}, false
+	}
+	l.loose = totals{int64(binary.LittleEndian.Uint64(note)), int64(binary.LittleEndian.Uint64(note[8:]))}
+	l.segment = binary.LittleEndian.Uint64(note[16:])
+	l.evicted = journal.DecodeMark(note[24:])
+	for root := range slices.Chunk(note[ledgerFixedBytes:], rootBytes) {
+		l.policies = append(l.policies, image.Digest(root))
+	}
+	return l, true
+}

@@ -1,0 +1,41 @@
+package trail
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Probe reports whether a record could be written in auditDir, and leaves nothing behind.
+func Probe(auditDir string) error {
+	for _, name := range []string{"journal.lock", "journal.state"} {
+		file, err := os.OpenFile(filepath.Join(auditDir, name), os.O_RDWR, 0)
+		if err == nil {
+			err = file.Close()
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if err := probeFolder(auditDir); err != nil {
+		return err
+	}
+	return probeFolder(filepath.Join(auditDir, "journal"))
+}
+
+// probeFolder writes a byte in dir or, if that is yet to be made, in the
+// nearest folder above it.
+func probeFolder(dir string) error {
+	file, err := os.CreateTemp(dir, ".probe-*")
+	if _, absent := os.Lstat(dir); errors.Is(absent, fs.ErrNotExist) && filepath.Dir(dir) != dir {
+		return probeFolder(filepath.Dir(dir))
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return &fs.PathError{Op: "write in", Path: dir, Err: failure.Err}
+	} else if err != nil {
+		return err
+	}
+	_, err = file.Write([]byte{0})
+	return errors.Join(err, file.Close(), os.Remove(file.Name()))
+}

@@ -1,0 +1,113 @@
+package trail
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/receipt"
+)
+
+// PlanPrune lists the oldest sealed segments whose entries are all from before
+// a time. It checks them first: damage is evidence, and is not removed.
+func PlanPrune(ctx context.Context, auditDir string, before time.Time, progress func(entries int)) (*Pruned, error) {
+	plan := &Pruned{Before: before.UTC().Format(TimeLayout), Segments: []PrunedSegment{}}
+	view, err := journal.Open(auditDir)
+	if err != nil {
+		return nil, err
+	}
+	segments := view.Segments()
+	if len(segments) < 2 {
+		return plan, nil
+	}
+	active := segments[len(segments)-1]
+	var current PrunedSegment
+	// A segment is whole once the chain has been followed into the next.
+	reach := func(segment uint64) {
+		if current.First != segment && current.First != 0 {
+			plan.Segments = append(plan.Segments, current)
+			current = PrunedSegment{}
+		}
+		current.First = segment
+	}
+	read := 0
+	for e, err := range scan(ctx, view.Read(journal.Mark{}), nil) {
+		if damage := AsDamage(err); damage != nil {
+			return nil, fmt.Errorf("nothing is pruned, because the journal is damaged: %w", damage)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if reach(e.Line.Mark.Segment); current.First >= active || !e.At().Before(before) {
+			return plan, nil
+		}
+		current.Last, current.Newest = e.Line.Mark.Head, max(current.Newest, e.Time)
+		read++
+		progress(read)
+	}
+	reach(active) // which is empty
+	return plan, nil
+}
+
+// Prune records a plan and then carries it out, oldest segment first, so that
+// at any moment the journal starts where a recorded prune says it may.
+// No cap stops it. It returns the number of loose files removed.
+func (r *Recorder) Prune(ctx context.Context, plan *Pruned, caller receipt.Caller) (looseFiles int, err error) {
+	if len(plan.Segments) == 0 {
+		return 0, nil
+	}
+	err = r.update(ctx, uncapped, func(t *turn) error {
+		return t.append(&Entry{Type: TypePrune, Call: Call{Caller: caller, Via: "cli"}, Prune: plan})
+	})
+	if err != nil {
+		return 0, err
+	}
+	for _, segment := range plan.Segments {
+		// A turn for each, so that servers get theirs in between.
+		err := r.journal.Update(ctx, func(tx *journal.Tx) error {
+			removed, err := r.removeSegment(tx, segment)
+			looseFiles += removed
+			return err
+		})
+		if err != nil {
+			return looseFiles, fmt.Errorf("the prune stopped at entry %d, and can be run again: %w", segment.First, err)
+		}
+	}
+	return looseFiles, nil
+}
+
+// removeSegment removes the loose files first: without their entries they would be strays.
+func (r *Recorder) removeSegment(tx *journal.Tx, segment PrunedSegment) (looseFiles int, err error) {
+	view, err := tx.View()
+	if err != nil {
+		return 0, err
+	}
+	if left := view.Segments(); len(left) == 0 || left[0] > segment.First {
+		return 0, nil // another prune was quicker
+	}
+	if err := tx.Invalidate(); err != nil {
+		return 0, err
+	}
+	reader := view.Read(journal.Mark{Segment: segment.First})
+	defer reader.Close()
+	for {
+		record, err := reader.Next()
+		switch {
+		case err != nil && !errors.Is(err, io.EOF):
+			return looseFiles, err
+		case err != nil || record.Mark.Segment != segment.First:
+			return looseFiles, errors.New("the journal has changed since it was checked")
+		}
+		sizes, err := r.loose.removeCopies(record.Entry)
+		if looseFiles += len(sizes); err != nil {
+			return looseFiles, err
+		}
+		if record.Mark.Head == segment.Last {
+			reader.Close()
+			return looseFiles, tx.Remove(segment.First)
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package trail
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/receipt"
+)
+
+const (
+	// maxArgumentBytes holds the longest query that a config can allow.
+	maxArgumentBytes = 32 << 10
+	cutPrefixBytes   = 1 << 10
+)
+
+var errReceiptTooLarge = errors.New("a receipt is larger than maxAuditBytes")
+
+// Caps are the config's bounds on the audit folder.
+type Caps struct {
+	MaxRecords      int   // loose files
+	MaxBytes        int64 // of the loose files
+	MaxJournalBytes int64
+}
+
+// uncapped is for the audit commands' own records.
+var uncapped = Caps{MaxRecords: math.MaxInt, MaxBytes: math.MaxInt64, MaxJournalBytes: math.MaxInt64}
+
+// Recorder writes one process's entries. It is safe for concurrent use.
+type Recorder struct {
+	loose   looseFiles
+	journal *journal.Writer
+	run     string
+	warn    func(string)
+	now     func() time.Time
+
+	mu            sync.Mutex
+	pins          map[string]Pin // as last recorded, by mount
+	warnedPercent int64
+}
+
+// NewRecorder does no I/O. Messages for the operator go to warn.
+func NewRecorder(auditDir string, warn func(string)) *Recorder {
+	return newRecorder(auditDir, warn, journal.Options{})
+}
+
+func newRecorder(auditDir string, warn func(string), options journal.Options) *Recorder {
+	if warn == nil {
+		warn = func(string) {}
+	}
+	return &Recorder{
+		loose:   looseFiles{auditDir, options.Disk},
+		journal: journal.NewWriter(auditDir, options),
+		run:     randomHex(8),
+		warn:    warn,
+		now:     time.Now,
+		pins:    map[string]Pin{},
+	}
+}
+
+// Started tells the recorder the pins at start, or just recorded, so that it
+// can notice when one moves.
+func (r *Recorder) Started(pins []Pin) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, pin := range pins {
+		pin.Policy = nil
+		r.pins[pin.ImageID] = pin
+	}
+}
+
+// Record makes a call's entry durable and copies its receipts to loose files.
+// If it fails, with a [fault.AuditUnavailable], the call must not be answered.
+func (r *Recorder) Record(ctx context.Context, call *Call, caps Caps) error {
+	for _, sealed := range call.Receipts {
+		if sealed.JSON() == nil || !receipt.ValidID(sealed.ReceiptID) {
+			return r.refusal(errors.New("a receipt was not sealed"))
+		}
+		if size := looseSize(sealed); size > caps.MaxBytes {
+			return r.refusal(fmt.Errorf("%w: %d bytes against %d", errReceiptTooLarge, size, caps.MaxBytes))
+		}
+	}
+	entry := &Entry{Type: TypeCall, Call: *call}
+	entry.Arguments, entry.ArgumentsCut = capArguments(call.Arguments)
+	return r.update(ctx, caps, func(t *turn) error {
+		if err := t.append(append(r.repins(call), entry)...); err != nil {
+			return err
+		}
+		r.Started(call.Pins)
+		return t.copyLoose(call.Receipts)
+	})
+}
+
+// update runs change under the journal's lock, once the folder is in order.
+func (r *Recorder) update(ctx context.Context, caps Caps, change func(*turn) error) error {
+	var warnings []string
+	err := r.journal.Update(ctx, func(tx *journal.Tx) error {
+		t := &turn{Recorder: r, tx: tx, caps: caps}
+		defer func() { warnings = t.warnings }()
+		if err := t.begin(); err != nil {
+			return err
+		}
+		if err := change(t); err != nil {
+			return err
+		}
+		t.warnIfNearlyFull()
+		return tx.Save(t.ledger.encode())
+	})
+	// Only now: a log that nobody drains must not hold up the other servers.
+	for _, warning := range warnings {
+		r.warn(warning)
+	}
+	if err != nil {
+		return r.refusal(err)
+	}
+	return nil
+}
+
+// repins returns an entry for each of a call's mounts that has moved.
+func (r *Recorder) repins(call *Call) (entries []*Entry) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, pin := range call.Pins {
+		pin.Policy = nil
+		if last, ok := r.pins[pin.ImageID]; ok && last != pin {
+			entries = append(entries, &Entry{
+				Type: TypeRepin, Call: Call{Caller: call.Caller, Via: call.Via}, Repin: &Repin{last, pin},
+			})
+		}
+	}
+	return entries
+}
+
+func (r *Recorder) refusal(err error) error {
+	forAgent, forOperator := "tell the operator", ""
+	switch {
+	case errors.Is(err, journal.ErrLocked):
+		forAgent, forOperator = "try again, and tell the operator if it persists", "; another process holds journal.lock and may be stopped"
+	case errors.Is(err, journal.ErrSync):
+		forOperator = "; check the disk, then restart the server"
+	case errors.Is(err, journal.ErrFull):
+		forOperator = "; run knolo-mcp audit prune, or raise maxJournalBytes"
+	case errors.Is(err, journal.ErrTooLarge), errors.Is(err, errReceiptTooLarge):
+		forAgent = "its record is too large: ask for fewer hits, or tell the operator"
+	}
+	return fault.New(fault.AuditUnavailable, "this call could not be recorded, so it is not answered; %s", forAgent).
+		Detail("cannot record in %s: %w%s", r.loose.dir, err, forOperator)
+}
+
+// capArguments keeps arguments whole if they are JSON of a modest size.
+func capArguments(arguments json.RawMessage) (json.RawMessage, *Cut) {
+	if len(arguments) == 0 {
+		return nil, nil
+	}
+	if len(arguments) <= maxArgumentBytes && json.Valid(arguments) && shallow(arguments) {
+		return validUTF8(arguments), nil
+	}
+	return nil, &Cut{len(arguments), string(validUTF8(arguments[:min(len(arguments), cutPrefixBytes)]))}
+}
+
+// shallow reports whether JSON text nests little enough for any parser, so
+// that no caller can make an entry that a checker or a log collector refuses.
+func shallow(text []byte) bool {
+	const maxDepth = 32
+	depth, quoted := 0, false
+	for i := 0; i < len(text) && depth <= maxDepth; i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == '[' || c == '{'):
+			depth++
+		case !quoted && (c == ']' || c == '}'):
+			depth--
+		}
+	}
+	return depth <= maxDepth
+}
+
+// validUTF8 replaces each bad byte, as the decoding of the arguments did.
+func validUTF8(text []byte) []byte {
+	if utf8.Valid(text) {
+		return text
+	}
+	return []byte(string(bytes.Runes(text)))
+}

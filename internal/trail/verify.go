@@ -1,0 +1,173 @@
+package trail
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/internal/journal"
+)
+
+// maxFindings bounds each list in a [Report].
+const maxFindings = 20
+
+// Report is what [Verify] found.
+type Report struct {
+	Valid      bool         `json:"valid"`
+	Entries    int          `json:"entries"`
+	Imported   int          `json:"imported"`
+	Receipts   int          `json:"receipts"`
+	LooseFiles int          `json:"looseFiles"`
+	FirstSeq   uint64       `json:"firstSeq"` // above 1 after a prune
+	Head       journal.Head `json:"head"`
+	Problems   Findings     `json:"problems"` // each makes the trail invalid
+	Warnings   Findings     `json:"warnings"`
+}
+
+// Findings are the first few of a kind, in the order found, and their number.
+type Findings struct {
+	Count int       `json:"count"`
+	First []Finding `json:"first"`
+}
+
+// Finding is something amiss, and where.
+type Finding struct {
+	Seq     uint64 `json:"seq,omitempty"`
+	File    string `json:"file,omitempty"` // within the audit folder
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"` // names the place too
+}
+
+func (f *Findings) add(at journal.Place, format string, args ...any) {
+	if f.Count++; len(f.First) >= maxFindings {
+		return
+	}
+	message := fmt.Sprintf(format, args...)
+	if place := at.String(); place != "" {
+		message = place + ": " + message
+	}
+	f.First = append(f.First, Finding{at.Seq, at.File, at.Line, message})
+}
+
+// Verify checks the chain, every receipt's digests and the loose files, and
+// that the journal still holds each checkpoint. It calls progress with the
+// number of entries read. An error means that it could not finish.
+func Verify(ctx context.Context, auditDir string, checkpoints []journal.Head, progress func(int)) (*Report, error) {
+	v := &verifier{unmet: slices.Clone(checkpoints)}
+	v.Problems.First, v.Warnings.First = []Finding{}, []Finding{}
+	// In this order, so that the view holds the entry of every file listed,
+	// and is no older than the last head written.
+	loose, err := listLoose(auditDir, &v.Report)
+	if err != nil {
+		return nil, err
+	}
+	written, _ := journal.LastWritten(auditDir)
+	view, err := journal.Open(auditDir)
+	if err != nil {
+		return nil, err
+	}
+	for e, err := range scan(ctx, view.Read(journal.Mark{}), nil) {
+		if damage := AsDamage(err); damage != nil {
+			v.Problems.add(damage.Place, "%s", damage.Reason)
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		v.entry(e)
+		loose.entry(e)
+		progress(v.Entries)
+	}
+	v.checkEnds(view, written)
+	loose.finish()
+	v.Valid = v.Problems.Count == 0
+	return &v.Report, nil
+}
+
+type verifier struct {
+	Report
+	unmet []journal.Head // checkpoints not yet passed
+	// start is the entry before the first, which a prune must vouch for.
+	start      journal.Head
+	startPlace journal.Place
+	vouched    bool
+	pruned     uint64 // the last entry that a prune says it removes
+}
+
+func (v *verifier) entry(e *Entry) {
+	line := &e.Line
+	if line.First {
+		v.FirstSeq, v.startPlace = line.Mark.Seq, line.Place
+		v.start = journal.Head{Seq: line.Mark.Seq - 1, Hash: line.Prev}
+		v.vouched = v.start.Seq == 0
+		v.pass(v.start, line.Place)
+	}
+	v.Entries++
+	v.Receipts += len(e.Receipts)
+	v.Head = line.Mark.Head
+	v.pass(v.Head, line.Place)
+	switch e.Type {
+	case TypeImport:
+		v.Imported++
+	case TypeTorn:
+		v.Warnings.add(line.Place, "at %s an interrupted write of %d bytes was set aside in journal/%s", e.Time, e.Torn.Bytes, e.Torn.File)
+	case TypeLost:
+		v.Warnings.add(line.Place, "at %s the journal was found gone or cut short: entry %s was no longer in it", e.Time, e.LostHead)
+	case TypePrune:
+		for _, segment := range e.Prune.Segments {
+			v.vouched = v.vouched || segment.Last == v.start
+			v.pruned = max(v.pruned, segment.Last.Seq)
+		}
+	}
+}
+
+// pass tests the checkpoints for an entry.
+func (v *verifier) pass(head journal.Head, at journal.Place) {
+	v.unmet = slices.DeleteFunc(v.unmet, func(checkpoint journal.Head) bool {
+		if checkpoint.Seq == head.Seq && checkpoint != head {
+			v.Problems.add(at, "the journal has %s where the checkpoint has %s: it was rewritten at or before this entry, or is another journal", head, checkpoint)
+		}
+		return checkpoint.Seq == head.Seq
+	})
+}
+
+func (v *verifier) checkEnds(view *journal.View, written journal.Head) {
+	if v.start.Seq > 0 && !v.vouched {
+		v.Problems.add(v.startPlace, "the entries up to %d are missing, and no prune accounts for them", v.start.Seq)
+	}
+	if v.FirstSeq > 0 && v.pruned >= v.FirstSeq {
+		v.Warnings.add(v.startPlace, "a prune of the entries up to %d has not finished; if none is running, run it again", v.pruned)
+	}
+	end := journal.Place{Seq: v.Head.Seq + 1}
+	for _, checkpoint := range v.unmet {
+		switch at := (journal.Place{Seq: checkpoint.Seq}); {
+		case checkpoint == journal.Head{}: // taken of an empty journal
+		case checkpoint.Seq > v.Head.Seq:
+			v.Problems.add(end, "the journal ends at entry %d, but the checkpoint is of entry %d: its tail was cut off", v.Head.Seq, checkpoint.Seq)
+		case checkpoint.Seq < v.start.Seq && v.vouched:
+			v.Problems.add(at, "the checkpoint's entry was pruned, so it proves nothing now; use one taken at entry %d or later", v.start.Seq)
+		default:
+			v.Problems.add(at, "the checkpoint's entry is missing or damaged")
+		}
+	}
+	// A copy taken while servers ran may have a hint that is ahead of its segments.
+	switch {
+	case written.Seq > 0 && len(view.Segments()) == 0:
+		v.Problems.add(end, "every segment is missing, although entry %d was written", written.Seq)
+	case written.Seq > v.Head.Seq && v.Problems.Count == 0:
+		v.Warnings.add(end, "the journal ends at entry %d, although journal.state says that entry %d was written", v.Head.Seq, written.Seq)
+	}
+	if view.TornBytes > 0 {
+		v.Warnings.add(end, "the journal ends in an interrupted write of %d bytes, which the next call sets aside", view.TornBytes)
+	}
+}
+
+// Checkpoint returns the journal's head. Kept elsewhere, it shows later
+// whether anything up to here was rewritten or cut off.
+func Checkpoint(auditDir string) (journal.Head, error) {
+	view, err := journal.Open(auditDir)
+	if err != nil {
+		return journal.Head{}, err
+	}
+	return view.Head()
+}
