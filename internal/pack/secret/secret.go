@@ -46,8 +46,9 @@ var shapes = []shape{
 	{"a PyPI token", []string{"pypi-AgE"}, `[\w-]{50,}`},
 }
 
-// placeholder marks the stand-ins that manuals print, AWS's own among them.
-var placeholder = regexp.MustCompile(`(?i)x{8}|EXAMPLE|your[-_]`)
+// placeholder marks the stand-ins that manuals print, among them AWS's example
+// key and the published key of Azure's storage emulator.
+var placeholder = regexp.MustCompile(`(?i:x{8}|your[-_])|EXAMPLE|\AEby8vdM02xNO`)
 
 // maxSecretBytes is how far past its prefix a shape is matched.
 const maxSecretBytes = 256

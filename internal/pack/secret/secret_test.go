@@ -56,6 +56,7 @@ func TestLeavesProseAlone(t *testing.T) {
 		header("CERTIFICATE") + "\n" + mixed(64),
 		"AKIA" + "IOSFODNN7" + "EXAMPLE",
 		"ghp_" + filler("x", 36),
+		"AccountKey=" + "Eby8vdM02xNO" + mixed(74) + "==",
 		"Tokens start with ghp_ or xoxb-, as in ASIA.",
 		"task-" + mixed(48),
 		"data:image/png;base64,iVBOR" + "AIza" + mixed(60),

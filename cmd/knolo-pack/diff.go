@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/imagefile"
+	"github.com/knolomcp/knolo-mcp/internal/pack"
+)
+
+func diffCommand(asJSON *bool) *cobra.Command {
+	return &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "List the documents added, removed and changed between two images",
+		Long: `Verify two images, and list the documents added, removed and changed between
+them. It exits 0 whether or not they differ.`,
+		Example: "  knolo-pack diff knowledge/handbook-3f9c01d2a7b4.knolo knowledge/handbook-88e5b06c41fa.knolo",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var images [2]*image.Image
+			for i, path := range args {
+				data, _, _, err := imagefile.Read(path, image.MaxBytes)
+				if err != nil {
+					return fmt.Errorf("cannot read the image: %w", err)
+				}
+				if images[i], err = image.Open(data, image.MaxBytes); err != nil {
+					return fmt.Errorf("%s: %w", path, err)
+				}
+			}
+			changes := pack.Diff(images[0], images[1])
+			if *asJSON {
+				return cli.PrintJSON(cmd.OutOrStdout(), changes)
+			}
+			_, err := fmt.Fprint(cmd.OutOrStdout(), describeChanges(changes))
+			return err
+		},
+	}
+}
+
+func describeChanges(c *pack.Changes) string {
+	var b strings.Builder
+	var totals []string
+	for _, group := range []struct {
+		word  string
+		paths []string
+	}{{"added", c.Added}, {"removed", c.Removed}, {"changed", c.Changed}} {
+		for _, path := range group.paths {
+			fmt.Fprintf(&b, "%-8s %s\n", group.word, cli.EscapeLine(path))
+		}
+		totals = append(totals, fmt.Sprintf("%d %s", len(group.paths), group.word))
+	}
+	if len(c.Relabeled) > 0 {
+		totals = append(totals, fmt.Sprintf("%d with the same text but other metadata", len(c.Relabeled)))
+	}
+	fmt.Fprintf(&b, "Documents: %s, %d unchanged.\n", strings.Join(totals, ", "), c.Unchanged)
+	if c.OtherObjects > 0 {
+		fmt.Fprintf(&b, "Outside any document: %s added or removed.\n", count(c.OtherObjects, "object"))
+	}
+	if c.PolicyChanged {
+		b.WriteString("The policy changed.\n")
+	}
+	return b.String()
+}

@@ -1,0 +1,77 @@
+// Knolo-pack turns a folder of documents into a Knolo V5 image, and pins it in
+// a config that knolo-mcp serves:
+//
+//	knolo-pack ./docs --out ./knowledge --id handbook
+//
+// It is a program of its own so that the server cannot write knowledge.
+// docs/packing.md is its manual.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(rootCommand())) }
+
+// options are the flags of a pack, as they were typed.
+type options struct {
+	out, id, description        string
+	policy, principal, auditDir string
+	baseURL, encoding           string
+	include, exclude            []string
+	allowSecrets, check         bool
+	verbose, json               bool
+}
+
+func rootCommand() *cobra.Command {
+	var o options
+	root := &cobra.Command{
+		Use:   "knolo-pack DIR --out OUT",
+		Short: "Pack a folder of documents into a pinned Knolo image",
+		Long: `Pack a folder of documents into a Knolo V5 image, and pin it for knolo-mcp.
+
+It writes OUT/ID-<12 hex>.knolo and its policy, then moves the pin in
+OUT/knolo-mcp.json. A running server moves to the new image by itself. The same
+documents always give the same bytes, and old images stay.
+
+Markdown, MDX, text, reStructuredText and AsciiDoc are read. Hidden files, what
+.gitignore names, binaries and links that leave the folder are skipped.`,
+		Example: `  # Pack a folder, or bring its image up to date
+  knolo-pack ./docs --out ./knowledge --id handbook
+
+  # Add source files, and leave a folder out
+  knolo-pack . --out ./knowledge --include '*.go' --exclude vendor
+
+  # In CI: fail if the documents have changed since the last pack
+  knolo-pack ./docs --out ./knowledge --id handbook --check`,
+		Version: cli.Version(),
+		Args:    cobra.ArbitraryArgs,
+		RunE:    o.run,
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return nil, cobra.ShellCompDirectiveFilterDirs
+		},
+	}
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	flags := root.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&o.out, "out", "o", "", "`folder` for the image, its policy and the config (required)")
+	flags.StringVar(&o.id, "id", "", "the mount's `name` (default: the name of DIR)")
+	flags.StringVar(&o.description, "description", "", "a `line` that tells agents what the image holds")
+	flags.StringArrayVar(&o.include, "include", nil, "also pack, as text, the files that match this `glob`; repeatable")
+	flags.StringArrayVar(&o.exclude, "exclude", nil, "drop the files and folders that match this `glob`; repeatable")
+	flags.StringVar(&o.baseURL, "base-url", "", "give each document a link: this `address`, then its path")
+	flags.StringVar(&o.encoding, "encoding", "", "the `encoding` of files that are not Unicode, such as windows-1252")
+	flags.BoolVar(&o.allowSecrets, "allow-secrets", false, "pack private keys and tokens too")
+	flags.StringVar(&o.policy, "policy", "", "policy `file` (default: the mount's own, else reader may query and read)")
+	flags.StringVar(&o.principal, "principal", "", "the agent's `name` in the policy (default: the mount's own, else reader)")
+	flags.StringVar(&o.auditDir, "audit-dir", "", "`folder` for receipts (default: the config's own, else ~/.local/state/knolo/ID)")
+	flags.BoolVar(&o.check, "check", false, "write nothing, and exit 1 if the pin is out of date")
+	flags.BoolVarP(&o.verbose, "verbose", "v", false, "name every skipped file")
+	root.PersistentFlags().BoolVar(&o.json, "json", false, "print the result as JSON")
+	root.AddCommand(diffCommand(&o.json))
+	return root
+}

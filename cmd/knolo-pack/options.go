@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/pack"
+	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
+)
+
+// source checks the flags that say what to pack.
+func (o *options) source(dir string) (src pack.Source, err error) {
+	src = pack.Source{Dir: dir, AllowSecrets: o.allowSecrets}
+	if src.Include, err = parseGlobs("--include", o.include); err != nil {
+		return src, err
+	}
+	if src.Exclude, err = parseGlobs("--exclude", o.exclude); err != nil {
+		return src, err
+	}
+	if src.Encoding, err = folder.ParseEncoding(o.encoding); err != nil {
+		return src, cli.Usagef("--encoding: %w", err)
+	}
+	if o.baseURL != "" {
+		if src.BaseURL, err = pack.ParseBaseURL(o.baseURL); err != nil {
+			return src, cli.Usagef("--base-url: %w", err)
+		}
+	}
+	return src, nil
+}
+
+func parseGlobs(flag string, patterns []string) ([]folder.Glob, error) {
+	globs := make([]folder.Glob, len(patterns))
+	for i, pattern := range patterns {
+		var err error
+		if globs[i], err = folder.ParseGlob(pattern); err != nil {
+			return nil, cli.Usagef("%s: %w", flag, err)
+		}
+	}
+	return globs, nil
+}
+
+// target checks the flags that say where the image goes.
+func (o *options) target(dir string) (t pack.Target, err error) {
+	if o.out == "" {
+		return t, cli.Usagef("--out is required: the folder for the image and its config, as in --out ./knowledge")
+	}
+	if !utf8.ValidString(o.description + o.principal + o.auditDir + o.baseURL) {
+		return t, cli.Usagef("an option's value is not UTF-8")
+	}
+	t = pack.Target{ID: o.id, Description: o.description, Principal: o.principal, AuditDir: o.auditDir}
+	if t.Dir, err = configedit.Absolute(o.out); err != nil {
+		return t, err
+	}
+	if info, err := os.Stat(t.Dir); err == nil && !info.IsDir() {
+		return t, fmt.Errorf("--out must be a folder, but %s is a file", o.out)
+	}
+	if t.ID == "" {
+		if dir, err = filepath.Abs(dir); err != nil {
+			return t, err
+		}
+		if t.ID = configedit.IDFrom(filepath.Base(dir)); t.ID == "" {
+			return t, cli.Usagef("the name of %s makes no id; give one with --id", dir)
+		}
+	}
+	if err := configedit.CheckID(t.ID); err != nil {
+		return t, cli.Usagef("--id: %w", err)
+	}
+	// What the server expands is kept as typed, so that it suits each user of
+	// a shared config.
+	if audit := filepath.ToSlash(t.AuditDir); audit != "" && !strings.HasPrefix(audit, "~/") && !strings.HasPrefix(audit, "${configDir}") {
+		t.AuditDir, err = configedit.Absolute(t.AuditDir)
+	}
+	return t, err
+}

@@ -1,0 +1,263 @@
+// Package configedit adds a mount to a config or moves its pins.
+//
+// A config is a file that people write and review, so an edit replaces the
+// values that change and leaves every other byte, the encoding and the file's
+// mode as they were. [Update] is the only way to the disk.
+package configedit
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"unicode/utf16"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/textfile"
+	"github.com/knolomcp/knolo-mcp/pin"
+)
+
+// maxFileBytes is the most that the server reads of a config or policy.
+const maxFileBytes = 1 << 20
+
+// A Draft is the text of a config while it is edited. It need be valid only at
+// the end, so a mount whose pins are wrong or missing can be mended.
+type Draft struct {
+	dir      string // what ${configDir} stands for; empty if the config has no place yet
+	original []byte // as on the disk; nil for a new config
+	text     []byte // in UTF-8
+	err      error  // the first edit that failed
+	found    settings
+}
+
+// settings are the values of the config as it was read.
+type settings struct {
+	AuditDir      string
+	AgentID       string
+	MaxImageBytes float64
+	Mounts        []Present
+}
+
+// Present is what a config says of a mount, unchecked but for its paths, which
+// are expanded.
+type Present struct {
+	ID, Path, SHA256, StateRoot       string
+	PolicyPath, PolicyRoot, Principal string
+}
+
+// New returns an empty config that has no folder, and so takes absolute paths.
+func New() *Draft { return &Draft{text: []byte("{}\n")} }
+
+// Read returns the config at path, or an empty one if there is no such file.
+func Read(path string) (*Draft, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := textfile.Read(path, maxFileBytes)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the config: %w", err)
+	}
+	d, err := Parse(data, filepath.Dir(path))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return d, nil
+}
+
+// Parse returns the config in data, for the folder dir. Blank data, such as a
+// file that was only created, is an empty config.
+func Parse(data []byte, dir string) (*Draft, error) {
+	d := New()
+	d.dir, d.original = dir, data
+	text, err := textfile.Decode(data)
+	if err == nil && len(bytes.TrimSpace(text)) > 0 {
+		d.text, err = text, json.Unmarshal(text, &d.found)
+	}
+	if err != nil {
+		if _, explained := pin.ParseConfig(data, dir); explained != nil {
+			return nil, explained // with the line or key
+		}
+		return nil, err
+	}
+	for i := range d.found.Mounts {
+		m := &d.found.Mounts[i]
+		m.Path, m.PolicyPath = d.Expand(m.Path), d.Expand(m.PolicyPath)
+	}
+	return d, nil
+}
+
+// Mount returns the mount with the given id, as it was when the config was read.
+func (d *Draft) Mount(id string) (Present, bool) {
+	if i := d.indexOf(id); i >= 0 {
+		return d.found.Mounts[i], true
+	}
+	return Present{}, false
+}
+
+func (d *Draft) indexOf(id string) int {
+	return slices.IndexFunc(d.found.Mounts, func(m Present) bool { return m.ID == id })
+}
+
+// AuditDir returns auditDir as it was written, or "".
+func (d *Draft) AuditDir() string { return d.found.AuditDir }
+
+// maxImageBytes returns the limit that the config had when it was read.
+func (d *Draft) maxImageBytes() int64 {
+	if d.found.MaxImageBytes < 1 {
+		return defaultMaxImageBytes
+	}
+	return int64(min(d.found.MaxImageBytes, image.MaxBytes))
+}
+
+// SetAuditDir sets auditDir to dir as it is to be written.
+func (d *Draft) SetAuditDir(dir string) {
+	d.found.AuditDir = dir
+	d.set(member{"auditDir", quote(dir)})
+}
+
+// FitImage raises maxImageBytes if an image of the given size would pass it,
+// with room to grow, and returns the new limit. Otherwise it returns 0.
+func (d *Draft) FitImage(size int64) int64 {
+	const step = 64 << 20
+	if size <= d.maxImageBytes() {
+		return 0
+	}
+	limit := min((size/step+1)*step, image.MaxBytes)
+	d.set(member{"maxImageBytes", strconv.FormatInt(limit, 10)})
+	return limit
+}
+
+// A Mount is an image to pin.
+type Mount struct {
+	ID                            string
+	Path, PolicyPath              string // absolute
+	SHA256, StateRoot, PolicyRoot image.Digest
+	// Principal and Description replace the mount's own unless they are empty.
+	Principal, Description string
+	// Tools are given to a new mount only.
+	Tools []string
+}
+
+// Pin adds m to the config, or moves the mount that has its id. A new mount is
+// open to the config's own agent.
+func (d *Draft) Pin(m Mount) {
+	if d.found.AuditDir == "" {
+		d.SetAuditDir("~/.local/state/knolo/" + m.ID)
+	}
+	present, _ := d.Mount(m.ID)
+	var members []member
+	add := func(key, value string) {
+		if value != "" {
+			members = append(members, member{key, quote(value)})
+		}
+	}
+	add("id", m.ID)
+	add("description", m.Description)
+	if present.Path != m.Path { // else keep the user's spelling
+		add("path", d.abbreviate(m.Path))
+	}
+	add("sha256", m.SHA256.Hex())
+	add("stateRoot", m.StateRoot.String())
+	if present.PolicyPath != m.PolicyPath {
+		add("policyPath", d.abbreviate(m.PolicyPath))
+	}
+	add("policyRoot", m.PolicyRoot.String())
+	add("principal", d.Principal(m.ID, m.Principal))
+
+	if i := d.indexOf(m.ID); i >= 0 {
+		for _, change := range members {
+			d.editMounts(func(mounts span) ([]byte, error) {
+				items, err := children(d.text, mounts)
+				if err != nil || i >= len(items) {
+					return nil, errors.Join(errors.New(`"mounts" is not one list`), err)
+				}
+				return setMember(d.text, items[i].value, change)
+			})
+		}
+		return
+	}
+	members = append(members, member{"agents", quoteList([]string{cmp.Or(d.found.AgentID, defaultAgent)})})
+	if len(m.Tools) > 0 {
+		members = append(members, member{"tools", quoteList(m.Tools)})
+	}
+	if d.found.Mounts == nil {
+		d.set(member{"mounts", "[]"})
+	}
+	d.editMounts(func(mounts span) ([]byte, error) { return appendObject(d.text, mounts, members) })
+	d.found.Mounts = append(d.found.Mounts, Present{ID: m.ID})
+}
+
+// Principal returns the principal that the mount id has once it is pinned with
+// the given one, which may be empty.
+func (d *Draft) Principal(id, given string) string {
+	present, _ := d.Mount(id)
+	return cmp.Or(given, present.Principal, DefaultPrincipal)
+}
+
+func (d *Draft) set(m member) {
+	if d.err == nil {
+		d.apply(setMember(d.text, whole(d.text), m))
+	}
+}
+
+func (d *Draft) editMounts(edit func(mounts span) ([]byte, error)) {
+	members, err := children(d.text, whole(d.text))
+	if i := slices.IndexFunc(members, func(c child) bool { return c.key == "mounts" }); i >= 0 {
+		d.apply(edit(members[i].value))
+	} else {
+		d.apply(nil, errors.Join(errors.New(`there is no "mounts"`), err))
+	}
+}
+
+func (d *Draft) apply(text []byte, err error) {
+	if d.err = cmp.Or(d.err, err); d.err == nil {
+		d.text = text
+	}
+}
+
+// Bytes returns the config in the encoding it had, if the server would take it.
+func (d *Draft) Bytes() ([]byte, error) {
+	data := encodeLike(d.original, d.text)
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("the config would have %d bytes, and the limit is %d", len(data), maxFileBytes)
+	}
+	if _, err := pin.ParseConfig(data, d.dir); err != nil {
+		return nil, err // also the better account of an edit that failed
+	}
+	if d.err != nil {
+		return nil, d.err
+	}
+	return data, nil
+}
+
+// encodeLike undoes [textfile.Decode].
+func encodeLike(original, text []byte) []byte {
+	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
+		if bytes.HasPrefix(original, []byte(mark)) {
+			text = append([]byte("\uFEFF"), text...)
+		}
+	}
+	var order binary.AppendByteOrder
+	switch {
+	case len(original) < 2:
+		return text
+	case original[0] == 0xff || original[1] == 0:
+		order = binary.LittleEndian
+	case original[0] == 0xfe || original[0] == 0:
+		order = binary.BigEndian
+	default:
+		return text
+	}
+	var data []byte
+	for _, unit := range utf16.Encode(bytes.Runes(text)) {
+		data = order.AppendUint16(data, unit)
+	}
+	return data
+}

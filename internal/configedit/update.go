@@ -1,0 +1,167 @@
+package configedit
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/knolomcp/knolo-mcp/internal/textfile"
+)
+
+const (
+	// lockWait outlasts another run that is writing the largest image.
+	lockWait  = 2 * time.Minute
+	lockRetry = 10 * time.Millisecond
+
+	lockName = ".knolo.lock"
+
+	// tempName is the same for every file, as the lock admits one writer to a
+	// folder. So the next run removes what a killed one left.
+	tempName = ".knolo.tmp"
+)
+
+// A Sidecar is a file that a mount needs, to be written beside the config.
+type Sidecar struct {
+	Path string
+	Data []byte
+}
+
+// Update edits the config at path, or makes it, and reports whether any file
+// changed. Updates of one config take turns, each seeing the one before.
+//
+// Nothing is written unless the edited config is valid. The sidecars are then
+// put in place and read back, and the config is replaced last, by a rename: a
+// server sees the old mount or the new one, whole, however the run ends.
+func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Draft) error) (changed bool, err error) {
+	target, err := filepath.EvalSymlinks(path) // a linked config stays linked
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Lstat(path); err == nil {
+			return false, fmt.Errorf("%s is a link that leads nowhere", path)
+		}
+		target, err = path, os.MkdirAll(filepath.Dir(path), 0o777)
+	}
+	if err != nil {
+		return false, fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	lock, err := lockFolder(ctx, filepath.Dir(target))
+	if err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, lock.Unlock()) }()
+
+	draft, err := Read(path)
+	if err != nil {
+		return false, err
+	}
+	if err := edit(draft); err != nil {
+		return false, err
+	}
+	data, err := draft.Bytes()
+	if err != nil {
+		return false, fmt.Errorf("%s is left as it was: %w", path, err)
+	}
+	for _, file := range append(slices.Clip(sidecars), Sidecar{target, data}) {
+		if err := ctx.Err(); err != nil {
+			return changed, err
+		}
+		if Holds(file.Path, file.Data) {
+			continue
+		}
+		if err := replace(file.Path, file.Data); err != nil {
+			return changed, fmt.Errorf("cannot write %s: %w", file.Path, err)
+		}
+		changed = true
+	}
+	return changed, nil
+}
+
+// lockFolder locks the folder itself, which leaves no file in what may be a
+// repository. Windows and NFS cannot, and get a lock file.
+func lockFolder(ctx context.Context, dir string) (*flock.Flock, error) {
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	if runtime.GOOS != "windows" {
+		lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+		if _, err := lock.TryLockContext(ctx, lockRetry); err == nil {
+			return lock, nil
+		}
+	}
+	lock := flock.New(filepath.Join(dir, lockName))
+	_, err := lock.TryLockContext(ctx, lockRetry)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("another run has been writing to %s for %v; try again when it ends", dir, lockWait)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
+	}
+	return lock, nil
+}
+
+// Holds reports whether path is a regular file with exactly this data.
+func Holds(path string, data []byte) bool {
+	file, info, err := textfile.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // only read
+	if info.Size() != int64(len(data)) {
+		return false
+	}
+	buffer := make([]byte, min(len(data), 1<<20))
+	for want := range slices.Chunk(data, 1<<20) {
+		got := buffer[:len(want)]
+		if _, err := io.ReadFull(file, got); err != nil || !bytes.Equal(got, want) {
+			return false
+		}
+	}
+	return true
+}
+
+func replace(path string, data []byte) error {
+	temp := filepath.Join(filepath.Dir(path), tempName)
+	if err := os.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	old, _ := os.Stat(path) // nil for a new file
+	err := writeSynced(temp, data, old)
+	if err == nil && !Holds(temp, data) {
+		err = errors.New("it reads back otherwise than it was written")
+	}
+	if err == nil {
+		err = rename(temp, path)
+	}
+	if err != nil {
+		_ = os.Remove(temp) // else the next run will
+		return err
+	}
+	syncFolder(filepath.Dir(path))
+	return nil
+}
+
+// writeSynced makes a file with the mode and owner of the one it is to replace.
+func writeSynced(path string, data []byte, old fs.FileInfo) (err error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	if old != nil {
+		keepOwner(file, old)
+		if err := file.Chmod(old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	return file.Sync()
+}

@@ -1,0 +1,67 @@
+package pack
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+
+	"github.com/knolomcp/knolo-mcp/internal/configedit"
+)
+
+// A Target says where an image goes. Its paths are absolute.
+type Target struct {
+	Dir, ID string
+	// Each of these replaces what the config has, unless it is empty.
+	Description, Principal, AuditDir string
+}
+
+// Config returns the path of the target's config.
+func (t Target) Config() string { return filepath.Join(t.Dir, configedit.FileName) }
+
+// ImagePath returns where p is stored. The name follows from the content, so a
+// new image never replaces one that a server or an old receipt still needs.
+func (t Target) ImagePath(p *Packed) string {
+	return filepath.Join(t.Dir, t.ID+"-"+p.SHA256.Hex()[:12]+".knolo")
+}
+
+// Published says what [Publish] did.
+type Published struct {
+	Changed bool
+	// Notes tell of changes to the config beyond the mount, and Warnings of
+	// what will not work.
+	Notes, Warnings []string
+}
+
+// Publish writes p and its policy, and then moves the pin. Old images stay.
+func Publish(ctx context.Context, p *Packed, target Target) (Published, error) {
+	policyJSON, err := json.MarshalIndent(p.Policy, "", "  ")
+	if err != nil {
+		return Published{}, err
+	}
+	imagePath := target.ImagePath(p)
+	policyPath := configedit.PolicyPathFor(imagePath)
+	files := []configedit.Sidecar{{Path: imagePath, Data: p.Bytes}, {Path: policyPath, Data: append(policyJSON, '\n')}}
+
+	var done Published
+	done.Changed, err = configedit.Update(ctx, target.Config(), files, func(draft *configedit.Draft) error {
+		if was := draft.AuditDir(); target.AuditDir != "" && target.AuditDir != was {
+			draft.SetAuditDir(target.AuditDir)
+			if was != "" {
+				done.Notes = append(done.Notes, fmt.Sprintf("auditDir is now %s, once the server restarts; earlier records stay in %s", target.AuditDir, was))
+			}
+		}
+		done.Warnings = configedit.PolicyWarnings(p.Policy, draft.Principal(target.ID, target.Principal))
+		draft.Pin(configedit.Mount{
+			ID: target.ID, Path: imagePath, PolicyPath: policyPath,
+			SHA256: p.SHA256, StateRoot: p.Image.StateRoot(), PolicyRoot: p.Image.PolicyRoot(),
+			Principal: target.Principal, Description: target.Description,
+			Tools: []string{"list", "read", "grep", "cite"},
+		})
+		if limit := draft.FitImage(p.Image.Size()); limit > 0 {
+			done.Notes = append(done.Notes, fmt.Sprintf("maxImageBytes is raised to %d (%d MiB) to fit the image", limit, limit>>20))
+		}
+		return nil
+	})
+	return done, err
+}
