@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -77,6 +78,8 @@ func Build(src Source) (*Packed, error) {
 	}
 
 	src.Progress("Building an image of %d chunks", len(objects))
+	// The image is one allocation, too large to reuse the parser's garbage.
+	debug.FreeOSMemory()
 	if p.Bytes, err = imagewriter.Build(actor, src.Policy.Root(), objects); err != nil {
 		return nil, explainSize(err)
 	}
