@@ -194,10 +194,7 @@ func (src Source) document(name string, text []byte) outcome {
 			o.secrets = true
 		}
 	}
-	format := chunk.Text
-	if folder.IsMarkdown(name) {
-		format = chunk.Markdown
-	}
+	format, _ := chunk.FormatOf(name)
 	title, chunks := chunk.Split(text, format)
 	fields := []imagewriter.Field{imagewriter.Text("path", name), imagewriter.Text("title", cmp.Or(title, path.Base(name)))}
 	if src.BaseURL != nil {

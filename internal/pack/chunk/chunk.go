@@ -8,7 +8,9 @@ package chunk
 
 import (
 	"bytes"
+	"path"
 	"sort"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -30,7 +32,23 @@ const (
 	Text Format = iota
 	// Markdown is CommonMark with tables and front matter.
 	Markdown
+	// MDX is Markdown in which a tag does not hide the Markdown that follows it.
+	MDX
 )
+
+// FormatOf returns the format that a file's name marks, and whether it marks a
+// document at all. Any other file is [Text].
+func FormatOf(name string) (format Format, isDocument bool) {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown":
+		return Markdown, true
+	case ".mdx":
+		return MDX, true
+	case ".txt", ".text", ".rst", ".adoc", ".asciidoc":
+		return Text, true
+	}
+	return Text, false
+}
 
 // A Chunk is the bytes [Start, End) of a document.
 type Chunk struct {
@@ -47,9 +65,12 @@ type Chunk struct {
 // when the document does not state one.
 func Split(doc []byte, format Format) (title string, chunks []Chunk) {
 	c := cutter{doc: doc, line: 1}
-	if format == Markdown {
-		scanMarkdown(doc, windowBytes, c.add)
-	} else {
+	switch format {
+	case Markdown:
+		scanMarkdown(markdownParser, doc, windowBytes, c.add)
+	case MDX:
+		scanMarkdown(mdxParser, doc, windowBytes, c.add)
+	default:
 		scanText(doc, c.add)
 	}
 	c.finishRun(len(doc))

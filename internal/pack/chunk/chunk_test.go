@@ -80,6 +80,13 @@ func TestTextHasNoHeadings(t *testing.T) {
 	}
 }
 
+func TestMDXSeesAFenceInsideATag(t *testing.T) {
+	want := []string{prose(500) + "<Tab>\n" + fence(3) + "</Tab>\n\n", "# Next\n" + prose(500)}
+	if got := pieces(strings.Join(want, ""), MDX); !slices.Equal(got, want) {
+		t.Errorf("chunks of %v bytes, want %v", lengths(got), lengths(want))
+	}
+}
+
 func TestTrail(t *testing.T) {
 	doc := prose(500) + "# Leave\n" + prose(50) + "## Annual\n" + prose(2000) + "#### Carry over\n" + prose(500) +
 		"Sick\n----\n" + prose(500) + "# Pay\n" + prose(500)
@@ -168,6 +175,7 @@ func TestChunksTileAnyDocument(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		doc := anyDocument(t)
 		checkTiling(t, doc, Markdown)
+		checkTiling(t, doc, MDX)
 		checkTiling(t, doc, Text)
 	})
 }
@@ -216,7 +224,7 @@ func TestFencesAndTablesThatFitStayWhole(t *testing.T) {
 }
 
 func blocksOf(doc []byte, window int) (blocks []block) {
-	scanMarkdown(doc, window, func(b block) { blocks = append(blocks, b) })
+	scanMarkdown(markdownParser, doc, window, func(b block) { blocks = append(blocks, b) })
 	return blocks
 }
 
@@ -313,6 +321,7 @@ func FuzzSplit(f *testing.F) {
 		// Repeating a short input takes it past the size of a chunk.
 		doc = bytes.Repeat(bytes.ToValidUTF8(doc, nil), min(int(times), 20_000/(len(doc)+1))+1)
 		checkTiling(t, doc, Markdown)
+		checkTiling(t, doc, MDX)
 		checkTiling(t, doc, Text)
 		checkBlockOrder(t, doc, int(times)+1)
 	})

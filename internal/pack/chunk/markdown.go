@@ -23,20 +23,26 @@ const (
 	maxOpenerBytes = 256
 )
 
-// blockParser knows no inline syntax, which has no bearing on where blocks
+var (
+	markdownParser = newBlockParser(util.Prioritized(parser.NewHTMLBlockParser(), 900))
+	mdxParser      = newBlockParser()
+)
+
+// newBlockParser knows no inline syntax, which has no bearing on where blocks
 // start and is where most of a Markdown parser's slow cases lie.
-var blockParser = parser.NewParser(parser.WithBlockParsers(
-	util.Prioritized(parser.NewSetextHeadingParser(), 100),
-	util.Prioritized(parser.NewThematicBreakParser(), 200),
-	util.Prioritized(shallow{parser.NewListParser()}, 300),
-	util.Prioritized(parser.NewListItemParser(), 400),
-	util.Prioritized(parser.NewCodeBlockParser(), 500),
-	util.Prioritized(parser.NewATXHeadingParser(), 600),
-	util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-	util.Prioritized(shallow{parser.NewBlockquoteParser()}, 800),
-	util.Prioritized(parser.NewHTMLBlockParser(), 900),
-	util.Prioritized(parser.NewParagraphParser(), 1000),
-))
+func newBlockParser(extra ...util.PrioritizedValue) parser.Parser {
+	return parser.NewParser(parser.WithBlockParsers(extra...), parser.WithBlockParsers(
+		util.Prioritized(parser.NewSetextHeadingParser(), 100),
+		util.Prioritized(parser.NewThematicBreakParser(), 200),
+		util.Prioritized(shallow{parser.NewListParser()}, 300),
+		util.Prioritized(parser.NewListItemParser(), 400),
+		util.Prioritized(parser.NewCodeBlockParser(), 500),
+		util.Prioritized(parser.NewATXHeadingParser(), 600),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 800),
+		util.Prioritized(parser.NewParagraphParser(), 1000),
+	))
+}
 
 // shallow leaves a container past maxNesting to be read as a paragraph.
 type shallow struct{ parser.BlockParser }
@@ -54,7 +60,7 @@ func (s shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.No
 
 // scanMarkdown reports the blocks of doc in order, parsing about window bytes
 // at a time.
-func scanMarkdown(doc []byte, window int, add func(block)) {
+func scanMarkdown(blockParser parser.Parser, doc []byte, window int, add func(block)) {
 	pos, title := frontMatter(doc)
 	if title != "" {
 		add(block{level: 1, text: title}) // site generators show it as the first heading

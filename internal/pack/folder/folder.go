@@ -15,6 +15,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 )
 
 // A File is one that is to be packed.
@@ -177,7 +179,7 @@ func (w *walker) walk(dir, rel string, in ignores) error {
 }
 
 func (w *walker) take(f File) {
-	if w.matches(w.Include, f.Path) || IsMarkdown(f.Path) || isPlainText(f.Path) {
+	if _, isDocument := chunk.FormatOf(f.Path); w.matches(w.Include, f.Path) || isDocument {
 		w.Files = append(w.Files, f)
 	} else {
 		w.skip(f, false, OtherType)
@@ -229,15 +231,4 @@ func (w *walker) isOutput(dir string) bool {
 // isOutputName tells the output from the documents when they share a folder.
 func isOutputName(name string) bool {
 	return name == "knolo-mcp.json" || strings.HasSuffix(name, ".knolo") || strings.HasSuffix(name, ".policy.json")
-}
-
-// IsMarkdown reports whether a file's name marks it as Markdown or MDX.
-func IsMarkdown(name string) bool { return hasExtension(name, ".md", ".markdown", ".mdx") }
-
-func isPlainText(name string) bool {
-	return hasExtension(name, ".txt", ".text", ".rst", ".adoc", ".asciidoc")
-}
-
-func hasExtension(name string, extensions ...string) bool {
-	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
 }
