@@ -89,7 +89,7 @@ func (v Value) Bytes() ([]byte, bool) { return v.content(majorBytes) }
 
 func (v Value) content(want byte) ([]byte, bool) {
 	if major, _, rest := v.split(); major == want {
-		return rest, true
+		return rest[:len(rest):len(rest)], true
 	}
 	return nil, false
 }

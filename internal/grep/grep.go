@@ -1,0 +1,141 @@
+// Package grep finds the lines of a text that match a literal or an RE2 pattern.
+package grep
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Pattern is compiled, and safe for concurrent use.
+type Pattern struct {
+	// literal is in every match. Lines without it are skipped at the speed of
+	// bytes.Index. If folded, it is looked for in folded text.
+	literal []byte
+	folded  bool
+	re      *regexp.Regexp // nil if the literal is the whole pattern
+}
+
+// Compile reads a pattern, which is literal text unless isRegex.
+func Compile(pattern string, isRegex, caseSensitive bool) (*Pattern, error) {
+	if strings.ContainsAny(pattern, "\r\n") {
+		return nil, errors.New("it holds a line break, but lines are matched one at a time")
+	}
+	p := &Pattern{literal: []byte(pattern), folded: !caseSensitive}
+	if isRegex {
+		flags, prefix := syntax.Perl, ""
+		if !caseSensitive {
+			flags, prefix = flags|syntax.FoldCase, "(?i)"
+		}
+		tree, err := syntax.Parse(pattern, flags)
+		if err != nil {
+			return nil, err
+		}
+		if p.re, err = regexp.Compile(prefix + pattern); err != nil {
+			return nil, err
+		}
+		p.literal, p.folded = requiredLiteral(tree), true
+	}
+	if p.folded {
+		p.literal = appendFolded(nil, p.literal)
+	}
+	return p, nil
+}
+
+// requiredLiteral returns the longest text that it can tell is in every match.
+func requiredLiteral(re *syntax.Regexp) (longest []byte) {
+	var candidates [][]byte
+	switch re.Op {
+	case syntax.OpLiteral:
+		// Folding would miss some spellings of these characters, so they part the text.
+		candidates = bytes.FieldsFunc([]byte(string(re.Rune)), func(r rune) bool {
+			return r == utf8.RuneError || re.Flags&syntax.FoldCase != 0 && hasCaseOfOtherLength(r)
+		})
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, sub := range re.Sub {
+			candidates = append(candidates, requiredLiteral(sub))
+		}
+	}
+	return slices.MaxFunc(append(candidates, nil), func(a, b []byte) int { return len(a) - len(b) })
+}
+
+func hasCaseOfOtherLength(r rune) bool {
+	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+		if utf8.RuneLen(other) != utf8.RuneLen(r) {
+			return true
+		}
+	}
+	return false
+}
+
+// A Match is the first match on a line. LineEnd is before the line break.
+type Match struct{ LineStart, LineEnd, Start, End int }
+
+// A Scanner matches one text after another, reusing its memory.
+type Scanner struct {
+	pattern *Pattern
+	folded  []byte
+}
+
+// Scanner returns a Scanner, for one goroutine.
+func (p *Pattern) Scanner() *Scanner { return &Scanner{pattern: p} }
+
+// Scan calls found for each line of text that matches, until it returns false.
+func (s *Scanner) Scan(ctx context.Context, text []byte, found func(Match) bool) error {
+	p, haystack := s.pattern, text
+	if p.folded && len(p.literal) > 0 {
+		s.folded = appendFolded(s.folded[:0], text)
+		haystack = s.folded
+	}
+	for from := 0; from < len(text) && ctx.Err() == nil; {
+		i := bytes.Index(haystack[from:], p.literal)
+		if i < 0 {
+			break
+		}
+		m := Match{Start: from + i, End: from + i + len(p.literal)}
+		m.LineStart = from + bytes.LastIndexByte(text[from:m.Start], '\n') + 1
+		line, _, _ := bytes.Cut(text[m.LineStart:], []byte("\n"))
+		from = m.LineStart + len(line) + 1
+		line = bytes.TrimSuffix(line, []byte("\r"))
+		m.LineEnd = m.LineStart + len(line)
+		if p.re != nil {
+			span := p.find(ctx, line)
+			if span == nil {
+				continue
+			}
+			m.Start, m.End = m.LineStart+span[0], m.LineStart+span[1]
+		}
+		if !found(m) {
+			break
+		}
+	}
+	return ctx.Err()
+}
+
+// find matches a long line through a reader, the only way to stop a regexp midway.
+func (p *Pattern) find(ctx context.Context, line []byte) []int {
+	const long = 4 << 10
+	if len(line) < long {
+		return p.re.FindIndex(line)
+	}
+	return p.re.FindReaderIndex(cancellable{ctx, bytes.NewReader(line)})
+}
+
+type cancellable struct {
+	ctx  context.Context
+	text io.RuneReader
+}
+
+func (c cancellable) ReadRune() (rune, int, error) {
+	if c.ctx.Err() != nil {
+		return 0, 0, io.EOF
+	}
+	return c.text.ReadRune()
+}

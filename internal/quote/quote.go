@@ -1,0 +1,138 @@
+// Package quote finds a quotation in a text, or the passage that comes closest.
+package quote
+
+import (
+	"bytes"
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/knolomcp/knolo-mcp/internal/text"
+)
+
+// Find returns where the quote first stands in source, white space aside. White
+// space counts only in that it parts two words: "now here" is not "nowhere".
+func Find(source []byte, quote string) (start, end int, found bool) {
+	wanted, have := squeezed([]byte(quote)), squeezed(source)
+	at := bytes.Index(have, wanted)
+	if at < 0 || len(wanted) == 0 {
+		return 0, 0, false
+	}
+	length := 0
+	for offset, kept := range significant(source) {
+		if length == at {
+			start = offset
+		}
+		if length += len(kept); length >= at+len(wanted) {
+			return start, offset + len(kept), true
+		}
+	}
+	return 0, 0, false
+}
+
+func squeezed(source []byte) []byte {
+	out := make([]byte, 0, len(source))
+	for _, kept := range significant(source) {
+		out = append(out, kept...)
+	}
+	return out
+}
+
+// significant yields each character that is not white space, with its offset,
+// and one space wherever white space parts two words.
+func significant(source []byte) iter.Seq2[int, []byte] {
+	space := []byte{' '}
+	return func(yield func(int, []byte) bool) {
+		inWord, gap := false, false
+		for offset, width := 0, 0; offset < len(source); offset += width {
+			var r rune
+			if r, width = utf8.DecodeRune(source[offset:]); text.IsSpace(r) {
+				gap = true
+				continue
+			}
+			if gap && inWord && spaced(r) && !yield(offset, space) || !yield(offset, source[offset:offset+width]) {
+				return
+			}
+			inWord, gap = spaced(r), false
+		}
+	}
+}
+
+func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
+
+// spaced reports whether r is part of a word in a script that puts spaces between words.
+func spaced(r rune) bool {
+	return isWordPart(r) && (r < 0x0E00 || !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+// A word is a run of letters, or one character of a script without spaces.
+type word struct {
+	start, end int
+	folded     string
+}
+
+func words(source []byte) iter.Seq[word] {
+	return func(yield func(word) bool) {
+		for at := 0; at < len(source); {
+			r, width := utf8.DecodeRune(source[at:])
+			if spaced(r) {
+				if width = bytes.IndexFunc(source[at:], func(r rune) bool { return !spaced(r) }); width < 0 {
+					width = len(source) - at
+				}
+			}
+			if isWordPart(r) && !yield(word{at, at + width, strings.ToLower(string(source[at : at+width]))}) {
+				return
+			}
+			at += width
+		}
+	}
+}
+
+// Closest returns the first stretch of source, a little longer than the quote,
+// that has the most of the quote's words. With none in common, that is its start.
+func Closest(source []byte, quote string) (start, end int) {
+	missing, length := map[string]int{}, 0
+	for w := range words([]byte(quote)) {
+		missing[w.folded]++
+		length++
+	}
+	// Room for the few words that a misquotation drops.
+	length += length/4 + 1
+
+	var window []word
+	shared, best := 0, 0
+	for w := range words(source) {
+		if window = append(window, w); len(window) > length {
+			if count, wanted := missing[window[0].folded]; wanted {
+				if missing[window[0].folded]++; count >= 0 {
+					shared--
+				}
+			}
+			window = window[1:]
+		}
+		if count, wanted := missing[w.folded]; wanted {
+			if missing[w.folded]--; count > 0 {
+				shared++
+			}
+		}
+		if shared > best || best == 0 && window[0].start <= start || end == 0 {
+			best, start, end = shared, window[0].start, w.end
+		}
+	}
+	return widen(source, start, end)
+}
+
+// widen extends a range to whole lines where they are near, since the word that
+// was misquoted is often just outside it.
+func widen(source []byte, start, end int) (int, int) {
+	const reach = 120
+	if lineStart := bytes.LastIndexByte(source[:start], '\n') + 1; start-lineStart <= reach {
+		start = lineStart
+	}
+	line, _, _ := bytes.Cut(source[end:], []byte("\n"))
+	if len(line) <= reach {
+		return start, end + len(line)
+	}
+	return start, end + max(bytes.LastIndexByte(line[:reach], ' '), 0)
+}

@@ -1,0 +1,173 @@
+// Package service is the one path from a request to its answer, shared by MCP
+// and the command line: fresh pins, the agent, the policy, the work, the record,
+// and only then the answer.
+package service
+
+import (
+	"context"
+	"crypto/sha256"
+
+	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/parallel"
+	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/internal/tools"
+	"github.com/knolomcp/knolo-mcp/internal/trail"
+	"github.com/knolomcp/knolo-mcp/pin"
+	"github.com/knolomcp/knolo-mcp/receipt"
+)
+
+// A Via is the way that calls come in.
+type Via string
+
+// The ways in.
+const (
+	ViaMCP Via = "mcp"
+	ViaCLI Via = "cli"
+)
+
+// maxSessionBytes bounds the name that a client gives itself.
+const maxSessionBytes = 256
+
+// A Service answers for one agent. It is safe for concurrent use.
+type Service struct {
+	via      Via
+	caller   receipt.Caller // as at start, like the audit folder
+	views    *views
+	recorder *trail.Recorder
+}
+
+// An Answer is a recorded result.
+type Answer struct {
+	Result tools.Result
+	// JSON is the result exactly as it must be sent.
+	JSON []byte
+}
+
+// New returns a Service over a config. It reads no image yet. Messages for the
+// operator go to warn.
+func New(set *pin.Set, via Via, warn func(string)) (*Service, error) {
+	s := &Service{via: via, views: &views{set: set}}
+	v, err := s.views.current()
+	if err != nil {
+		return nil, err
+	}
+	s.caller = receipt.Caller{AgentID: v.Config.AgentID, SessionID: v.Config.SessionID}
+	s.recorder = trail.NewRecorder(v.Config.AuditDir, warn)
+	for _, warning := range v.Config.Warnings {
+		warn(warning)
+	}
+	return s, nil
+}
+
+// Start verifies every mount, as a server must before it takes a call, and
+// returns the config that it verified.
+func (s *Service) Start() (*pin.Config, error) {
+	v, err := s.views.current()
+	if err != nil {
+		return nil, err
+	}
+	mounts := make([]*tools.Mount, len(v.Config.Mounts))
+	err = parallel.For(len(mounts), func(i int) (err error) {
+		mounts[i], err = v.load(v.Config.Mounts[i].ID, false)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.recorder.Started(pinsOf(mounts))
+	return v.Config, nil
+}
+
+// Call answers a request. client is the name that the caller gave itself.
+// Nothing from an image leaves, as a result or in an error, before its record
+// is on disk.
+func (s *Service) Call(ctx context.Context, client string, request tools.Request) (Answer, error) {
+	v, failure := s.views.current()
+	if failure == nil {
+		// Bad arguments are refused unrecorded: no image has been looked at.
+		if err := request.Check(settingsOf(v.Config)); err != nil {
+			return Answer{}, err
+		}
+	}
+	call := s.newCall(v, client)
+	var answer Answer
+	if failure == nil {
+		answer, failure = s.answer(ctx, v, call, request)
+	}
+	if err := ctx.Err(); err != nil {
+		return Answer{}, err
+	}
+	if s.views.moved(v, call.Mounts) {
+		// The work may have waited on an index while its mount was removed or re-pinned.
+		return s.Call(ctx, client, request)
+	}
+	if !request.Tool().Unrecorded {
+		if err := s.recorder.Record(ctx, s.entry(request, call, answer, failure), capsOf(v.Config)); err != nil {
+			return Answer{}, err
+		}
+	}
+	return answer, failure
+}
+
+func (s *Service) newCall(v *view, client string) *tools.Call {
+	call := &tools.Call{Settings: settingsOf(v.Config), Caller: s.caller}
+	if call.Caller.SessionID == "" {
+		call.Caller.SessionID = text.Clip(client, maxSessionBytes)
+	}
+	return call
+}
+
+func (s *Service) answer(ctx context.Context, v *view, call *tools.Call, request tools.Request) (Answer, error) {
+	if err := admit(v, call, request); err != nil {
+		return Answer{}, err
+	}
+	return run(ctx, call, request)
+}
+
+func run(ctx context.Context, call *tools.Call, request tools.Request) (Answer, error) {
+	result, err := request.Run(ctx, call)
+	if err != nil {
+		// Of a failed call's work, only the paths that its error suggests get out.
+		call.Receipts, call.ID = nil, ""
+		if fault.CodeOf(err) != fault.NotFound {
+			call.Disclosed = nil
+		}
+		return Answer{}, fault.From(err)
+	}
+	return Answer{result, tools.Encode(result)}, nil
+}
+
+func (s *Service) entry(request tools.Request, call *tools.Call, answer Answer, failure error) *trail.Call {
+	entry := &trail.Call{
+		Caller: call.Caller, Via: string(s.via), Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: trail.OK,
+		Limits: call.Limits, Pins: pinsOf(call.Mounts), Disclosed: call.Disclosed, ReadID: call.ID, Receipts: call.Receipts,
+	}
+	if failure != nil {
+		entry.Outcome = string(fault.From(failure).Code)
+	} else if _, isSearch := request.(*tools.Search); !isSearch {
+		entry.Reply = sha256.Sum256(answer.JSON)
+	}
+	return entry
+}
+
+func pinsOf(mounts []*tools.Mount) []trail.Pin {
+	pins := make([]trail.Pin, len(mounts))
+	for i, m := range mounts {
+		pins[i] = trail.Pin{
+			ImageID: m.ID, ByteSHA256: m.SHA256, StateRoot: m.StateRoot,
+			PolicyRoot: m.Policy.Root(), Principal: m.Principal, Policy: m.Policy,
+		}
+	}
+	return pins
+}
+
+func settingsOf(c *pin.Config) tools.Settings {
+	return tools.Settings{
+		Limits: trail.Limits{MaxHits: c.MaxHits, MaxExcerptBytes: c.MaxExcerptBytes, MaxQueryBytes: c.MaxQueryBytes, MaxReplyBytes: c.MaxReplyBytes},
+		Ranked: c.Search == "ranked",
+	}
+}
+
+func capsOf(c *pin.Config) trail.Caps {
+	return trail.Caps{MaxRecords: c.MaxAuditRecords, MaxBytes: c.MaxAuditBytes, MaxJournalBytes: c.MaxJournalBytes}
+}

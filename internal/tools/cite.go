@@ -1,0 +1,132 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/quote"
+	"github.com/knolomcp/knolo-mcp/internal/text"
+)
+
+var citeTool = &Tool{Name: "knolo_cite", OptIn: "cite", New: func() Request { return new(Cite) }}
+
+// Cite is the request of knolo_cite.
+type Cite struct {
+	Citations []Quotation `json:"citations"`
+	Cursor    string      `json:"cursor,omitempty"`
+}
+
+// A Quotation is a claim that some words stand in an object.
+type Quotation struct {
+	ImageID  string `json:"imageId"`
+	ObjectID string `json:"objectId"`
+	Quote    string `json:"quote"`
+}
+
+// CiteResult is the result of knolo_cite.
+type CiteResult struct {
+	Citations []Citation `json:"citations"`
+	Page
+}
+
+// A Citation is the verdict on one quotation. Start, End and the locator are
+// the quote's if it is verified, and else those of the closest passage.
+type Citation struct {
+	Verified bool   `json:"verified"`
+	ImageID  string `json:"imageId"`
+	ObjectID string `json:"objectId"`
+	Source
+	Start    int    `json:"start"`
+	End      int    `json:"end"`
+	Citation string `json:"citation,omitempty"`
+	Closest  string `json:"closest,omitempty"`
+	Error    string `json:"error,omitempty"`
+}
+
+// Tool implements Request.
+func (*Cite) Tool() *Tool { return citeTool }
+
+// Images implements Request.
+func (r *Cite) Images() []string {
+	return distinctImages(r.Citations, func(q Quotation) string { return q.ImageID })
+}
+
+// Permit implements Request.
+func (*Cite) Permit(m *Mount) error { return m.requireSomeRead() }
+
+// Check implements Request.
+func (r *Cite) Check(s Settings) error {
+	err := cmp.Or(checkBatch("citations", len(r.Citations)), checkOptionalName("cursor", r.Cursor))
+	for i := range r.Citations {
+		q, at := &r.Citations[i], fmt.Sprintf("citations[%d].", i)
+		q.Quote = text.Squeeze(q.Quote)
+		err = cmp.Or(err, checkName(at+"imageId", q.ImageID), checkName(at+"objectId", q.ObjectID), checkText(at+"quote", q.Quote, s.MaxQueryBytes))
+	}
+	return err
+}
+
+// Run implements Request. A position's item is a quotation.
+func (r *Cite) Run(ctx context.Context, c *Call) (Result, error) {
+	pages, from, err := c.newPager(r.Cursor, Encode(r.Citations))
+	if err != nil {
+		return nil, err
+	}
+	result := &CiteResult{Citations: []Citation{}}
+	pages.begin(result, &result.Page, c.readID())
+	emptyRoom := pages.left
+	var failures batchFailures
+	for i := from.item; i < len(r.Citations); i++ {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		q := r.Citations[i]
+		m := c.mount(q.ImageID)
+		citation := Citation{ImageID: m.ID, ObjectID: text.Clip(q.ObjectID, 80)}
+		object, failure := m.readable(q.ObjectID)
+		if failure == nil {
+			citation.judge(m, m.Image.Object(object), q.Quote, c.MaxExcerptBytes, emptyRoom)
+		} else if citation.Error, err = failures.add(failure); err != nil {
+			return nil, err
+		}
+		if !pages.take(sizeOf(citation)) {
+			return result, pages.stopAt(position{item: i})
+		}
+		result.Citations = append(result.Citations, citation)
+		if failure == nil {
+			c.disclose(m, m.Image.Object(object), citation.Start, citation.End)
+		}
+	}
+	return result, cmp.Or(failures.allDenied(len(r.Citations)), pages.finish())
+}
+
+// judge looks for the quote in o. A closest passage is cut to maxBytes, and so
+// that the citation fits in room.
+func (k *Citation) judge(m *Mount, o image.Object, words string, maxBytes, room int) {
+	k.Source = sourceOf(o)
+	if k.Start, k.End, k.Verified = quote.Find(o.Bytes, words); k.Verified {
+		k.Locator = locatorOf(o, k.Start, k.End)
+		k.Citation = reference(m, o, k.Source)
+		return
+	}
+	k.Start, k.End = quote.Closest(o.Bytes, words)
+	k.Start, k.End = text.Narrow(o.Bytes, k.Start, min(k.End, k.Start+maxBytes))
+	length, _ := fittingPrefix(o.Bytes[k.Start:k.End], room-sizeOf(k)-locatorSize-len(`,"closest":""`))
+	if k.End = k.Start + length; !utf8.Valid(o.Bytes[k.Start:k.End]) {
+		k.End = k.Start
+	}
+	k.Closest, k.Locator = string(o.Bytes[k.Start:k.End]), locatorOf(o, k.Start, k.End)
+}
+
+// reference words a citation for people: the place, then the image and enough
+// of its state root to find that version again.
+func reference(m *Mount, o image.Object, source Source) string {
+	place := cmp.Or(source.Path, o.ID.String())
+	if detail := cmp.Or(source.Locator, source.Heading); detail != "" {
+		place += ", " + detail
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s (%s@%.12s) %s", place, m.ID, m.Image.StateRoot().Hex(), source.URL))
+}

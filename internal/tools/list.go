@@ -1,0 +1,127 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/policy"
+)
+
+var listTool = &Tool{Name: "knolo_list", OptIn: "list", New: func() Request { return new(List) }}
+
+// List is the request of knolo_list.
+type List struct {
+	ImageID string `json:"imageId,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Cursor  string `json:"cursor,omitempty"`
+}
+
+// ListResult is the result of knolo_list.
+type ListResult struct {
+	// Total counts the documents of all pages.
+	Total     int              `json:"total"`
+	Documents []ListedDocument `json:"documents"`
+	// Outline is nil, and left out, unless the path names a document.
+	Outline []Section `json:"outline,omitzero"`
+	Page
+}
+
+// A ListedDocument is one line of the contents.
+type ListedDocument struct {
+	ImageID string `json:"imageId"`
+	Path    string `json:"path"`
+	Title   string `json:"title"`
+	Bytes   int    `json:"bytes"`
+}
+
+// A Section is a run of chunks under one heading, with the first of them.
+type Section struct {
+	ImageID  string       `json:"imageId"`
+	Heading  string       `json:"heading"`
+	Locator  string       `json:"locator"`
+	ObjectID image.Digest `json:"objectId"`
+
+	first image.Object
+}
+
+// Tool implements Request.
+func (*List) Tool() *Tool { return listTool }
+
+// Images implements Request.
+func (r *List) Images() []string { return optionalImage(r.ImageID) }
+
+// Permit implements Request.
+func (*List) Permit(m *Mount) error { return m.require(policy.Query, document.ChunkKind) }
+
+// Check implements Request.
+func (r *List) Check(Settings) error {
+	return cmp.Or(checkOptionalName("imageId", r.ImageID), checkPrefix(&r.Path), checkOptionalName("cursor", r.Cursor))
+}
+
+// Run implements Request. A position's item is a document, and its part is 0
+// for the document's own line and n for the nth section of its outline.
+func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
+	pages, from, err := c.newPager(r.Cursor, Encode(List{Path: r.Path}))
+	if err != nil {
+		return nil, err
+	}
+	docs, err := c.documentsUnder(ctx, r.Path)
+	if err != nil {
+		return nil, err
+	}
+	result := &ListResult{Total: len(docs), Documents: []ListedDocument{}}
+	if len(docs) > 0 && docs[0].Path == r.Path {
+		result.Outline = []Section{}
+	}
+	pages.begin(result, &result.Page, c.readID())
+	for i := from.item; i < len(docs); i, from.part = i+1, 0 {
+		doc := docs[i]
+		if from.part == 0 {
+			line := ListedDocument{doc.mount.ID, doc.Path, text.Clip(doc.Title, maxLabelBytes), doc.Bytes}
+			if !pages.take(sizeOf(line)) {
+				return result, pages.stopAt(position{item: i})
+			}
+			result.Documents = append(result.Documents, line)
+			c.disclosePath(doc.mount, doc.Path)
+		}
+		if doc.Path != r.Path {
+			continue
+		}
+		sections := outline(doc)
+		for n := max(from.part, 1); n <= len(sections); n++ {
+			if !pages.take(sizeOf(sections[n-1])) {
+				return result, pages.stopAt(position{item: i, part: n})
+			}
+			result.Outline = append(result.Outline, sections[n-1])
+			c.disclose(doc.mount, sections[n-1].first, 0, 0)
+		}
+	}
+	return result, pages.finish()
+}
+
+// outline gives each heading one section. Chunks without a heading get one each.
+func outline(doc located) (sections []Section) {
+	for _, chunk := range doc.Chunks {
+		o := doc.mount.Image.Object(chunk.Object)
+		source := sourceOf(o)
+		if n := len(sections); n > 0 && source.Heading != "" && source.Heading == sections[n-1].Heading {
+			sections[n-1].Locator = spanLocators(sections[n-1].Locator, source.Locator)
+			continue
+		}
+		sections = append(sections, Section{doc.mount.ID, source.Heading, source.Locator, o.ID, o})
+	}
+	return sections
+}
+
+// spanLocators returns the lines from the start of one locator to the end of
+// another, or the first as it is unless both are lines.
+func spanLocators(first, last string) string {
+	from, to := document.ParseLocator(first), document.ParseLocator(last)
+	if from.First == 0 || to.Last < from.Last {
+		return first
+	}
+	return document.Lines{First: from.First, Last: to.Last}.String()
+}

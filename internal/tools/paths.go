@@ -1,0 +1,117 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/policy"
+)
+
+// A located document is a document with its mount.
+type located struct {
+	mount *Mount
+	*document.Document
+}
+
+// documentsUnder returns the documents of all the call's mounts under a prefix,
+// by path and then by mount. A prefix that names nothing is NOT_FOUND.
+func (c *Call) documentsUnder(ctx context.Context, prefix string) ([]located, error) {
+	var found []located
+	for _, m := range c.Mounts {
+		catalog, err := m.catalog(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, doc := range catalog.Under(prefix) {
+			found = append(found, located{m, doc})
+		}
+	}
+	if len(found) == 0 && prefix != "" {
+		return nil, c.unknownPath(ctx, prefix, c.Mounts...)
+	}
+	slices.SortStableFunc(found, func(a, b located) int { return strings.Compare(a.Path, b.Path) })
+	return found, nil
+}
+
+const (
+	maxSuggestions = 3
+	// maxComparedBytes keeps the comparison of two paths cheap.
+	maxComparedBytes = 200
+)
+
+type suggestion struct {
+	mount    *Mount
+	path     string
+	distance int
+}
+
+// unknownPath returns NOT_FOUND with the nearest paths. Naming paths is listing
+// them, so only mounts that the principal may query make suggestions.
+func (c *Call) unknownPath(ctx context.Context, wanted string, mounts ...*Mount) error {
+	var nearest []suggestion
+	for _, m := range mounts {
+		if !m.allows(policy.Query, document.ChunkKind) {
+			continue
+		}
+		catalog, err := m.catalog(ctx)
+		if err != nil {
+			return err
+		}
+		for _, known := range pathsAndFolders(catalog) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			nearest = append(nearest, suggestion{m, known, pathDistance(wanted, known)})
+		}
+	}
+	slices.SortStableFunc(nearest, func(a, b suggestion) int { return cmp.Compare(a.distance, b.distance) })
+	var quoted []string
+	for _, s := range nearest[:min(len(nearest), maxSuggestions)] {
+		c.disclosePath(s.mount, s.path)
+		quoted = append(quoted, strconv.Quote(s.path))
+	}
+	advice := "use a path exactly as a search returned it"
+	if len(quoted) > 0 {
+		advice = "the nearest paths are " + strings.Join(quoted, ", ")
+	}
+	return fault.New(fault.NotFound, "no document has the path %.120q; %s", wanted, advice)
+}
+
+// pathsAndFolders returns the documents' paths, and their folders with a final slash.
+func pathsAndFolders(catalog *document.Catalog) (known []string) {
+	previous := ""
+	for _, doc := range catalog.Documents {
+		if len(doc.Path) > maxComparedBytes {
+			continue
+		}
+		for i := range len(doc.Path) {
+			if folder := doc.Path[:i+1]; doc.Path[i] == '/' && !strings.HasPrefix(previous, folder) {
+				known = append(known, folder)
+			}
+		}
+		known, previous = append(known, doc.Path), doc.Path
+	}
+	return known
+}
+
+// pathDistance is small for a slip of the pen, for the right name in the wrong
+// folder, and for a document in the folder that was named.
+func pathDistance(wanted, known string) int {
+	wanted = strings.Trim(text.Clip(wanted, maxComparedBytes), "/")
+	if strings.HasPrefix(known, wanted+"/") {
+		return 0
+	}
+	return min(text.Distance(wanted, strings.TrimSuffix(known, "/")), 2+2*text.Distance(stem(wanted), stem(known)))
+}
+
+func stem(name string) string {
+	name = path.Base(name)
+	return strings.TrimSuffix(name, path.Ext(name))
+}

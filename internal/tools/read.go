@@ -1,0 +1,182 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/policy"
+)
+
+var readTool = &Tool{Name: "knolo_read", OptIn: "read", New: func() Request { return new(Read) }}
+
+// Read is the request of knolo_read.
+type Read struct {
+	Requests []PassageRequest `json:"requests"`
+	Cursor   string           `json:"cursor,omitempty"`
+}
+
+// A PassageRequest names a document or an object, and how much of it to read.
+type PassageRequest struct {
+	ImageID   string `json:"imageId"`
+	Path      string `json:"path,omitempty"`
+	ObjectID  string `json:"objectId,omitempty"`
+	StateRoot string `json:"stateRoot,omitempty"`
+	StartLine *int   `json:"startLine,omitempty"`
+	EndLine   *int   `json:"endLine,omitempty"`
+	Before    int    `json:"before,omitempty"`
+	After     int    `json:"after,omitempty"`
+}
+
+// ReadResult is the result of knolo_read.
+type ReadResult struct {
+	Passages []Passage `json:"passages"`
+	Page
+}
+
+// A Passage answers one request, or as much of it as fits in the reply.
+type Passage struct {
+	// Request is the request's position, from 0.
+	Request int    `json:"request"`
+	ImageID string `json:"imageId"`
+	Source
+	ObjectIDs []image.Digest `json:"objectIds"`
+	Content   string         `json:"content"`
+	Error     string         `json:"error,omitempty"`
+}
+
+// Tool implements Request.
+func (*Read) Tool() *Tool { return readTool }
+
+// Images implements Request.
+func (r *Read) Images() []string {
+	return distinctImages(r.Requests, func(q PassageRequest) string { return q.ImageID })
+}
+
+// Permit implements Request.
+func (r *Read) Permit(m *Mount) error {
+	for _, q := range r.Requests {
+		if q.ImageID == m.ID && q.ObjectID == "" {
+			return m.require(policy.Read, document.ChunkKind)
+		}
+	}
+	return m.requireSomeRead()
+}
+
+// Check implements Request.
+func (r *Read) Check(Settings) error {
+	err := cmp.Or(checkBatch("requests", len(r.Requests)), checkOptionalName("cursor", r.Cursor))
+	for i, q := range r.Requests {
+		at := fmt.Sprintf("requests[%d].", i)
+		err = cmp.Or(err, checkName(at+"imageId", q.ImageID), checkOptionalName(at+"path", q.Path),
+			checkOptionalName(at+"objectId", q.ObjectID), checkOptionalName(at+"stateRoot", q.StateRoot),
+			checkAtLeast(at+"startLine", q.StartLine, 1), checkAtLeast(at+"endLine", q.EndLine, 1),
+			checkAtLeast(at+"before", &q.Before, 0), checkAtLeast(at+"after", &q.After, 0))
+	}
+	return err
+}
+
+// Run implements Request. A position's item is a request, its part a piece of
+// that request's selection, and its offset the bytes of the piece already sent.
+func (r *Read) Run(ctx context.Context, c *Call) (Result, error) {
+	pages, from, err := c.newPager(r.Cursor, Encode(r.Requests))
+	if err != nil {
+		return nil, err
+	}
+	result := &ReadResult{Passages: []Passage{}}
+	pages.begin(result, &result.Page, c.readID())
+	var failures batchFailures
+	for ; from.item < len(r.Requests); from = (position{item: from.item + 1}) {
+		q := r.Requests[from.item]
+		disclosed := len(c.Disclosed)
+		passage, rest, err := q.read(ctx, c, from, pages.left)
+		if err != nil {
+			passage = &Passage{Request: from.item, ImageID: q.ImageID, ObjectIDs: []image.Digest{}}
+			if passage.Error, err = failures.add(err); err != nil {
+				return nil, err
+			}
+		}
+		if passage == nil || !pages.take(sizeOf(passage)) {
+			c.Disclosed = c.Disclosed[:disclosed]
+			return result, pages.stopAt(from)
+		}
+		result.Passages = append(result.Passages, *passage)
+		if rest != nil {
+			return result, pages.stopAt(*rest)
+		}
+	}
+	return result, cmp.Or(failures.allDenied(len(r.Requests)), pages.finish())
+}
+
+// read returns as much of the passage as fits in room, or nil if nothing does.
+// rest is where to go on if that is not all of it.
+func (q PassageRequest) read(ctx context.Context, c *Call, from position, room int) (passage *Passage, rest *position, err error) {
+	m := c.mount(q.ImageID)
+	selection, err := q.locate(ctx, c, m)
+	if err != nil {
+		return nil, nil, err
+	}
+	return c.fillPassage(m, selection.Widen(q.Before, q.After), from, room)
+}
+
+// locate selects what the request names. Lines are always the document's, also
+// when an objectId says which document that is.
+func (q PassageRequest) locate(ctx context.Context, c *Call, m *Mount) (document.Selection, error) {
+	if q.StateRoot != "" {
+		if err := m.requireStateRoot(q.StateRoot); err != nil {
+			return document.Selection{}, err
+		}
+	}
+	chunks, object, err := q.chunks(ctx, c, m)
+	switch {
+	case err != nil:
+		return document.Selection{}, err
+	case q.StartLine != nil || q.EndLine != nil:
+		return selectLines(m, chunks, document.Lines{First: valueOr(q.StartLine, 1), Last: valueOr(q.EndLine, math.MaxInt32)})
+	case q.ObjectID != "":
+		return document.SelectObject(m.Image, chunks, object), nil
+	default:
+		return document.SelectAll(m.Image, chunks), nil
+	}
+}
+
+// chunks returns the request's document. An object that is part of none is its own.
+func (q PassageRequest) chunks(ctx context.Context, c *Call, m *Mount) (chunks []document.Chunk, object int, err error) {
+	path := q.Path
+	if q.ObjectID != "" {
+		if object, err = m.readable(q.ObjectID); err != nil {
+			return nil, 0, err
+		}
+		o := m.Image.Object(object)
+		if path = document.Describe(o).Path; path == "" || o.Kind != document.ChunkKind {
+			return []document.Chunk{{Object: object}}, object, nil
+		}
+	} else if path == "" {
+		return nil, 0, invalid("a request needs a path or an objectId")
+	}
+	catalog, err := m.catalog(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	doc, found := catalog.Find(path)
+	if !found {
+		return nil, 0, c.unknownPath(ctx, path, m)
+	}
+	return doc.Chunks, object, nil
+}
+
+func selectLines(m *Mount, chunks []document.Chunk, want document.Lines) (document.Selection, error) {
+	selection, lastLine, found := document.SelectLines(m.Image, chunks, want)
+	switch {
+	case lastLine == 0:
+		return selection, invalid("this document has no line numbers; leave out startLine and endLine")
+	case want.First > want.Last && want.First <= lastLine:
+		return selection, invalid("startLine %d is after endLine %d", want.First, want.Last)
+	case !found || want.First > want.Last:
+		return selection, invalid("the document has no text on those lines; its last line is %d", lastLine)
+	}
+	return selection, nil
+}

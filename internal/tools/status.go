@@ -1,0 +1,65 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/policy"
+)
+
+var statusTool = &Tool{Name: "knolo_status", Unrecorded: true, New: func() Request { return new(Status) }}
+
+// Status is the request of knolo_status.
+type Status struct{}
+
+// StatusResult is the result of knolo_status.
+type StatusResult struct {
+	Mounts []MountStatus `json:"mounts"`
+}
+
+// A MountStatus describes one mount. Its counts need the query permission.
+type MountStatus struct {
+	ImageID     string       `json:"imageId"`
+	StateRoot   image.Digest `json:"stateRoot"`
+	Source      string       `json:"source"`
+	Status      string       `json:"status"`
+	Description string       `json:"description,omitempty"`
+	Tools       []string     `json:"tools"`
+	Documents   *int         `json:"documents,omitempty"`
+	Chunks      *int         `json:"chunks,omitempty"`
+}
+
+func (*StatusResult) isResult() {}
+
+// Tool implements Request.
+func (*Status) Tool() *Tool { return statusTool }
+
+// Images implements Request.
+func (*Status) Images() []string { return nil }
+
+// Permit implements Request.
+func (*Status) Permit(*Mount) error { return nil }
+
+// Check implements Request.
+func (*Status) Check(Settings) error { return nil }
+
+// Run implements Request.
+func (*Status) Run(ctx context.Context, c *Call) (Result, error) {
+	result := &StatusResult{Mounts: []MountStatus{}}
+	for _, m := range c.Mounts {
+		status := MountStatus{
+			ImageID: m.ID, StateRoot: m.Image.StateRoot(), Source: "local", Status: "ready",
+			Description: m.Description, Tools: append([]string{}, m.Tools...),
+		}
+		if m.allows(policy.Query, document.ChunkKind) {
+			catalog, err := m.catalog(ctx)
+			if err != nil {
+				return nil, err
+			}
+			status.Documents, status.Chunks = new(len(catalog.Documents)), new(catalog.Chunks())
+		}
+		result.Mounts = append(result.Mounts, status)
+	}
+	return result, nil
+}

@@ -1,0 +1,62 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/knolomcp/knolo-mcp/image"
+)
+
+var verifyTool = &Tool{Name: "knolo_verify", Unrecorded: true, FromDisk: true, New: func() Request { return new(Verify) }}
+
+// Verify is the request of knolo_verify.
+type Verify struct {
+	ImageID string `json:"imageId,omitempty"`
+}
+
+// VerifyResult is the result of knolo_verify, and of the verify command.
+type VerifyResult struct {
+	Results []Verification `json:"results"`
+}
+
+// A Verification is what was found of one image. The tool fails as a whole on a
+// bad image; only the command reports one here, with an Error and no digests.
+type Verification struct {
+	ImageID      string       `json:"imageId"`
+	ByteSHA256   string       `json:"byteSha256,omitempty"`
+	StateRoot    image.Digest `json:"stateRoot,omitzero"`
+	CommitDigest image.Digest `json:"commitDigest,omitzero"`
+	PolicyRoot   image.Digest `json:"policyRoot,omitzero"`
+	Valid        bool         `json:"valid"`
+	Error        string       `json:"error,omitempty"`
+}
+
+// Valid returns the Verification of an image that has passed.
+func Valid(imageID, sha256 string, img *image.Image) Verification {
+	return Verification{
+		ImageID: imageID, ByteSHA256: sha256, Valid: true,
+		StateRoot: img.StateRoot(), CommitDigest: img.CommitDigest(), PolicyRoot: img.PolicyRoot(),
+	}
+}
+
+func (*VerifyResult) isResult() {}
+
+// Tool implements Request.
+func (*Verify) Tool() *Tool { return verifyTool }
+
+// Images implements Request.
+func (r *Verify) Images() []string { return optionalImage(r.ImageID) }
+
+// Permit implements Request.
+func (*Verify) Permit(*Mount) error { return nil }
+
+// Check implements Request.
+func (*Verify) Check(Settings) error { return nil }
+
+// Run implements Request. The work was done in loading the mounts from disk.
+func (*Verify) Run(_ context.Context, c *Call) (Result, error) {
+	result := &VerifyResult{Results: []Verification{}}
+	for _, m := range c.Mounts {
+		result.Results = append(result.Results, Valid(m.ID, m.SHA256, m.Image))
+	}
+	return result, nil
+}
