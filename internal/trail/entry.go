@@ -74,8 +74,8 @@ type Call struct {
 	Pins      []Pin           `json:"pins,omitempty"`
 	Disclosed []Disclosure    `json:"disclosed,omitempty"`
 	ReadID    string          `json:"readId,omitempty"`
-	// Reply is the digest of the reply without its receiptId. A search has
-	// none: its receipts say all that it returned.
+	// Reply is the SHA-256 of the reply's JSON. A search has none: its
+	// receipts say all that it returned.
 	Reply image.Digest `json:"reply,omitzero"`
 	// Receipts are sealed. They are stored last, as the text they were sealed as.
 	Receipts []*receipt.Receipt `json:"-"`

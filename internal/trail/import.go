@@ -140,14 +140,15 @@ func (l looseFiles) parse(id string) (*receipt.Receipt, error) {
 
 // importEntry says of a receipt only what the receipt says of itself.
 func importEntry(r *receipt.Receipt) *Entry {
-	call := Call{Caller: r.Caller, Tool: "knolo_search", Outcome: OK, Pins: []Pin{pinOf(r)}, Receipts: []*receipt.Receipt{r}}
+	call := Call{Caller: r.Caller, Tool: "knolo_search", Outcome: OK, Pins: []Pin{PinOf(r)}, Receipts: []*receipt.Receipt{r}}
 	for _, span := range r.Returned {
 		call.Disclosed = append(call.Disclosed, Disclosure{ImageID: r.ImageID, ObjectID: span.ObjectID, Start: span.Start, End: span.End})
 	}
 	return &Entry{Type: TypeImport, Call: call}
 }
 
-func pinOf(r *receipt.Receipt) Pin {
+// PinOf returns the pin that a receipt names.
+func PinOf(r *receipt.Receipt) Pin {
 	return Pin{
 		ImageID: r.ImageID, ByteSHA256: r.ByteSHA256, StateRoot: r.StateRoot,
 		PolicyRoot: r.Authorization.PolicyRoot, Principal: r.Authorization.Principal,

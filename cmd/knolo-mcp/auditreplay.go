@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/replay"
+	"github.com/knolomcp/knolo-mcp/internal/trail"
+)
+
+func (au *auditor) replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay",
+		Short: "Run the recorded calls again, and compare",
+		Long: `Run each answered call again on the image that was pinned then, found by its digest
+beside the mounted images or under --images. Each receipt is a match, a mismatch, or
+unavailable. Exit 0 only if all match. Nothing is recorded.`,
+		Example: `  knolo-mcp audit replay
+  knolo-mcp audit replay --since 30d --images /backup/images`,
+		Args: cobra.NoArgs,
+	}
+	filter := addAuditFilter(cmd)
+	au.addImagesFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		dir, shelf, err := au.openWithImages(cmd)
+		if err != nil {
+			return err
+		}
+		return withAuditOutput(cmd, func(out io.Writer) error {
+			counts := map[replay.Verdict]int{}
+			err := eachAuditEntry(cmd, dir, filter, func(e *trail.Entry) error {
+				results, err := shelf.Replay(cmd.Context(), e)
+				for _, result := range results {
+					counts[result.Verdict]++
+					err = cmp.Or(err, au.printReplay(out, e, result))
+				}
+				return err
+			})
+			if !au.json {
+				fmt.Fprintln(out, summarizeReplay(counts))
+			}
+			if err == nil && counts[replay.Mismatch]+counts[replay.Unavailable] > 0 {
+				return cli.ErrReported
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+func (au *auditor) printReplay(out io.Writer, e *trail.Entry, result replay.Result) error {
+	imported := e.Type == trail.TypeImport
+	if au.json {
+		return cli.PrintJSON(out, struct {
+			Seq      uint64 `json:"seq"`
+			Time     string `json:"time"`
+			Tool     string `json:"tool"`
+			Imported bool   `json:"imported,omitempty"`
+			replay.Result
+		}{e.Line.Mark.Seq, e.Time, e.Tool, imported, result})
+	}
+	what := e.Tool
+	if imported {
+		what = "imported"
+	}
+	_, err := fmt.Fprintln(out, cli.EscapeLine(fmt.Sprintf("%6d  %s  %-12s  %s", e.Line.Mark.Seq, e.Time, what, describeReplay(result))))
+	return err
+}
+
+func describeReplay(r replay.Result) string {
+	return strings.TrimSuffix(fmt.Sprintf("%s  %s: %s", r.ID, r.Verdict, r.Reason), ": ")
+}
+
+func summarizeReplay(counts map[replay.Verdict]int) string {
+	var parts []string
+	for _, verdict := range []replay.Verdict{replay.Match, replay.Mismatch, replay.Unavailable} {
+		if counts[verdict] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "nothing to replay")
+}

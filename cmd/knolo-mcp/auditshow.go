@@ -1,0 +1,137 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/replay"
+	"github.com/knolomcp/knolo-mcp/internal/trail"
+)
+
+var auditID = regexp.MustCompile(`^(?:[qr]r_[0-9a-f]{24}|[0-9]{1,19})$`)
+
+func (au *auditor) showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Show one entry, and the exact text that was served",
+		Long: `Show the entry with a receipt id (qr_…), a read id (rr_…) or a sequence number.
+The journal holds no document text: it is read from the image that was pinned then,
+found by its digest beside the mounted images or under --images. The call is also
+replayed, and a mismatch exits 1.`,
+		Example: `  knolo-mcp audit show 42
+  knolo-mcp audit show qr_850f042660e64f20b38aee5b --images /backup/images`,
+		Args: cobra.ExactArgs(1),
+		RunE: au.show,
+	}
+	au.addImagesFlag(cmd)
+	return cmd
+}
+
+func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
+	id := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(args[0])), ".json")
+	if !auditID.MatchString(id) {
+		return cli.Usagef("%q is no id: give qr_ or rr_ and 24 hex digits, or an entry's number", args[0])
+	}
+	dir, shelf, err := au.openWithImages(cmd)
+	if err != nil {
+		return err
+	}
+	e, err := trail.Find(cmd.Context(), dir, id, func(damage *journal.Damage) {
+		cli.Report(cmd, damage)
+		result = cli.ErrReported
+	})
+	if errors.Is(err, trail.ErrNoEntry) {
+		return fmt.Errorf("NOT_FOUND: the journal in %s does not hold %s; audit list shows what it holds, and what was pruned", dir, id)
+	} else if err != nil {
+		return err
+	}
+	served, err := shelf.Show(cmd.Context(), e)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(served.Replay, func(r replay.Result) bool { return r.Verdict == replay.Mismatch }) {
+		result = cli.ErrReported
+	}
+	if !au.json {
+		printAuditEntry(cmd.OutOrStdout(), e, served)
+		return result
+	}
+	receipts := make([]json.RawMessage, len(e.Receipts))
+	for i, r := range e.Receipts {
+		receipts[i] = r.JSON()
+	}
+	if err := cli.PrintJSON(cmd.OutOrStdout(), struct {
+		auditRow
+		Receipts []json.RawMessage `json:"receipts"`
+		*replay.Served
+	}{auditRowOf(e), receipts, served}); err != nil {
+		return err
+	}
+	return result
+}
+
+func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
+	field := func(name, format string, args ...any) {
+		fmt.Fprintf(out, "%-10s %s\n", name, cli.EscapeLine(fmt.Sprintf(format, args...)))
+	}
+	field("entry", "%d, in %s", e.Line.Mark.Seq, e.Line.Place.File)
+	switch e.Type {
+	case trail.TypeImport:
+		field("imported", "%s; the receipt dates itself %s, which proves nothing", e.Time, e.Receipts[0].CreatedAt)
+	case trail.TypeCall:
+		field("time", "%s, via %s, in run %s", e.Time, e.Via, e.Run)
+	default:
+		field("time", "%s, in run %s", e.Time, e.Run)
+		field("event", "%s", describeAuditEntry(e))
+		return
+	}
+	field("agent", "%s", e.Caller.AgentID)
+	if e.Caller.SessionID != "" {
+		field("session", "%s", e.Caller.SessionID)
+	}
+	field("tool", "%s", e.Tool)
+	if e.Type == trail.TypeImport {
+		field("query", "%s", e.Receipts[0].Query)
+	} else {
+		field("arguments", "%s", auditArguments(e))
+	}
+	field("outcome", "%s", e.Outcome)
+	for _, p := range e.Pins {
+		field("image", "%s, as %s", p.ImageID, p.Principal)
+		field("", "sha256 %s", p.ByteSHA256)
+		field("", "state root %s", p.StateRoot)
+	}
+	for _, r := range served.Replay {
+		field("replay", "%s", describeReplay(r))
+	}
+	for _, passage := range served.Passages {
+		printAuditPassage(out, passage)
+	}
+}
+
+func printAuditPassage(out io.Writer, p replay.Passage) {
+	name := strings.TrimSuffix(p.ImageID+": "+p.Path, ": ")
+	if p.ObjectID != (image.Digest{}) {
+		name += " " + p.ObjectID.String()
+	}
+	if name = cli.EscapeLine(name); p.Start == p.End {
+		fmt.Fprintf(out, "%-10s %s\n", "named", name)
+		return
+	}
+	fmt.Fprintf(out, "\n--- %s, bytes %d-%d\n", name, p.Start, p.End)
+	if p.Text == nil {
+		fmt.Fprintf(out, "(the text is unavailable: %s)\n", cli.EscapeLine(p.Error))
+		return
+	}
+	fmt.Fprintln(out, strings.TrimSuffix(cli.Escape(*p.Text), "\n"))
+}

@@ -1,0 +1,117 @@
+// Package replay runs recorded calls again on the images that they were made
+// on. A receipt's digests show only that it agrees with itself; a replay shows
+// that it is what the image gives.
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/internal/service"
+	"github.com/knolomcp/knolo-mcp/internal/tools"
+	"github.com/knolomcp/knolo-mcp/internal/trail"
+)
+
+// A Verdict is how a replay came out.
+type Verdict string
+
+// The verdicts.
+const (
+	Match    Verdict = "match"
+	Mismatch Verdict = "mismatch"
+	// Unavailable says nothing for or against the record: its image or policy
+	// is not at hand, or this release cannot run it.
+	Unavailable Verdict = "unavailable"
+)
+
+// A Result is the verdict on one receipt or read.
+type Result struct {
+	ID      string  `json:"receiptId"`
+	Verdict Verdict `json:"result"`
+	Reason  string  `json:"reason,omitempty"`
+}
+
+// unavailable is an error that is no evidence of a mismatch.
+type unavailable struct{ error }
+
+func unavailablef(format string, args ...any) error { return unavailable{fmt.Errorf(format, args...)} }
+
+func mismatchf(format string, args ...any) error { return fmt.Errorf(format, args...) }
+
+func isUnavailable(err error) bool {
+	_, ok := errors.AsType[unavailable](err)
+	return ok
+}
+
+func resultOf(id string, err error) Result {
+	switch {
+	case err == nil:
+		return Result{id, Match, ""}
+	case isUnavailable(err):
+		return Result{id, Unavailable, err.Error()}
+	}
+	return Result{id, Mismatch, err.Error()}
+}
+
+// Replay gives a result for each id in an entry. Refusals and the journal's
+// own entries have none. It fails only when ctx ends.
+func (s *Shelf) Replay(ctx context.Context, e *trail.Entry) ([]Result, error) {
+	results, _ := s.replay(ctx, e)
+	return results, ctx.Err()
+}
+
+// replay also returns the reply of a call that is no search, if it matches.
+func (s *Shelf) replay(ctx context.Context, e *trail.Entry) (results []Result, reply []byte) {
+	s.clock++
+	ids := e.IDs()
+	switch answered := e.Outcome == trail.OK; {
+	case !answered && len(ids) == 0:
+		return nil, nil
+	case !answered || len(ids) == 0:
+		return []Result{resultOf("", mismatchf("its outcome is %.40q, yet it has %d receipt ids", e.Outcome, len(ids)))}, nil
+	case e.Type == trail.TypeImport || e.Tool == new(tools.Search).Tool().Name && e.ReadID == "":
+		merges := merges{}
+		for _, r := range e.Receipts {
+			results = append(results, resultOf(r.ReceiptID, s.search(ctx, e, r, merges)))
+		}
+		return results, nil
+	}
+	reply, err := s.rerun(ctx, e)
+	return []Result{resultOf(ids[0], err)}, reply
+}
+
+// rerun has the tool answer again, and compares the whole reply by its digest.
+func (s *Shelf) rerun(ctx context.Context, e *trail.Entry) ([]byte, error) {
+	call := e.Call
+	call.Pins = slices.Clone(e.Pins)
+	images := make([]*tools.Indexes, len(call.Pins))
+	for i, p := range call.Pins {
+		img, err := s.pinned(p)
+		if err != nil {
+			return nil, err
+		}
+		if call.Pins[i].Policy, err = s.policyOf(p); err != nil {
+			return nil, err
+		}
+		images[i] = img.indexes
+	}
+	for _, r := range e.Receipts {
+		if err := s.query(ctx, e, r); err != nil {
+			return nil, err
+		}
+	}
+	repeat, err := service.Rerun(ctx, &call, images)
+	switch {
+	case errors.Is(err, service.ErrCannotRerun):
+		return nil, unavailable{err}
+	case err != nil:
+		return nil, mismatchf("the call was answered, but run again it fails: %w", err)
+	case !slices.Equal(repeat.Disclosed, e.Disclosed):
+		return nil, mismatchf("run again, the call discloses other objects or ranges than the entry lists")
+	case repeat.Reply != e.Reply:
+		return nil, mismatchf("run again, the call's reply has the digest %s, not %s", repeat.Reply, e.Reply)
+	}
+	return repeat.JSON, nil
+}
