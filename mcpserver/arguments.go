@@ -1,0 +1,66 @@
+package mcpserver
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/tools"
+)
+
+// newDecoder returns the function that turns a tool's arguments into its request.
+func newDecoder(tool *tools.Tool) func(json.RawMessage) (tools.Request, error) {
+	input := specs[tool.Name].input
+	validator := jsondoc.NewSchema(string(tools.Encode(input)))
+	return func(arguments json.RawMessage) (tools.Request, error) {
+		if len(arguments) == 0 || string(arguments) == "null" {
+			arguments = json.RawMessage("{}")
+		}
+		request := tool.New()
+		value, err := jsondoc.Parse(arguments)
+		if err == nil {
+			err = validator.Decode(input.loosen(value), request)
+		}
+		if err != nil {
+			return nil, fault.New(fault.QueryInvalid, "the arguments of %s are not valid: %v", tool.Name, err)
+		}
+		return request, nil
+	}
+}
+
+var decimal = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?$`)
+
+// loosen forgives the habits of models: keys of their own, null, "" or [] for
+// an option that they do not use, and numbers and booleans in quotes. What it
+// cannot mend, it leaves for the validator to name.
+func (s *schema) loosen(value any) any {
+	switch value := value.(type) {
+	case string:
+		if s.Type == "integer" && decimal.MatchString(value) {
+			return jsondoc.Number(value)
+		}
+		if s.Type == "boolean" && (value == "true" || value == "false") {
+			return value == "true"
+		}
+	case []any:
+		for i := 0; s.Items != nil && i < len(value); i++ {
+			value[i] = s.Items.loosen(value[i])
+		}
+	case map[string]any:
+		for key, member := range value {
+			if want := s.Properties[key]; want == nil || isBlank(member) && !slices.Contains(s.Required, key) {
+				delete(value, key)
+			} else {
+				value[key] = want.loosen(member)
+			}
+		}
+	}
+	return value
+}
+
+func isBlank(value any) bool {
+	list, isList := value.([]any)
+	return value == nil || value == "" || isList && len(list) == 0
+}

@@ -1,0 +1,188 @@
+package mcpserver
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// maxBatchSize bounds a batch, whose replies must all be held until the last is ready.
+const maxBatchSize = 512
+
+// A connection is line-framed JSON-RPC for the SDK. The SDK's own ends the
+// session at the first bad line; this one answers with an error and goes on.
+type connection struct {
+	inbox *inbox
+	mu    sync.Mutex // guards out, and every batch
+	out   io.Writer
+}
+
+// A batch gathers the replies to one line's messages, for protocol 2025-03-26.
+type batch struct {
+	pending int
+	replies [][]byte
+}
+
+func newConnection(out io.Writer) *connection { return &connection{inbox: newInbox(), out: out} }
+
+func (c *connection) Connect(context.Context) (mcp.Connection, error) { return c, nil }
+
+func (c *connection) SessionID() string { return "" }
+
+func (c *connection) Close() error {
+	c.inbox.close(nil)
+	return nil
+}
+
+func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
+	request, err := c.inbox.next()
+	if err != nil {
+		return nil, err
+	}
+	return request, nil
+}
+
+func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
+	var answered *call
+	if response, ok := message.(*jsonrpc.Response); ok {
+		answered = c.inbox.answering(response.ID)
+	}
+	line, err := jsonrpc.EncodeMessage(message)
+	if answered == nil {
+		c.send(line, nil)
+		return err
+	}
+	if answered.cancelled {
+		line = nil
+	}
+	c.send(line, answered.batch)
+	c.inbox.finish(answered)
+	return err
+}
+
+// send writes a reply, or adds it to its batch and writes that when complete.
+// A nil reply stands for a message that gets none.
+func (c *connection) send(reply []byte, within *batch) {
+	if reply == nil && within == nil {
+		return // without waiting for a write that the client is slow to take
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if within != nil {
+		if reply != nil {
+			within.replies = append(within.replies, reply)
+		}
+		if within.pending--; within.pending > 0 || len(within.replies) == 0 {
+			return
+		}
+		reply = slices.Concat([]byte("["), bytes.Join(within.replies, []byte(",")), []byte("]"))
+	}
+	if _, err := c.out.Write(append(reply, '\n')); err != nil {
+		c.inbox.close(fmt.Errorf("cannot write to the client: %w", err))
+	}
+}
+
+// receive feeds the inbox until the input ends.
+func (c *connection) receive(in io.Reader) {
+	lines := bufio.NewReaderSize(in, 64<<10)
+	for c.inbox.awaitRoom() {
+		switch line, err := readLine(lines); {
+		case errors.Is(err, errLineTooLong):
+			c.send(errorReply(nil, jsonrpc.CodeInvalidRequest, err.Error()), nil)
+		case errors.Is(err, io.EOF):
+			c.inbox.end(nil)
+		case err != nil:
+			c.inbox.end(fmt.Errorf("cannot read from the client: %w", err))
+		case len(line) == 0:
+		case !json.Valid(line):
+			c.send(errorReply(nil, jsonrpc.CodeParseError, "the line is not valid JSON"), nil)
+		case line[0] == '[':
+			c.receiveBatch(line)
+		default:
+			c.receiveMessage(line, nil)
+		}
+	}
+}
+
+func (c *connection) receiveBatch(line []byte) {
+	var messages []json.RawMessage
+	if err := json.Unmarshal(line, &messages); err != nil || len(messages) == 0 || len(messages) > maxBatchSize {
+		c.send(errorReply(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a batch must hold 1 to %d messages", maxBatchSize)), nil)
+		return
+	}
+	within := &batch{pending: len(messages)}
+	for _, message := range messages {
+		c.receiveMessage(message, within)
+	}
+}
+
+// receiveMessage sees to it that send is called once for the message, now or when it is answered.
+func (c *connection) receiveMessage(data []byte, within *batch) {
+	message, err := jsonrpc.DecodeMessage(data)
+	request, isRequest := message.(*jsonrpc.Request)
+	switch {
+	case err != nil || !isRequest && !isResponse(message):
+		c.send(errorReply(idOf(data), jsonrpc.CodeInvalidRequest, "the message is not a JSON-RPC 2.0 request"), within)
+	case !isRequest:
+		c.send(nil, within) // this server asks nothing, so a response is a stray
+	case !request.IsCall():
+		if request.Method == "notifications/cancelled" {
+			c.cancel(request.Params)
+		}
+		c.inbox.accept(request, nil)
+		c.send(nil, within)
+	case !c.inbox.accept(request, within):
+		c.send(errorReply(nil, jsonrpc.CodeInvalidRequest, "a request's id is still in use, or the server is stopping"), within)
+	}
+}
+
+func isResponse(message jsonrpc.Message) bool {
+	response, ok := message.(*jsonrpc.Response)
+	return ok && (response.Result != nil || response.Error != nil)
+}
+
+// cancel drops a call that is still waiting. The SDK cancels one that has started.
+func (c *connection) cancel(params json.RawMessage) {
+	var cancelled mcp.CancelledParams
+	decoder := json.NewDecoder(bytes.NewReader(params))
+	decoder.UseNumber()
+	if decoder.Decode(&cancelled) != nil {
+		return
+	}
+	id, err := jsonrpc.MakeID(cancelled.RequestID)
+	if err != nil {
+		return
+	}
+	if dropped := c.inbox.cancel(id); dropped != nil {
+		c.send(nil, dropped.batch)
+		c.inbox.finish(dropped)
+	}
+}
+
+// idOf returns the id of a message that is otherwise unusable, if it is a string or a number.
+func idOf(data []byte) json.RawMessage {
+	var message struct {
+		ID json.RawMessage `json:"id"`
+	}
+	if json.Unmarshal(data, &message) != nil || len(message.ID) == 0 || !bytes.ContainsAny(message.ID[:1], `"-0123456789`) {
+		return nil
+	}
+	return bytes.ToValidUTF8(message.ID, []byte("\uFFFD"))
+}
+
+// errorReply is written by hand because the SDK leaves out an id that JSON-RPC wants as null.
+func errorReply(id json.RawMessage, code int, message string) []byte {
+	if id == nil {
+		id = json.RawMessage("null")
+	}
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, id, code, message)
+}
