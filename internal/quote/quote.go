@@ -89,34 +89,31 @@ func words(source []byte) iter.Seq[word] {
 	}
 }
 
-// Closest returns the first stretch of source, a little longer than the quote,
-// that has the most of the quote's words. With none in common, that is its start.
+// Closest returns the stretch of source, at most a little longer than the quote,
+// that has the most of the quote's words; of those the shortest, and then the
+// first. With no word in common, it is the start of source.
 func Closest(source []byte, quote string) (start, end int) {
-	missing, length := map[string]int{}, 0
+	// lacking counts how often the window would still need each word; below zero it has spares.
+	lacking, length := map[string]int{}, 0
 	for w := range words([]byte(quote)) {
-		missing[w.folded]++
+		lacking[w.folded]++
 		length++
 	}
-	// Room for the few words that a misquotation drops.
-	length += length/4 + 1
+	length += length/4 + 1 // room for the few words that a misquotation drops
 
 	var window []word
 	shared, best := 0, 0
 	for w := range words(source) {
-		if window = append(window, w); len(window) > length {
-			if count, wanted := missing[window[0].folded]; wanted {
-				if missing[window[0].folded]++; count >= 0 {
-					shared--
-				}
-			}
-			window = window[1:]
+		if lacking[w.folded]--; lacking[w.folded] >= 0 {
+			shared++
 		}
-		if count, wanted := missing[w.folded]; wanted {
-			if missing[w.folded]--; count > 0 {
-				shared++
+		// Drop from the front what adds nothing, or makes the window too long.
+		for window = append(window, w); len(window) > length || len(window) > 0 && lacking[window[0].folded] < 0; window = window[1:] {
+			if lacking[window[0].folded]++; lacking[window[0].folded] > 0 {
+				shared--
 			}
 		}
-		if shared > best || best == 0 && window[0].start <= start || end == 0 {
+		if shared > best || shared == best && shared > 0 && w.end-window[0].start < end-start {
 			best, start, end = shared, window[0].start, w.end
 		}
 	}
