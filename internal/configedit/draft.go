@@ -19,6 +19,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
@@ -66,9 +67,17 @@ func Read(path string) (*Draft, error) {
 	}
 	d, err := Parse(data, filepath.Dir(path))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, about(path, err)
 	}
 	return d, nil
+}
+
+// about puts subject before an error's text, but after its code.
+func about(subject string, err error) error {
+	if coded, ok := errors.AsType[*fault.Error](err); ok && coded.Unwrap() != nil {
+		return coded.Detail("%s: %w", subject, coded.Unwrap())
+	}
+	return fmt.Errorf("%s: %w", subject, err)
 }
 
 // Parse returns the config in data, for the folder dir. Blank data, such as a

@@ -138,5 +138,9 @@ func (p *Pinned) findPolicy(given string) (*policy.Policy, error) {
 		}
 		tried = append(tried, err.Error())
 	}
+	const denyAll = `{"version": 1, "default": "deny"}`
+	if rules, err := policy.Parse([]byte(denyAll)); err == nil && rules.Root() == p.PolicyRoot {
+		tried = append(tried, "it is the root of "+denyAll+", as in images migrated from V4: no one can search this image, so pack its documents anew")
+	}
 	return nil, fmt.Errorf("the image was built with the policy root %s; give that policy with --policy:\n  %s", p.PolicyRoot, strings.Join(tried, "\n  "))
 }

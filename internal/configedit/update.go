@@ -68,7 +68,7 @@ func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Dra
 	}
 	data, err := draft.Bytes()
 	if err != nil {
-		return false, fmt.Errorf("%s is left as it was: %w", path, err)
+		return false, about(path+" is left as it was", err)
 	}
 	for _, file := range append(slices.Clip(sidecars), Sidecar{target, data}) {
 		if err := ctx.Err(); err != nil {

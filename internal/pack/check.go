@@ -34,7 +34,7 @@ func Check(p *Packed, target Target) (*Stale, error) {
 	}
 	switch served, failure := snapshot.Load(target.ID); {
 	case failure != nil:
-		return &Stale{Reason: "the pinned image does not load: " + failure.Error()}, nil
+		return &Stale{Reason: "the pinned image does not load: " + failure.Error()}, nil //nolint:nilerr // it is the finding
 	case served.SHA256 != p.SHA256.Hex():
 		return &Stale{
 			Reason:  fmt.Sprintf("the documents pack to %.12s, but %.12s is pinned", p.SHA256.Hex(), served.SHA256),

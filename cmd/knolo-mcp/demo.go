@@ -1,0 +1,81 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/demo"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	var dir string
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Serve a sample handbook to a real MCP client, and show what happens",
+		Long: `Unpack a sample handbook, serve it to an MCP client over stdio, and show a search,
+a read, the receipt, and a tampered copy being refused.
+
+The sample stays, so that you can register it with your own client. No file that
+is already there is overwritten.`,
+		Example: `  knolo-mcp demo
+  knolo-mcp demo --dir ./sample`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			self, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			tour, err := demo.Run(cmd.Context(), self, dir)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return cli.PrintJSON(cmd.OutOrStdout(), tour)
+			}
+			newPrinter(cmd).tour(tour)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&dir, "dir", "", "unpack into `DIR` (default: knolo-mcp/demo in your cache folder)")
+	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
+	return cmd
+}
+
+var longDigest = regexp.MustCompile(`([0-9a-f]{12})[0-9a-f]{52}`)
+
+// shorten cuts each digest to its first digits.
+func shorten(s string) string { return longDigest.ReplaceAllString(s, "$1…") }
+
+func (p *printer) tour(t *demo.Tour) {
+	step := func(format string, args ...any) {
+		p.line(plain, "")
+		p.line(bold, format, args...)
+	}
+	p.line(plain, "Serving a sample handbook from %s", t.Dir)
+	p.line(plain, "An MCP client connects over stdio and finds %s.", countOf(len(t.Tools), "tool"))
+
+	step("1. knolo_search %q", t.Query)
+	for _, hit := range t.Hits {
+		p.line(plain, "    %s, %s: %s", hit.Path, hit.Locator, hit.Heading)
+	}
+
+	step("2. knolo_get reads the first hit")
+	p.excerpt(t.Read, nil)
+
+	step("3. The search was recorded before it was answered")
+	r := t.Receipt
+	p.line(plain, "    %s", filepath.Join(filepath.Base(filepath.Dir(t.ReceiptPath)), filepath.Base(t.ReceiptPath)))
+	p.line(plain, "    agent %s, decision %s, %s, state root %s", r.Caller.AgentID, r.Authorization.Decision, countOf(len(r.Returned), "excerpt"), shorten(r.StateRoot.String()))
+
+	step("4. A copy changed from %q to %q is refused", t.Truth, t.Forgery)
+	cause, _, _ := strings.Cut(t.Refusal, ";") // the advice that follows is for a real mount
+	p.excerpt(strings.Replace(shorten(cause), " sha256 of", "\nsha256 of", 1), nil)
+
+	step("Register the sample with a client, such as Claude Code:")
+	p.line(plain, "    %s", t.Register)
+}
