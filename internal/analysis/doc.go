@@ -1,7 +1,7 @@
 // Package analysis turns text into the terms that ranked search indexes and
 // looks up. It works in three steps, and only the last knows any language:
 //
-//  1. [NextRun] cuts text where no token can continue. Equal runs give equal
+//  1. A [Cutter] cuts text where no token can continue. Equal runs give equal
 //     tokens, so an indexer can remember the runs that it meets most.
 //  2. A [Lexer] puts a run in NFKC and splits it into [Token]s, whose words
 //     have neither case nor accents.

@@ -3,7 +3,6 @@ package analysis
 import (
 	"bytes"
 	"embed"
-	"iter"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -11,7 +10,6 @@ import (
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/danish"
 	"github.com/blevesearch/snowballstem/dutch"
-	"github.com/blevesearch/snowballstem/english"
 	"github.com/blevesearch/snowballstem/finnish"
 	"github.com/blevesearch/snowballstem/french"
 	"github.com/blevesearch/snowballstem/german"
@@ -42,7 +40,7 @@ func (l *Language) String() string { return l.name }
 
 // latinLanguages are those that Detect chooses from. The earlier wins a tie.
 var latinLanguages = []*Language{
-	newLanguage("english", snowball(english.Stem)),
+	newLanguage("english", stemEnglish),
 	newLanguage("german", withoutDigraphs(snowball(german.Stem))),
 	newLanguage("french", withEndings(french.Stem, frenchEndings)),
 	newLanguage("spanish", withoutFinalI(withEndings(spanish.Stem, spanishEndings))),
@@ -111,45 +109,3 @@ func languageOf(word []byte, latin *Language) *Language {
 
 // isLatin goes by the first letter, which folding has brought into ASCII.
 func isLatin(word []byte) bool { return 'a' <= word[0] && word[0] <= 'z' }
-
-// Detect returns the language of the words in Latin script: the one whose stop
-// words the samples use most. It is English unless another has a twentieth of
-// the words, so that stray matches in code or tables decide nothing.
-func Detect(samples iter.Seq[[]byte]) *Language {
-	var (
-		lexer  Lexer
-		voters = stopWordVoters()
-		votes  = make([]int, len(latinLanguages))
-		words  int
-	)
-	count := func(t Token) {
-		// Single letters are more often names of variables than words.
-		if t.Kind == Word && len(t.Word) > 1 && isLatin(t.Word) {
-			words++
-			for _, language := range voters[string(t.Word)] {
-				votes[language]++
-			}
-		}
-	}
-	for sample := range samples {
-		lexer.Tokens(sample, count)
-	}
-	best := 0
-	for language, n := range votes {
-		if n > votes[best] && n*20 >= words {
-			best = language
-		}
-	}
-	return latinLanguages[best]
-}
-
-// stopWordVoters maps a stop word to its languages' places in latinLanguages.
-var stopWordVoters = sync.OnceValue(func() map[string][]int {
-	voters := make(map[string][]int)
-	for i, language := range latinLanguages {
-		for word := range language.stopWords() {
-			voters[word] = append(voters[word], i)
-		}
-	}
-	return voters
-})

@@ -46,18 +46,28 @@ type Lexer struct {
 
 // Tokens calls emit with each token of text, in the order of their ends.
 func (l *Lexer) Tokens(text []byte, emit func(Token)) {
-	for start, end := NextRun(text, 0); start < end; start, end = NextRun(text, end) {
-		l.offset = start
-		run := l.normalize(text[start:end])
-		for i := 0; i < len(run); {
-			switch c, size := classAt(run, i); {
-			case c.startsWord():
-				i = l.identifier(run, i, emit)
-			case c == ideograph, c == unspaced:
-				i = l.grams(run, i, c, emit)
-			default:
-				i += size
-			}
+	var cutter Cutter
+	for at := 0; at < len(text); {
+		var runs []Run
+		runs, at = cutter.Next(text, at)
+		for _, run := range runs {
+			l.RunTokens(text, run, emit)
+		}
+	}
+}
+
+// RunTokens is Tokens for one run of text.
+func (l *Lexer) RunTokens(text []byte, r Run, emit func(Token)) {
+	l.offset = r.Start
+	run := l.normalize(text[r.Start:r.End])
+	for i := 0; i < len(run); {
+		switch c, size := classAt(run, i); {
+		case c.startsWord():
+			i = l.identifier(run, i, emit)
+		case c == ideograph, c == unspaced:
+			i = l.grams(run, i, c, emit)
+		default:
+			i += size
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (m *Matcher) Match(word []byte) int {
 	if !m.initials[word[0]] && m.keepsInitial(word) {
 		return -1
 	}
-	if Verbatim(word) {
+	if languageOf(word, m.stemmer.latin) == nil {
 		return m.number(word)
 	}
 	number, known := m.byWord[string(word)]

@@ -3,6 +3,7 @@ package analysis
 import (
 	"bytes"
 	"slices"
+	"unsafe"
 
 	"github.com/blevesearch/snowballstem"
 )
@@ -16,9 +17,9 @@ const MaxTermBytes = 255
 
 // A Stemmer maps words to terms. It serves one goroutine.
 type Stemmer struct {
-	latin *Language
-	env   snowballstem.Env
-	term  []byte
+	latin      *Language
+	env        snowballstem.Env
+	stem, term []byte
 }
 
 // NewStemmer returns a stemmer that takes words in Latin script to be in the
@@ -33,7 +34,7 @@ func (s *Stemmer) Term(word []byte) []byte {
 		return word
 	}
 	stopWords := language.stopWords()
-	if !stopWords[string(word)] {
+	if bytes.IndexByte(word, '\'') >= 0 && !stopWords[string(word)] {
 		word = withoutClitics(word, language)
 	}
 	if stopWords[string(word)] {
@@ -43,18 +44,15 @@ func (s *Stemmer) Term(word []byte) []byte {
 	if !isInflected(word) {
 		return word
 	}
-	stem := language.stem(&s.env, string(word))
+	// A copy of each word would be megabytes of garbage in a build. Nothing reads
+	// this string once the stem is copied out.
+	stem := language.stem(&s.env, unsafe.String(&word[0], len(word)))
 	if stem == "" {
 		return word
 	}
-	s.term = appendFolded(s.term[:0], []byte(stem))
+	s.stem = append(s.stem[:0], stem...)
+	s.term = appendFolded(s.term[:0], s.stem) // without the accents that stemming put back
 	return s.term
-}
-
-// Verbatim reports whether word is its own term in every language, which is
-// quicker to tell than to look up.
-func Verbatim(word []byte) bool {
-	return bytes.IndexByte(word, '\'') < 0 && (!isInflected(word) || languageOf(word, latinLanguages[0]) == nil)
 }
 
 // IsStop reports whether term is that of a stop word.

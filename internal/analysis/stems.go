@@ -7,6 +7,7 @@ import (
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/arabic"
+	"github.com/blevesearch/snowballstem/english"
 	"github.com/blevesearch/snowballstem/turkish"
 )
 
@@ -24,9 +25,22 @@ func snowball(run algorithm) stemFunc {
 	}
 }
 
+// stemEnglish skips the algorithm for a word that ends as none of its suffixes
+// do, like most identifiers.
+func stemEnglish(env *snowballstem.Env, word string) string {
+	switch word[max(0, len(word)-2):] {
+	case "al", "ci", "ed", "er", "ic", "gi", "li", "ll", "ng", "nt", "on", "or", "sm", "ti", "ul":
+	default:
+		if last := word[len(word)-1]; last != 'e' && last != 's' && last != 'y' {
+			return word
+		}
+	}
+	return snowball(english.Stem)(env, word)
+}
+
 // withEndings stems a word as it stands, and with each accented ending that it
-// may have had, and takes the shortest stem: informacion goes the way of
-// información.
+// may have had, and takes the shortest stem: autorizacion goes the way of
+// autorización.
 func withEndings(run algorithm, endings string) stemFunc {
 	stem := snowball(run)
 	spellings := sync.OnceValue(func() map[string][]string {

@@ -70,13 +70,16 @@ func densest(matches []span, weights []int64, size int) (start, end int) {
 		if latest[m.number] < 0 {
 			weight += weights[m.number]
 		}
-		latest[m.number] = i
+		if latest[m.number] < 0 || matches[latest[m.number]].start <= m.start {
+			latest[m.number] = i
+		}
 		for ; ; byStart = byStart[1:] {
 			first := matches[byStart[0]]
-			if m.end-first.start <= size && latest[first.number] <= byStart[0] {
+			counted, toCome := latest[first.number] == byStart[0], byStart[0] > i
+			if m.end-first.start <= size && (counted || toCome) {
 				break
 			}
-			if latest[first.number] == byStart[0] {
+			if counted {
 				latest[first.number] = -1
 				weight -= weights[first.number]
 			}
@@ -96,10 +99,22 @@ func widen(chunk []byte, start, end, size int) (int, int) {
 	if line := bytes.LastIndexByte(chunk[:start], '\n') + 1; start-line <= room {
 		earliest = min(earliest, line)
 	}
-	start = cut(chunk, earliest, start)
+	if at, ok := cut(chunk, earliest, start); ok || start-earliest > longWord {
+		start = at
+	}
+
+	// A line is worth half the excerpt, and a word a short way more.
 	latest := min(start+size, len(chunk))
-	return start, cut(chunk, latest, max(end, (start+latest+1)/2))
+	bound := max(end, start+1, min((start+latest)/2, latest-longWord))
+	if at, ok := cut(chunk, latest, bound); ok || bound > end {
+		end = at
+	}
+	return start, end
 }
+
+// longWord is the most that an excerpt gives up to avoid cutting a word, where
+// the only break is at the match itself.
+const longWord = 32
 
 // breaks are the characters to cut beside, best first.
 var breaks = []func(rune) bool{
@@ -110,10 +125,10 @@ var breaks = []func(rune) bool{
 
 // cut returns the offset nearest to want, and no further from it than bound,
 // that follows the best break to be found there. An end may also precede white
-// space. The chunk's own ends need no break.
-func cut(chunk []byte, want, bound int) int {
+// space. The chunk's own ends need no break. Without one, it returns want.
+func cut(chunk []byte, want, bound int) (at int, ok bool) {
 	if want == 0 || want == len(chunk) {
-		return want
+		return want, true
 	}
 	step := cmp.Compare(bound, want)
 	for _, isBreak := range breaks {
@@ -121,12 +136,12 @@ func cut(chunk []byte, want, bound int) int {
 			before, _ := utf8.DecodeLastRune(chunk[:at])
 			after, _ := utf8.DecodeRune(chunk[at:])
 			if before != utf8.RuneError && isBreak(before) || step <= 0 && unicode.IsSpace(after) && isBreak(after) {
-				return at
+				return at, true
 			}
 			if at == bound {
 				break
 			}
 		}
 	}
-	return want
+	return want, false
 }

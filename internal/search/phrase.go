@@ -34,18 +34,20 @@ type finder struct {
 	lexer   analysis.Lexer
 	matcher *analysis.Matcher
 	numbers []int // the matcher's, by query word
-	phrases []struct{ atoms, wholes pattern }
+	phrases []phrasePatterns
 
 	// What scan last found.
 	spelled spelling[span] // only if there are phrases
 	matches []span
 }
 
+type phrasePatterns struct{ atoms, wholes pattern }
+
 func newFinder(q *query, language *analysis.Language) *finder {
 	f := &finder{matcher: analysis.NewMatcher(language)}
 	f.numbers = f.add(q.words)
 	for _, p := range q.phrases {
-		f.phrases = append(f.phrases, struct{ atoms, wholes pattern }{newPattern(f.add(p.atoms)), newPattern(f.add(p.wholes))})
+		f.phrases = append(f.phrases, phrasePatterns{newPattern(f.add(p.atoms)), newPattern(f.add(p.wholes))})
 	}
 	return f
 }

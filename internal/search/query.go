@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/internal/analysis"
@@ -11,18 +12,20 @@ import (
 // A query is parsed text. It knows no language, so that mounts in different
 // languages can pool their counts by its words.
 type query struct {
-	text     string
-	words    []string  // distinct and folded, in order of appearance
-	mentions []mention // what scores, repeats included
-	units    []unit
-	phrases  []phrase
-	numbers  map[string]int // from a word to its place in words
+	text      string
+	mixedCase bool
+	words     []string  // distinct and folded, in order of appearance
+	mentions  []mention // what scores, repeats included
+	units     []unit
+	phrases   []phrase
+	numbers   map[string]int // from a word to its place in words
 }
 
 // A mention is one appearance of a word.
 type mention struct {
-	word   int
-	quoted bool
+	word    int
+	quoted  bool
+	acronym bool // in capitals among lower case, like IT and WHO, and so no stop word
 }
 
 // A unit is one thing asked for: a word, an identifier or a gram. A chunk has it
@@ -42,7 +45,7 @@ func (u *unit) within(has func(word int) bool) bool {
 
 // parseQuery accepts any text.
 func parseQuery(text string) *query {
-	q := &query{text: text, words: []string{}, numbers: make(map[string]int)}
+	q := &query{text: text, mixedCase: strings.ContainsFunc(text, unicode.IsLower), words: []string{}, numbers: make(map[string]int)}
 	var lexer analysis.Lexer
 	for at := 0; at < len(text); {
 		start, end, next := nextQuotation(text, at)
@@ -84,7 +87,7 @@ func (q *query) read(lexer *analysis.Lexer, from, to int, quoted bool) {
 			return
 		}
 		u := unit{whole: q.number(t.Word), start: t.Start, end: t.End, quoted: quoted, gram: t.Kind == analysis.Gram}
-		q.mentions = append(q.mentions, mention{u.whole, quoted})
+		q.mentions = append(q.mentions, mention{u.whole, quoted, q.mixedCase && isCapitals(q.text[t.Start:t.End])})
 		if t.Kind == analysis.Ideograph {
 			return
 		}
@@ -99,11 +102,16 @@ func (q *query) read(lexer *analysis.Lexer, from, to int, quoted bool) {
 	}
 }
 
-// isOperator reports whether t is an OR between spaces. Words are alternatives
-// already, so it adds nothing.
+// isOperator reports whether t is an OR or AND between spaces. Neither adds
+// anything: any word makes a hit, and more words make a better one.
 func (q *query) isOperator(t analysis.Token) bool {
-	return t.Kind == analysis.Word && q.text[t.Start:t.End] == "OR" &&
+	typed := q.text[t.Start:t.End]
+	return (typed == "OR" || typed == "AND") &&
 		strings.HasSuffix(q.text[:t.Start], " ") && strings.HasPrefix(q.text[t.End:], " ")
+}
+
+func isCapitals(word string) bool {
+	return utf8.RuneCountInString(word) > 1 && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsUpper(r) })
 }
 
 func (q *query) number(word []byte) int {

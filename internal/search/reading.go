@@ -31,8 +31,8 @@ func (x *Index) read(q *query) *reading {
 	return r
 }
 
-// weigh gives each word its weight. Stop words count only inside a phrase that
-// is required, or when the query has nothing else.
+// weigh gives each word its weight. Stop words count only as acronyms, inside a
+// phrase that is required, or when the query has nothing else.
 func (r *reading) weigh(rarities []int64, relaxed bool) {
 	onlyStops := true
 	for i := range r.terms {
@@ -40,7 +40,7 @@ func (r *reading) weigh(rarities []int64, relaxed bool) {
 		onlyStops = onlyStops && r.terms[i].stop
 	}
 	for _, m := range r.mentions {
-		if t := &r.terms[m.word]; !t.stop || onlyStops || m.quoted && !relaxed {
+		if t := &r.terms[m.word]; !t.stop || onlyStops || m.acronym || m.quoted && !relaxed {
 			t.weight += rarities[m.word]
 		}
 	}

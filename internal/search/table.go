@@ -5,7 +5,8 @@ import "encoding/binary"
 // A table maps short byte strings to numbers, in a third of the memory of a Go
 // map and with nothing for the collector to trace. Its zero value is empty.
 type table struct {
-	slots   []uint32 // open addressing: where a record is, plus one
+	tags    []uint8  // by slot: part of the key's hash, or zero if the slot is free
+	slots   []uint32 // open addressing: where a record is
 	records pages    // each a number of four bytes, the key's size, and the key
 	len     int
 }
@@ -18,8 +19,11 @@ func (t *table) get(key []byte, hash uint64) (uint32, bool) {
 		return 0, false
 	}
 	mask := uint64(len(t.slots) - 1)
-	for i := hash & mask; t.slots[i] != 0; i = (i + 1) & mask {
-		if record := t.records.at(t.slots[i] - 1); string(keyOf(record)) == string(key) {
+	for i := hash & mask; t.tags[i] != 0; i = (i + 1) & mask {
+		if t.tags[i] != tagOf(hash) {
+			continue
+		}
+		if record := t.records.at(t.slots[i]); string(keyOf(record)) == string(key) {
 			return binary.LittleEndian.Uint32(record), true
 		}
 	}
@@ -40,14 +44,15 @@ func (t *table) add(key []byte, hash uint64, number uint32) {
 func (t *table) place(hash uint64, address uint32) {
 	mask := uint64(len(t.slots) - 1)
 	i := hash & mask
-	for t.slots[i] != 0 {
+	for t.tags[i] != 0 {
 		i = (i + 1) & mask
 	}
-	t.slots[i] = address + 1
+	t.tags[i], t.slots[i] = tagOf(hash), address
 }
 
 func (t *table) grow() {
 	t.slots = make([]uint32, max(16, 2*len(t.slots)))
+	t.tags = make([]uint8, len(t.slots))
 	for n, page := range t.records {
 		for at := 0; at < len(page); {
 			key := keyOf(page[at:])
@@ -56,6 +61,9 @@ func (t *table) grow() {
 		}
 	}
 }
+
+// tagOf lets a probe pass over other keys without fetching their records.
+func tagOf(hash uint64) uint8 { return uint8(hash>>32) | 1 }
 
 func keyOf(record []byte) []byte {
 	return record[recordHeader : recordHeader+int(record[recordHeader-1])]

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"math/bits"
-
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/analysis"
 	"github.com/knolomcp/knolo-mcp/internal/document"
@@ -11,35 +9,30 @@ import (
 // A worker reads chunks in ascending order and logs their postings.
 type worker struct {
 	words   *vocabulary
+	cutter  analysis.Cutter
 	lexer   analysis.Lexer
 	stemmer *analysis.Stemmer
 	logs    *[shardCount]postingLog
 	paths   map[string]string // so that a document's chunks share one string
-	cache   []cachedRun       // by hash; a newer run replaces an older
 	counts  termCounts        // of the current chunk
+
+	short *shortMemo // most runs are short words
+	runs  memo       // nearly all the others are repeats
+	parts memo       // and so are most parts and grams of the rest
 }
 
-// A cachedRun is the outcome of analyzing a run, in one cache line. Most runs
-// are repeats, and cost no more than finding theirs.
-type cachedRun struct {
-	text     [33]byte
-	textLen  uint8
-	length   uint8 // what the run adds to a chunk's length
-	termsLen uint8
-	terms    [7]termID
-}
-
-// newWorker returns a worker for about size bytes of text. Its cache is at most
-// a sixteenth of that, so that more cores take no more memory.
+// newWorker returns a worker for about size bytes of text. Its memos are in
+// proportion to that, so that more cores take no more memory.
 func newWorker(words *vocabulary, size int) *worker {
-	entries := min(max(size/(16*64), 1<<8), 1<<16)
 	return &worker{
 		words:   words,
 		stemmer: analysis.NewStemmer(words.index.language),
 		logs:    new([shardCount]postingLog),
 		paths:   make(map[string]string),
-		cache:   make([]cachedRun, 1<<(bits.Len(uint(entries))-1)),
-		counts:  termCounts{slots: make([]uint32, 1<<10)},
+		counts:  termCounts{slots: make([]uint32, countSlots)},
+		short:   new(shortMemo),
+		runs:    newMemo(size / 6),
+		parts:   newMemo(size / 64),
 	}
 }
 
@@ -65,84 +58,88 @@ func (w *worker) read(chunk int, object image.Object) (path string, length uint6
 
 // count adds the terms of one field, and returns its weighted length.
 func (w *worker) count(text []byte, weight uint32) uint64 {
-	length := 0
-	for start, end := analysis.NextRun(text, 0); start < end; start, end = analysis.NextRun(text, end) {
-		run := text[start:end]
-		cached := &w.cache[hashOf(run)&uint64(len(w.cache)-1)]
-		if string(cached.text[:cached.textLen]) != string(run) {
-			length += w.analyze(run, weight, cached)
-			continue
-		}
-		length += int(cached.length)
-		for _, id := range cached.terms[:cached.termsLen] {
-			w.counts.add(id, weight)
-		}
+	total := 0
+	for at := 0; at < len(text); {
+		var runs []analysis.Run
+		runs, at = w.cutter.Next(text, at)
+		runs, length := w.countShort(text, runs, weight)
+		total += length + w.countRest(text, runs, weight)
 	}
-	return uint64(length) * uint64(weight)
+	return uint64(total) * uint64(weight)
 }
 
-// analyze counts a run the long way, and keeps the outcome in slot if it fits.
-func (w *worker) analyze(run []byte, weight uint32, slot *cachedRun) (length int) {
-	var outcome cachedRun
-	tokens := 0
-	w.lexer.Tokens(run, func(t analysis.Token) {
-		id := w.words.idOf(t.Word, w.stemmer)
-		w.counts.add(id, weight)
-		if t.Atom && !id.isStop() {
-			length++
+// countShort counts the runs that w.short knows, and returns the others.
+func (w *worker) countShort(text []byte, runs []analysis.Run, weight uint32) (rest []analysis.Run, length int) {
+	var ids [analysis.MaxRuns]termID
+	known, unknown := 0, 0
+	for _, r := range runs {
+		key := shortKey(text, r)
+		slot := w.short.slot(key)
+		ids[known], runs[unknown] = slot.id, r
+		hit := 0 // summed, not branched on, because it cannot be predicted
+		if slot.key == key {
+			hit = 1
 		}
-		if tokens < len(outcome.terms) {
-			outcome.terms[tokens] = id
-		}
-		tokens++
-	})
-	if tokens <= len(outcome.terms) && len(run) <= len(outcome.text) {
-		outcome.textLen = uint8(copy(outcome.text[:], run))
-		outcome.length, outcome.termsLen = uint8(length), uint8(tokens)
-		*slot = outcome
+		known, unknown = known+hit, unknown+1-hit
 	}
+	for _, id := range ids[:known] {
+		w.counts.add(id, weight)
+		length += id.length()
+	}
+	return runs[:unknown], length
+}
+
+// countRest counts any runs, and returns their length.
+func (w *worker) countRest(text []byte, runs []analysis.Run, weight uint32) (total int) {
+	var hashes [analysis.MaxRuns]uint64
+	for i, r := range runs {
+		hashes[i] = hashOf(text[r.Start:r.End])
+	}
+	w.runs.prefetch(hashes[:len(runs)])
+	for i, r := range runs {
+		terms, length, known := w.runs.get(text[r.Start:r.End], hashes[i])
+		if !known {
+			length = w.analyze(text[r.Start:r.End], hashes[i], weight)
+		}
+		if terms.isSingle() {
+			w.short.add(shortKey(text, r), terms.first())
+		}
+		for ; len(terms) > 0; terms = terms.rest() {
+			w.counts.add(terms.first(), weight)
+		}
+		total += length
+	}
+	return total
+}
+
+// analyze counts a run the long way, and remembers it.
+func (w *worker) analyze(run []byte, hash uint64, weight uint32) (length int) {
+	terms := make([]termID, 0, maxMemoTerms+1) // one more shows that there are too many
+	w.lexer.RunTokens(run, analysis.Run{End: len(run)}, func(t analysis.Token) {
+		var id termID
+		if t.End-t.Start == len(run) {
+			id = w.words.intern(w.stemmer.Term(t.Word))
+		} else {
+			id = w.partID(t.Word)
+		}
+		w.counts.add(id, weight)
+		if t.Atom {
+			length += id.length()
+		}
+		if len(terms) < cap(terms) {
+			terms = append(terms, id)
+		}
+	})
+	w.runs.add(run, hash, terms, length)
 	return length
 }
 
-// termCounts sums tf by term for one chunk, in a table that stays in the
-// nearest cache, as an array over the whole vocabulary would not.
-type termCounts struct {
-	entries []termCount
-	slots   []uint32 // open addressing: an index in entries, plus one
-}
-
-type termCount struct {
-	id       termID
-	tf, slot uint32
-}
-
-func (c *termCounts) add(id termID, tf uint32) {
-	mask := uint32(len(c.slots) - 1)
-	slot := uint32(uint64(id)*0x9E3779B97F4A7C15>>32) & mask
-	for ; c.slots[slot] != 0; slot = (slot + 1) & mask {
-		if entry := &c.entries[c.slots[slot]-1]; entry.id == id {
-			entry.tf += tf
-			return
-		}
+func (w *worker) partID(word []byte) termID {
+	hash := hashOf(word)
+	if terms, _, known := w.parts.get(word, hash); known {
+		return terms.first()
 	}
-	c.entries = append(c.entries, termCount{id, tf, slot})
-	c.slots[slot] = uint32(len(c.entries))
-	if 2*len(c.entries) > len(c.slots) {
-		c.grow()
-	}
-}
-
-func (c *termCounts) grow() {
-	entries := c.entries
-	c.entries, c.slots = make([]termCount, 0, len(c.slots)+1), make([]uint32, 2*len(c.slots))
-	for _, entry := range entries {
-		c.add(entry.id, entry.tf)
-	}
-}
-
-func (c *termCounts) reset() {
-	for _, entry := range c.entries {
-		c.slots[entry.slot] = 0
-	}
-	c.entries = c.entries[:0]
+	id := w.words.intern(w.stemmer.Term(word))
+	w.parts.add(word, hash, []termID{id}, 0)
+	return id
 }
