@@ -1,0 +1,91 @@
+package replay_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/replay"
+	"github.com/knolomcp/knolo-mcp/internal/service"
+	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/tools"
+	"github.com/knolomcp/knolo-mcp/internal/trail"
+	"github.com/knolomcp/knolo-mcp/pin"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// chunks are longer than an excerpt, have the word "leave" far in, and differ by topic.
+func chunks(topic string, n int) (objects []imagewriter.Object) {
+	for i := range n {
+		text := strings.Repeat("Café notes on "+topic+".\n", 4+i) + strings.Repeat("Annual leave counts. ", 1+i%3)
+		objects = append(objects, testenv.Chunk(text, "path", fmt.Sprintf("%s/%d.md", topic, i)))
+	}
+	return objects
+}
+
+// office is a site with two mounts that offer every tool.
+type office struct {
+	*testenv.Site
+	t *testing.T
+}
+
+func newOffice(t *testing.T, search string) office {
+	o := office{testenv.NewSite(t), t}
+	o.Settings["search"], o.Settings["maxExcerptBytes"], o.Settings["maxHits"] = search, 64, 4
+	for _, id := range []string{"hr", "wiki"} {
+		o.Mount(id, testenv.AllowAll, chunks(id, 5)...).Tools = []string{"list", "read", "grep", "cite", "query"}
+	}
+	o.Save()
+	return o
+}
+
+// call makes a call, whether or not it is refused, and returns its entry and its reply.
+func (o office) call(tool, arguments string) (*trail.Entry, []byte) {
+	o.t.Helper()
+	named, _ := tools.Named("knolo_" + tool)
+	request := named.New()
+	if err := json.Unmarshal([]byte(arguments), request); err != nil {
+		o.t.Fatal(err)
+	}
+	before := len(entries(o.t, o.AuditDir))
+	answer, refusal := must(service.New(must(pin.Open(o.Config)), service.ViaCLI, func(string) {})).Call(o.t.Context(), "test", request)
+	all := entries(o.t, o.AuditDir)
+	if len(all) == before {
+		o.t.Fatalf("%s %s left no entry: %v", tool, arguments, refusal)
+	}
+	return all[len(all)-1], answer.JSON
+}
+
+func entries(t *testing.T, auditDir string) (all []*trail.Entry) {
+	t.Helper()
+	for e, err := range trail.Entries(t.Context(), auditDir) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, e)
+	}
+	return all
+}
+
+func (o office) shelf(dirs ...string) *replay.Shelf {
+	return must(replay.NewShelf(must(pin.ReadConfig(o.Config)), dirs))
+}
+
+// want checks an entry's verdicts, and that reason is among their reasons.
+func want(t *testing.T, shelf *replay.Shelf, e *trail.Entry, reason string, verdicts ...replay.Verdict) {
+	t.Helper()
+	results := must(shelf.Replay(t.Context(), e))
+	if !slices.EqualFunc(results, verdicts, func(r replay.Result, v replay.Verdict) bool { return r.Verdict == v }) ||
+		!strings.Contains(fmt.Sprint(results), reason) {
+		t.Errorf("%s %s: got %v, want %v for %q", e.Tool, e.Arguments, results, verdicts, reason)
+	}
+}
