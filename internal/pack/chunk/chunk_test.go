@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,14 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+// TestMain fixes the property tests' seed; -rapid.seed=0 draws a new one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // prose returns a paragraph of exactly n bytes, its blank line included.
 func prose(n int) string {

@@ -194,6 +194,13 @@ func TestOtherEncodings(t *testing.T) {
 	}
 }
 
+func TestControlCharactersInUTF8AreText(t *testing.T) {
+	want := strings.Repeat("\x01", sniffBytes-1) + "語" // the head ends inside it
+	if got, err := read(t, want, ""); got != want {
+		t.Errorf("got %d bytes, %v", len(got), err)
+	}
+}
+
 func TestBinaries(t *testing.T) {
 	for _, content := range []string{
 		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "\x00\x01\x02\x03", "hello \x00world", "%PDF-1.4\n", "\x1f\x8b\x08\x02\x03\xa5",

@@ -117,13 +117,25 @@ func sniff(head []byte, fallback Encoding) (missingMark string, isText bool) {
 			}
 		}
 		// An eighth of random bytes are controls.
-		return "", controls*20 <= len(head) || utf8.Valid(head)
+		return "", controls*20 <= len(head) || startsAsUTF8(head)
 	case isUTF16(head, binary.LittleEndian, fallback.name == "utf-16le"):
 		return markLE, true
 	case isUTF16(head, binary.BigEndian, fallback.name == "utf-16be"):
 		return markBE, true
 	}
 	return "", false
+}
+
+// startsAsUTF8 allows for a character that the end of the head cuts short.
+func startsAsUTF8(head []byte) bool {
+	for len(head) > 0 && utf8.FullRune(head) {
+		r, size := utf8.DecodeRune(head)
+		if r == utf8.RuneError && size == 1 {
+			return false
+		}
+		head = head[size:]
+	}
+	return true
 }
 
 // isUTF16 wants no control characters and, unless the user expects this

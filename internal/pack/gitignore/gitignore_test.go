@@ -1,6 +1,7 @@
 package gitignore
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path"
@@ -11,6 +12,14 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+// TestMain fixes the property tests' seed; -rapid.seed=0 draws a new one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func TestRules(t *testing.T) {
 	for _, tc := range []struct {
