@@ -1,10 +1,8 @@
 package trail
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
-	"iter"
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/journal"
@@ -42,7 +40,7 @@ func (t *turn) copyLoose(receipts []*receipt.Receipt) error {
 
 // makeRoom lists the folder once, and removes the oldest files down to 90% of limit.
 func (t *turn) makeRoom(incoming, limit totals) (err error) {
-	if t.ledger.loose, err = t.loose.count(); err != nil || t.ledger.loose.add(incoming).within(limit) {
+	if t.ledger.loose, err = t.loose.recount(t.ledger.loose); err != nil || t.ledger.loose.add(incoming).within(limit) {
 		return err
 	}
 	target := totals{
@@ -68,24 +66,26 @@ func (t *turn) evict(target totals) (exhausted bool, err error) {
 	}
 	reader := view.Read(t.ledger.evicted)
 	defer reader.Close()
-	for start := time.Now(); !t.ledger.loose.within(target) && time.Since(start) < evictionBudget; {
-		record, err := nextIntact(reader)
-		if errors.Is(err, io.EOF) || err == nil && record.Mark.Head == t.tx.Head() {
-			return true, nil
+	for start := time.Now(); !exhausted && !t.ledger.loose.within(target) && time.Since(start) < evictionBudget; {
+		var batch sweep
+		for !batch.full() && !t.ledger.loose.minus(batch.expected).within(target) {
+			record, err := nextIntact(reader)
+			if exhausted = errors.Is(err, io.EOF) || err == nil && record.Mark.Head == t.tx.Head(); exhausted {
+				break
+			}
+			if err != nil {
+				return false, err
+			}
+			batch.add(record.Entry)
+			t.ledger.evicted = record.Mark
 		}
+		removed, err := batch.remove(t.loose)
 		if err != nil {
 			return false, err
 		}
-		sizes, err := t.loose.removeCopies(record.Entry)
-		if err != nil {
-			return false, err
-		}
-		for _, size := range sizes {
-			t.ledger.loose = t.ledger.loose.minus(size)
-		}
-		t.ledger.evicted = record.Mark
+		t.ledger.loose = t.ledger.loose.minus(removed)
 	}
-	return false, nil
+	return exhausted, nil
 }
 
 // nextIntact passes over damage, which is for verify to report and must not stop a server.
@@ -94,26 +94,6 @@ func nextIntact(reader *journal.Reader) (*journal.Record, error) {
 		record, err := reader.Next()
 		if AsDamage(err) == nil {
 			return record, err
-		}
-	}
-}
-
-// receiptsOf yields the id and text of an entry's receipts, without checking them.
-func receiptsOf(entry []byte) iter.Seq2[string, []byte] {
-	return func(yield func(string, []byte) bool) {
-		var stored struct {
-			Receipts []json.RawMessage `json:"receipts"`
-		}
-		if unmarshal(entry, &stored) != nil {
-			return
-		}
-		for _, text := range stored.Receipts {
-			var named struct {
-				ID string `json:"receiptId"`
-			}
-			if unmarshal(text, &named) == nil && receipt.ValidID(named.ID) && !yield(named.ID, text) {
-				return
-			}
 		}
 	}
 }

@@ -23,10 +23,10 @@ type looseFiles struct {
 
 type totals struct{ files, bytes int64 }
 
-func (t totals) plus(size int64) totals  { return totals{t.files + 1, t.bytes + size} }
-func (t totals) minus(size int64) totals { return totals{t.files - 1, t.bytes - size} }
-func (t totals) add(u totals) totals     { return totals{t.files + u.files, t.bytes + u.bytes} }
-func (t totals) within(u totals) bool    { return t.files <= u.files && t.bytes <= u.bytes }
+func (t totals) plus(size int64) totals { return totals{t.files + 1, t.bytes + size} }
+func (t totals) add(u totals) totals    { return totals{t.files + u.files, t.bytes + u.bytes} }
+func (t totals) minus(u totals) totals  { return totals{t.files - u.files, t.bytes - u.bytes} }
+func (t totals) within(u totals) bool   { return t.files <= u.files && t.bytes <= u.bytes }
 
 func looseSize(r *receipt.Receipt) int64 { return int64(len(r.JSON())) + 1 }
 
@@ -78,6 +78,16 @@ func (l looseFiles) count() (sum totals, err error) {
 		return err
 	})
 	return sum, err
+}
+
+// recount checks running totals against a listing. While the number of files
+// is right it takes the sizes on trust, which spares a stat of each.
+func (l looseFiles) recount(running totals) (totals, error) {
+	var files int64
+	if err := l.each(func(string, fs.DirEntry) error { files++; return nil }); err != nil || files == running.files {
+		return running, err
+	}
+	return l.count()
 }
 
 var errNotAReceiptFile = errors.New("it is not a regular file of a receipt's size")
@@ -143,20 +153,4 @@ func sameJSON(file, text []byte) bool {
 	a, errA := cbor.FromJSON(nil, file)
 	b, errB := cbor.FromJSON(nil, text)
 	return errA == nil && errB == nil && bytes.Equal(a, b)
-}
-
-// removeCopies removes the loose files of an entry's receipts, and returns
-// their sizes. One that says something else, or cannot be read, stays: the
-// journal does not hold what is in it.
-func (l looseFiles) removeCopies(entry []byte) (sizes []int64, err error) {
-	for id, text := range receiptsOf(entry) {
-		state, size, _ := l.compare(id, text)
-		if state == copySame || state == copyCut {
-			if err := l.disk.Remove(l.path(id)); err != nil {
-				return nil, err
-			}
-			sizes = append(sizes, size)
-		}
-	}
-	return sizes, nil
 }

@@ -35,6 +35,18 @@ func TestOldestLooseFilesGoDownToNinetyPercent(t *testing.T) {
 	}
 }
 
+func TestLoweredCapEvictsManyAtOnce(t *testing.T) {
+	d := newDesk(t, journal.Options{})
+	ids := d.plant(600)
+	d.searches(1)
+	d.caps.MaxRecords = 100
+	d.searches(1)
+	if left := d.looseIDs(); len(left) != 91 || !slices.Contains(left, ids[511]) || slices.Contains(left, ids[510]) {
+		t.Errorf("%d files are left", len(left))
+	}
+	d.wantClean()
+}
+
 func TestOnlyWhatTheJournalHoldsIsEvicted(t *testing.T) {
 	d := newDesk(t, small)
 	d.caps.MaxRecords = 4

@@ -93,21 +93,23 @@ func (r *Recorder) removeSegment(tx *journal.Tx, segment PrunedSegment) (looseFi
 	}
 	reader := view.Read(journal.Mark{Segment: segment.First})
 	defer reader.Close()
-	for {
-		record, err := reader.Next()
-		switch {
-		case err != nil && !errors.Is(err, io.EOF):
-			return looseFiles, err
-		case err != nil || record.Mark.Segment != segment.First:
-			return looseFiles, errors.New("the journal has changed since it was checked")
+	for done := false; !done; {
+		var batch sweep
+		for !done && !batch.full() {
+			record, err := reader.Next()
+			if errors.Is(err, io.EOF) || err == nil && record.Mark.Segment != segment.First {
+				err = errors.New("the journal has changed since it was checked")
+			}
+			if err != nil {
+				return looseFiles, err
+			}
+			batch.add(record.Entry)
+			done = record.Mark.Head == segment.Last
 		}
-		sizes, err := r.loose.removeCopies(record.Entry)
-		if looseFiles += len(sizes); err != nil {
+		removed, err := batch.remove(r.loose)
+		if looseFiles += int(removed.files); err != nil {
 			return looseFiles, err
-		}
-		if record.Mark.Head == segment.Last {
-			reader.Close()
-			return looseFiles, tx.Remove(segment.First)
 		}
 	}
+	return looseFiles, tx.Remove(segment.First)
 }

@@ -1,0 +1,88 @@
+package trail
+
+import (
+	"cmp"
+	"encoding/json"
+	"iter"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/knolomcp/knolo-mcp/receipt"
+)
+
+// An unlink can wait on the device, as where freed blocks are discarded, and
+// the lock is held meanwhile. So several run at once, in shares of a few files.
+const (
+	sweepers   = 8
+	sweepShare = 32
+)
+
+// sweep is a batch of the journal's receipts whose loose files are to go.
+type sweep struct {
+	receipts []storedReceipt
+	expected totals // if every file is there, as it was written
+	read     int    // bytes of entries
+}
+
+type storedReceipt struct {
+	id   string
+	text []byte
+}
+
+func (s *sweep) add(entry []byte) {
+	s.read += len(entry)
+	for id, text := range receiptsOf(entry) {
+		s.receipts = append(s.receipts, storedReceipt{id, text})
+		s.expected = s.expected.plus(int64(len(text)) + 1)
+	}
+}
+
+func (s *sweep) full() bool { return s.read >= batchBytes }
+
+// remove leaves a file that says something else, or cannot be read: the
+// journal does not hold what is in it.
+func (s *sweep) remove(loose looseFiles) (totals, error) {
+	var files, bytes atomic.Int64
+	removeAll := func(share []storedReceipt) error {
+		for _, r := range share {
+			if state, size, _ := loose.compare(r.id, r.text); state == copySame || state == copyCut {
+				if err := loose.disk.Remove(loose.path(r.id)); err != nil {
+					return err
+				}
+				files.Add(1)
+				bytes.Add(size)
+			}
+		}
+		return nil
+	}
+	var group errgroup.Group
+	group.SetLimit(sweepers - 1)
+	own := s.receipts[:min(len(s.receipts), sweepShare)]
+	for share := range slices.Chunk(s.receipts[len(own):], sweepShare) {
+		group.Go(func() error { return removeAll(share) })
+	}
+	err := cmp.Or(removeAll(own), group.Wait())
+	return totals{files.Load(), bytes.Load()}, err
+}
+
+// receiptsOf yields the id and text of an entry's receipts, without checking them.
+func receiptsOf(entry []byte) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		var stored struct {
+			Receipts []json.RawMessage `json:"receipts"`
+		}
+		if unmarshal(entry, &stored) != nil {
+			return
+		}
+		for _, text := range stored.Receipts {
+			var named struct {
+				ID string `json:"receiptId"`
+			}
+			if unmarshal(text, &named) == nil && receipt.ValidID(named.ID) && !yield(named.ID, text) {
+				return
+			}
+		}
+	}
+}
