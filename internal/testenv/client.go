@@ -58,9 +58,11 @@ func (c *Client) Call(tool string, args Args) Reply {
 	}
 	reply := Reply{Text: result.Content[0].(*mcp.TextContent).Text}
 	var fromText any
+	decoder := json.NewDecoder(strings.NewReader(reply.Text))
+	decoder.UseNumber() // as the SDK does
 	if result.IsError {
 		reply.Code, _, _ = strings.Cut(reply.Text, ":")
-	} else if err := json.Unmarshal([]byte(reply.Text), &fromText); err != nil {
+	} else if err := decoder.Decode(&fromText); err != nil {
 		c.t.Fatalf("%s: %v", tool, err)
 	}
 	if !reflect.DeepEqual(fromText, result.StructuredContent) {

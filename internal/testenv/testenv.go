@@ -5,6 +5,7 @@ package testenv
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -99,6 +100,7 @@ func Binary(t testing.TB, name string) string {
 		path += ".exe"
 	}
 	if _, err := os.Stat(path); err != nil {
+		touchSources(t)
 		build := exec.Command("go", "build", "-o", path, "./cmd/"+name)
 		build.Dir, build.Env = Root(), buildEnv
 		if output, err := build.CombinedOutput(); err != nil {
@@ -106,4 +108,18 @@ func Binary(t testing.TB, name string) string {
 		}
 	}
 	return path
+}
+
+// touchSources lists the module's folders. go test caches a result until a file
+// that the test itself opened changes, and cannot see what go build reads.
+func touchSources(t testing.TB) {
+	err := filepath.WalkDir(Root(), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules") {
+			return filepath.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 }

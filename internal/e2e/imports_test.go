@@ -1,0 +1,90 @@
+package e2e
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/knolomcp/knolo-mcp/internal/testenv"
+)
+
+const module = "github.com/knolomcp/knolo-mcp/"
+
+// layers lists every package, top first. A package imports only from later rows.
+var layers = []string{
+	"internal/e2e internal/testenv cmd/knolo-mcp cmd/knolo-pack",
+	"internal/demo",
+	"mcpserver",
+	"internal/pack",
+	"internal/pack/folder",
+	"internal/pack/*",
+	"internal/configedit internal/replay",
+	"internal/service",
+	"internal/tools",
+	"pin",
+	"internal/trail",
+	"receipt",
+	"internal/search internal/eql internal/grep internal/quote",
+	"internal/analysis internal/document",
+	"policy",
+	"internal/imagewriter internal/imagefile",
+	"image",
+	"internal/journal internal/cbor internal/cli internal/jsondoc",
+	"internal/fault internal/hashing internal/heap internal/parallel internal/text internal/textfile",
+	"fixtures",
+}
+
+func layerOf(name string) int {
+	return slices.IndexFunc(layers, func(row string) bool {
+		return slices.ContainsFunc(strings.Fields(row), func(p string) bool {
+			folder, isTree := strings.CutSuffix(p, "*")
+			return p == name || isTree && strings.HasPrefix(name, folder)
+		})
+	})
+}
+
+func goList(t *testing.T, arguments ...string) []string {
+	t.Helper()
+	cmd := exec.Command("go", append([]string{"list"}, arguments...)...)
+	cmd.Dir, cmd.Stderr = testenv.Root(), t.Output()
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSpace(string(output)), "\n")
+}
+
+func TestImportOrder(t *testing.T) {
+	// Who alone may import these. The server opens no socket and starts no program.
+	restricted := map[string][]string{
+		"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "internal/demo", "internal/testenv"},
+		"net/http":                               nil,
+		"net":                                    nil,
+		"os/exec":                                {"cmd/knolo-pack", "internal/demo", "internal/testenv"},
+	}
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
+		imports := strings.Fields(line)
+		name := strings.TrimPrefix(imports[0], module)
+		if layerOf(name) < 0 {
+			t.Errorf("%s is in no layer", name)
+		}
+		for _, imported := range imports[1:] {
+			if ours, found := strings.CutPrefix(imported, module); found && layerOf(ours) <= layerOf(name) {
+				t.Errorf("%s must not import %s", name, ours)
+			}
+			for path, allowed := range restricted {
+				if (imported == path || path != "net" && strings.HasPrefix(imported, path+"/")) && !slices.Contains(allowed, name) {
+					t.Errorf("%s must not import %s", name, imported)
+				}
+			}
+			if (name == "image" || name == "policy") && (imported == "os" || imported == "io/fs") {
+				t.Errorf("%s must do no I/O, but imports %s", name, imported)
+			}
+		}
+	}
+	linked := goList(t, "-deps", "./cmd/knolo-mcp")
+	if !slices.Contains(linked, module+"image") || slices.Contains(linked, module+"internal/imagewriter") {
+		t.Error("the server must link the image reader, and not the writer")
+	}
+}
