@@ -32,13 +32,23 @@ func (n *normalizer) normalize(raw []byte) []byte {
 		}
 		segment := raw[at : at+max(1, norm.NFKC.NextBoundary(raw[at:], true))]
 		start := len(n.buf)
-		n.buf = append(n.buf, norm.NFKC.Bytes(segment)...)
+		n.buf = append(n.buf, normalizeSegment(segment)...)
 		if !bytes.Equal(n.buf[start:], segment) {
 			n.edits = append(n.edits, edit{start, len(n.buf), at, at + len(segment)})
 		}
 		at += len(segment)
 	}
 	return n.buf
+}
+
+// normalizeSegment looks up the wide forms of ASCII, which punctuate all Chinese
+// and Japanese, because the general way allocates.
+func normalizeSegment(segment []byte) []byte {
+	first := norm.NFKC.Properties(segment)
+	if plain := first.Decomposition(); first.Size() == len(segment) && plain != nil && isASCII(plain) {
+		return plain
+	}
+	return norm.NFKC.Bytes(segment)
 }
 
 // source returns the smallest stored range that produced [start, end).

@@ -100,7 +100,7 @@ func widen(chunk []byte, start, end, size int) (int, int) {
 		earliest = min(earliest, line)
 	}
 	if at, ok := cut(chunk, earliest, start); ok || start-earliest > longWord {
-		start = at
+		start -= len(bytes.TrimLeft(chunk[at:start], "\r\n"))
 	}
 
 	// A line is worth half the excerpt, and a word a short way more.

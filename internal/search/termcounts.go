@@ -36,8 +36,9 @@ func (c *termCounts) add(id termID, tf uint32) {
 
 func (c *termCounts) grow() {
 	entries := c.entries
-	c.entries, c.slots = make([]termCount, 0, len(c.slots)+1), make([]uint32, 2*len(c.slots))
-	for _, entry := range entries {
+	c.entries, c.slots = c.entries[:0], append(c.slots, c.slots...)
+	clear(c.slots)
+	for _, entry := range entries { // each goes back to its own place
 		c.add(entry.id, entry.tf)
 	}
 }
