@@ -1,0 +1,125 @@
+// Bench measures knolo-mcp on the Go toolchain's source: the server's start
+// against one SHA-256 pass over its image, and the ranker against Bleve. Both
+// sides of each ratio come from the same run. From the repository's root:
+//
+//	go run -C internal/bench .
+//
+// It is a module of its own to keep Bleve out of the product's go.mod.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/knolomcp/knolo-mcp/internal/search"
+)
+
+// rounds is how often the start and the build are timed, for a median.
+const rounds = 5
+
+func main() {
+	count := flag.Int("queries", 1000, "how many queries to time")
+	seed := flag.Uint64("seed", 1, "which queries to draw")
+	flag.Parse()
+	if *count < 1 || flag.NArg() > 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := run(*count, *seed); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(count int, seed uint64) (err error) {
+	dir, err := os.MkdirTemp("", "knolo-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	c, err := loadCorpus()
+	if err != nil {
+		return err
+	}
+	fmt.Printf("corpus   %d chunks, %.0f MB of text, %.0f MB image (%s, %s/%s, %d cores)\n", len(c.chunks),
+		float64(c.textBytes)/1e6, float64(len(c.file))/1e6, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
+	if err := measureStart(dir, c); err != nil {
+		return err
+	}
+	index, err := measureBuild(c)
+	if err != nil {
+		return err
+	}
+	return measureQueries(dir, c, index, c.queries(count, seed))
+}
+
+func measureStart(dir string, c *corpus) error {
+	s, err := newSite(dir, c)
+	if err != nil {
+		return err
+	}
+	starts, passes := make(timings, rounds), make(timings, rounds)
+	for i := range rounds {
+		if passes[i], err = s.hash(); err != nil {
+			return err
+		}
+		if starts[i], err = s.start(); err != nil {
+			return err
+		}
+	}
+	start, pass := starts.percentile(50), passes.percentile(50)
+	fmt.Printf("start    %.0f ms, %.2f times one read and SHA-256 (%.0f ms)\n", ms(start), ms(start)/ms(pass), ms(pass))
+	return nil
+}
+
+func measureBuild(c *corpus) (index *search.Index, err error) {
+	var before, after runtime.MemStats
+	builds := make(timings, rounds)
+	for i := range rounds {
+		before = settledMemory()
+		begun := time.Now()
+		if index, err = search.NewIndex(c.img); err != nil {
+			return nil, err
+		}
+		builds[i] = time.Since(begun)
+		after = settledMemory()
+	}
+	fmt.Printf("index    %.0f ms, %.0f MB allocated, %.0f MB kept\n", ms(builds.percentile(50)),
+		float64(after.TotalAlloc-before.TotalAlloc)/1e6, float64(after.HeapAlloc-before.HeapAlloc)/1e6)
+	return index, nil
+}
+
+func settledMemory() (stats runtime.MemStats) {
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return stats
+}
+
+func measureQueries(dir string, c *corpus, index *search.Index, queries []string) (err error) {
+	rival, err := newBleve(filepath.Join(dir, "bleve"), c.chunks)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, rival.Close()) }()
+	theirs, err := latencies(bleveEngine(rival), queries)
+	if err != nil {
+		return fmt.Errorf("searching with Bleve: %w", err)
+	}
+	ours, err := latencies(ranker(index), queries)
+	if err != nil {
+		return fmt.Errorf("searching with the ranker: %w", err)
+	}
+	for _, p := range []int{50, 99} {
+		our, their := ms(ours.percentile(p)), ms(theirs.percentile(p))
+		fmt.Printf("p%d      %.3f ms, %.1f times faster than Bleve (%.3f ms)\n", p, our, their/our, their)
+	}
+	return nil
+}
+
+func ms(d time.Duration) float64 { return d.Seconds() * 1000 }
