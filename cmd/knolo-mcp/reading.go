@@ -34,6 +34,9 @@ func (a *app) listCommand() *cobra.Command {
 }
 
 func showList(p *printer, result *tools.ListResult) {
+	for _, folder := range result.Folders {
+		p.line(bold, "%8s  %s: %s  %s", "", folder.ImageID, folder.Path, countOf(folder.Documents, "document"))
+	}
 	for _, doc := range result.Documents {
 		p.line(plain, "%8d  %s: %s  %s", doc.Bytes, doc.ImageID, doc.Path, doc.Title)
 	}

@@ -45,7 +45,7 @@ func showSearch(p *printer, query string, result *tools.SearchResult) {
 		p.line(plain, "")
 	}
 	if len(result.Hits) == 0 {
-		p.line(plain, "No hits.")
+		p.line(plain, "%s", strings.TrimSpace("No hits. "+result.Note))
 	}
 	if len(result.UnmatchedTerms) > 0 {
 		p.line(plain, "Found nowhere: %s", strings.Join(result.UnmatchedTerms, ", "))

@@ -252,6 +252,11 @@ func TestSearchAcrossMounts(t *testing.T) {
 	if hits := search(client, args{"query": "ferry refund", "path": "deck", "limit": 1}).Hits; len(hits) != 1 || hits[0].Path != "deck/fog.md" {
 		t.Errorf("under deck: %+v", hits)
 	}
+	for path, noted := range map[string]bool{"deck": false, "dekc": true} {
+		if result := search(client, args{"query": "refund", "path": path}); len(result.Hits) > 0 || (result.Note != "") != noted {
+			t.Errorf("under %s: %+v", path, result)
+		}
+	}
 	for _, bad := range []args{{"query": " \u3000"}, {"query": strings.Repeat("ﷺ", 200)}, {"query": "a", "limit": 0}, {"query": "a", "imageIds": []string{"log", "log"}}} {
 		wantCode(t, client.Call("knolo_search", bad), "QUERY_INVALID")
 	}

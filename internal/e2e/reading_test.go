@@ -88,7 +88,8 @@ func TestRead(t *testing.T) {
 		{args{"path": "sales/tickets.md", "startLine": 4, "endLine": 3}, "", "QUERY_INVALID: startLine 4 is after"},
 		{args{}, "", "QUERY_INVALID"},
 		{args{"path": "logo.png"}, "", "IMAGE_INVALID"},
-		{args{"path": "tickets.md"}, "", `NOT_FOUND: no document has the path "tickets.md"; the nearest paths are "sales/tickets.md"`},
+		{args{"path": "tickets.md"}, "", `NOT_FOUND: "tickets.md" is not the path of a document or folder; the nearest paths are "sales/tickets.md"`},
+		{args{"path": "deck"}, "", `NOT_FOUND: "deck" is a folder, not a document; the nearest paths are "deck/fog.md"`},
 		{args{"path": "../../../etc/passwd"}, "", "NOT_FOUND"},
 		{args{"objectId": middle, "stateRoot": "old"}, "", "STATE_ROOT_MISMATCH"},
 	} {
@@ -159,7 +160,7 @@ func TestList(t *testing.T) {
 	objects := slices.Concat(ferryDocs, tile("sales-old/a.md", "old"))
 	var sections []string
 	for n := range 40 {
-		objects = append(objects, tile(fmt.Sprintf("log/%02d.md", n), "entry")...)
+		objects = slices.Concat(objects, tile(fmt.Sprintf("log/%02d.md", n), "entry"), tile(fmt.Sprintf("log/old/%02d.md", n), "entry"))
 		sections = append(sections, fmt.Sprintf("# Part %d\n", n/2))
 	}
 	site, _ := siteOf(t, testenv.AllowAll, append(objects, tile("long.md", sections...)...)...)
@@ -177,8 +178,13 @@ func TestList(t *testing.T) {
 		}
 		return paths, outline
 	}
-	if paths, outline := list("/"); len(slices.Compact(paths)) != 44 || len(paths) != 44 || !slices.IsSorted(paths) || outline != nil {
+	if paths, outline := list("/"); len(slices.Compact(paths)) != 84 || len(paths) != 84 || !slices.IsSorted(paths) || outline != nil {
 		t.Errorf("all: %v, %v", paths, outline)
+	}
+	for path, want := range map[string]string{"": "[{docs deck/ 1} {docs log/ 80} {docs sales-old/ 1} {docs sales/ 1}]", "log": "[{docs log/old/ 40}]", "sales": "[]"} {
+		if got := testenv.Result[tools.ListResult](client, "knolo_list", args{"path": path}).Folders; fmt.Sprint(got) != want {
+			t.Errorf("folders of %q: %v", path, got)
+		}
 	}
 	if paths, _ := list("sales"); !slices.Equal(paths, []string{"sales/tickets.md"}) {
 		t.Errorf("a folder: %v", paths)

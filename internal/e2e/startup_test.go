@@ -10,6 +10,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/mcpserver"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 
@@ -100,7 +101,13 @@ func TestAnyChangedByteStopsTheStart(t *testing.T) {
 	for i := range data {
 		data[i] ^= 0x20
 		testenv.WriteFile(t, m.Path, data)
-		wantRefusal(t, site.Config, "IMAGE_INVALID", "sha256 of")
+		if _, err := mcpserver.Open(site.Config, mcpserver.Options{}); err == nil {
+			t.Fatalf("started with byte %d changed", i)
+		}
+		// Starting a process takes far longer, so the binary gets a sample.
+		if i%50 == 10 {
+			wantRefusal(t, site.Config, "IMAGE_INVALID", "sha256 of")
+		}
 		data[i] ^= 0x20
 	}
 }

@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/document"
@@ -22,12 +23,24 @@ type List struct {
 // ListResult is the result of knolo_list.
 type ListResult struct {
 	// Total counts the documents of all pages.
-	Total     int              `json:"total"`
+	Total int `json:"total"`
+	// Folders sums up a long listing, on its first page.
+	Folders   []Folder         `json:"folders,omitzero"`
 	Documents []ListedDocument `json:"documents"`
 	// Outline is nil, and left out, unless the path names a document.
 	Outline []Section `json:"outline,omitzero"`
 	Page
 }
+
+// A Folder lies directly under the listed path.
+type Folder struct {
+	ImageID   string `json:"imageId"`
+	Path      string `json:"path"`
+	Documents int    `json:"documents"`
+}
+
+// longListing is the number of documents past which folders help to choose.
+const longListing = 50
 
 // A ListedDocument is one line of the contents.
 type ListedDocument struct {
@@ -76,6 +89,9 @@ func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
 	if len(docs) > 0 && docs[0].Path == r.Path {
 		result.Outline = []Section{}
 	}
+	if from == (position{}) && len(docs) > longListing {
+		result.Folders = c.foldersOf(docs, r.Path)
+	}
 	pages.begin(result, &result.Page, c.readID())
 	for i := from.item; i < len(docs); i, from.part = i+1, 0 {
 		doc := docs[i]
@@ -100,6 +116,32 @@ func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
 		}
 	}
 	return result, pages.finish()
+}
+
+// foldersOf counts the documents in each folder directly under prefix. It lists
+// the folders that fit in a quarter of a reply.
+func (c *Call) foldersOf(docs []located, prefix string) (folders []Folder) {
+	depth := 0
+	if prefix != "" {
+		depth = len(strings.TrimSuffix(prefix, "/")) + 1
+	}
+	room, listed := c.MaxReplyBytes/4, map[Folder]int{}
+	for _, doc := range docs {
+		slash := strings.IndexByte(doc.Path[min(depth, len(doc.Path)):], '/')
+		if slash < 0 {
+			continue
+		}
+		key := Folder{ImageID: doc.mount.ID, Path: doc.Path[:depth+slash+1]}
+		if _, seen := listed[key]; !seen {
+			if room -= sizeOf(Folder{key.ImageID, key.Path, len(docs)}); room < 0 {
+				break
+			}
+			listed[key], folders = len(folders), append(folders, key)
+			c.disclosePath(doc.mount, key.Path)
+		}
+		folders[listed[key]].Documents++
+	}
+	return folders
 }
 
 // outline gives each heading one section. Chunks without a heading get one each.

@@ -20,9 +20,17 @@ type located struct {
 	*document.Document
 }
 
-// documentsUnder returns the documents of all the call's mounts under a prefix,
-// by path and then by mount. A prefix that names nothing is NOT_FOUND.
+// documentsUnder is documents, except that a prefix that names nothing is NOT_FOUND.
 func (c *Call) documentsUnder(ctx context.Context, prefix string) ([]located, error) {
+	found, err := c.documents(ctx, prefix)
+	if err == nil && len(found) == 0 && prefix != "" {
+		return nil, c.unknownPath(ctx, prefix, c.Mounts...)
+	}
+	return found, err
+}
+
+// documents returns those of all the call's mounts under a prefix, by path and then by mount.
+func (c *Call) documents(ctx context.Context, prefix string) ([]located, error) {
 	var found []located
 	for _, m := range c.Mounts {
 		catalog, err := m.catalog(ctx)
@@ -32,9 +40,6 @@ func (c *Call) documentsUnder(ctx context.Context, prefix string) ([]located, er
 		for _, doc := range catalog.Under(prefix) {
 			found = append(found, located{m, doc})
 		}
-	}
-	if len(found) == 0 && prefix != "" {
-		return nil, c.unknownPath(ctx, prefix, c.Mounts...)
 	}
 	slices.SortStableFunc(found, func(a, b located) int { return strings.Compare(a.Path, b.Path) })
 	return found, nil
@@ -56,6 +61,7 @@ type suggestion struct {
 // them, so only mounts that the principal may query make suggestions.
 func (c *Call) unknownPath(ctx context.Context, wanted string, mounts ...*Mount) error {
 	var nearest []suggestion
+	problem := "is not the path of a document or folder"
 	for _, m := range mounts {
 		if !m.allows(policy.Query, document.ChunkKind) {
 			continue
@@ -68,7 +74,11 @@ func (c *Call) unknownPath(ctx context.Context, wanted string, mounts ...*Mount)
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			nearest = append(nearest, suggestion{m, known, pathDistance(wanted, known)})
+			if strings.TrimSuffix(wanted, "/")+"/" == known {
+				problem = "is a folder, not a document"
+			} else {
+				nearest = append(nearest, suggestion{m, known, pathDistance(wanted, known)})
+			}
 		}
 	}
 	slices.SortStableFunc(nearest, func(a, b suggestion) int { return cmp.Compare(a.distance, b.distance) })
@@ -81,7 +91,7 @@ func (c *Call) unknownPath(ctx context.Context, wanted string, mounts ...*Mount)
 	if len(quoted) > 0 {
 		advice = "the nearest paths are " + strings.Join(quoted, ", ")
 	}
-	return fault.New(fault.NotFound, "no document has the path %.120q; %s", wanted, advice)
+	return fault.New(fault.NotFound, "%.120q %s; %s", wanted, problem, advice)
 }
 
 // pathsAndFolders returns the documents' paths, and their folders with a final slash.

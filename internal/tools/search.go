@@ -33,6 +33,8 @@ type SearchResult struct {
 	Receipts []SearchReceipt `json:"receipts"`
 	// UnmatchedTerms is nil, and left out, for Knolo's substring search.
 	UnmatchedTerms []string `json:"unmatchedTerms,omitzero"`
+	// Note explains a result that is empty because of a mistaken path.
+	Note string `json:"note,omitempty"`
 }
 
 // A SearchHit is an excerpt of a chunk, with all that is needed to cite it.
@@ -117,6 +119,11 @@ func (r *Search) Run(ctx context.Context, c *Call) (Result, error) {
 		}
 	}
 	result := &SearchResult{Version: 1, Hits: make([]SearchHit, len(shown)), UnmatchedTerms: found.unmatched}
+	if len(shown) == 0 && r.Path != "" {
+		if docs, err := c.documents(ctx, r.Path); err == nil && len(docs) == 0 {
+			result.Note = "No document or folder has that path. Search without it, and take paths from the hits."
+		}
+	}
 	plan := Encode(found.plan)
 	for i, m := range c.Mounts {
 		sealed, err := c.addReceipt(m, r.Query, plan, found.own[i], returned[i])
