@@ -23,6 +23,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/segmentio/encoding/json"
@@ -92,12 +93,10 @@ func (r *Receipt) Seal() error {
 	if err != nil {
 		return fmt.Errorf("encode receipt: %w", err)
 	}
-	record, err := cbor.FromJSON(make([]byte, 0, len(text)), text)
-	if err != nil {
-		return fmt.Errorf("encode receipt: %w", err)
+	if err := withCBOR(text, func(record cbor.Value) error { r.RecordDigest = recordDigest(record); return nil }); err != nil {
+		return err
 	}
 	// The digest is the last value and has a fixed size, so it is put in place.
-	r.RecordDigest = recordDigest(record)
 	digest := r.RecordDigest.String()
 	copy(text[len(text)-len(digest)-len(`"}`):], digest)
 	r.text = text
@@ -111,25 +110,35 @@ func (r *Receipt) JSON() []byte { return slices.Clip(r.text) }
 
 // Parse reads a receipt and checks that its digests hold and its parts agree.
 func Parse(data []byte) (*Receipt, error) {
-	data = bytes.TrimSpace(data)
-	record, err := cbor.FromJSON(make([]byte, 0, len(data)), data)
+	r, data := new(Receipt), bytes.TrimSpace(data)
+	err := withCBOR(data, func(record cbor.Value) (err error) {
+		if version, _ := record.Get("version").Text(); version != formatVersion {
+			return fmt.Errorf("not a receipt: its version is %.40q, expected %q", version, formatVersion)
+		}
+		if _, err = json.Parse(data, r, json.DontMatchCaseInsensitiveStructFields); err == nil {
+			r.text, err = oneLine(data)
+		}
+		if err != nil {
+			return fmt.Errorf("not a receipt: %w", err)
+		}
+		return r.check(record)
+	})
 	if err != nil {
-		return nil, fmt.Errorf("not a receipt: %w", err)
-	}
-	if version, _ := cbor.Value(record).Get("version").Text(); version != formatVersion {
-		return nil, fmt.Errorf("not a receipt: its version is %.40q, expected %q", version, formatVersion)
-	}
-	r := new(Receipt)
-	if _, err := json.Parse(data, r, json.DontMatchCaseInsensitiveStructFields); err != nil {
-		return nil, fmt.Errorf("not a receipt: %w", err)
-	}
-	if err := r.check(record); err != nil {
 		return nil, err
 	}
-	if r.text, err = oneLine(data); err != nil {
-		return nil, fmt.Errorf("not a receipt: %w", err)
-	}
 	return r, nil
+}
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+// withCBOR lends use the CBOR of a receipt's text, which is what is hashed.
+func withCBOR(text []byte, use func(record cbor.Value) error) (err error) {
+	buffer := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	if *buffer, err = cbor.FromJSON((*buffer)[:0], text); err != nil {
+		return fmt.Errorf("not a receipt: %w", err)
+	}
+	return use(*buffer)
 }
 
 // ReadFile is [Parse] for a file such as qr_<id>.json, in UTF-8 or UTF-16.

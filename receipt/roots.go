@@ -51,12 +51,12 @@ func (a *Authorization) root() image.Digest {
 // recordDigest hashes a receipt's map without its recordDigest key, which it must have.
 func recordDigest(record cbor.Value) image.Digest {
 	hasher := hashing.New("openclaw-query-receipt")
-	scratch := cbor.AppendMap(make([]byte, 0, 32), max(record.Len()-1, 0))
-	hasher.Add(scratch)
+	head := cbor.AppendMap(make([]byte, 0, 32), max(record.Len()-1, 0))
+	hasher.Add(head)
 	for key, value := range record.Pairs() {
 		if string(key) != "recordDigest" {
-			scratch = cbor.AppendText(scratch[:0], key)
-			hasher.Add(scratch)
+			head = cbor.AppendText(head[:0], key)
+			hasher.Add(head)
 			hasher.Add(value)
 		}
 	}

@@ -34,7 +34,7 @@ type Damage struct {
 	Reason string
 }
 
-func (d *Damage) Error() string { return d.Place.String() + ": " + d.Reason }
+func (d *Damage) Error() string { return d.String() + ": " + d.Reason }
 
 // Record is a line that matches its hash.
 type Record struct {

@@ -187,7 +187,7 @@ func (e *Entry) encode() ([]byte, error) {
 	return append(out, '}'), nil
 }
 
-// decodeEntry reads an entry and checks its receipts. The entry keeps nothing of data.
+// decodeEntry reads an entry and checks its receipts. The entry keeps parts of data.
 func decodeEntry(data []byte) (*Entry, error) {
 	var stored struct {
 		Entry
@@ -237,8 +237,9 @@ func (e *Entry) complete(receipts int) bool {
 
 // unmarshal matches keys exactly, as another checker would, and is several
 // times faster than encoding/json, which alone would miss verify's pace.
+// Raw messages are slices of data.
 func unmarshal(data []byte, into any) error {
-	rest, err := fastjson.Parse(data, into, fastjson.DontMatchCaseInsensitiveStructFields)
+	rest, err := fastjson.Parse(data, into, fastjson.DontMatchCaseInsensitiveStructFields|fastjson.DontCopyRawMessage)
 	if err == nil && len(rest) > 0 {
 		err = errors.New("text follows it")
 	}

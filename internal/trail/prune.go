@@ -94,7 +94,7 @@ func (r *Recorder) removeSegment(tx *journal.Tx, segment PrunedSegment) (looseFi
 	reader := view.Read(journal.Mark{Segment: segment.First})
 	defer reader.Close()
 	for done := false; !done; {
-		var batch sweep
+		batch := sweep{thorough: true}
 		for !done && !batch.full() {
 			record, err := reader.Next()
 			if errors.Is(err, io.EOF) || err == nil && record.Mark.Segment != segment.First {

@@ -24,6 +24,9 @@ type sweep struct {
 	receipts []storedReceipt
 	expected totals // if every file is there, as it was written
 	read     int    // bytes of entries
+	// thorough makes a file that cannot be read an error. A prune must not
+	// leave it without its entry; an eviction must not stop a server over it.
+	thorough bool
 }
 
 type storedReceipt struct {
@@ -34,20 +37,23 @@ type storedReceipt struct {
 func (s *sweep) add(entry []byte) {
 	s.read += len(entry)
 	for id, text := range receiptsOf(entry) {
-		s.receipts = append(s.receipts, storedReceipt{id, text})
+		s.receipts = append(s.receipts, storedReceipt{id, slices.Clone(text)})
 		s.expected = s.expected.plus(int64(len(text)) + 1)
 	}
 }
 
 func (s *sweep) full() bool { return s.read >= batchBytes }
 
-// remove leaves a file that says something else, or cannot be read: the
-// journal does not hold what is in it.
+// remove leaves a file that says something else: the journal does not hold what is in it.
 func (s *sweep) remove(loose looseFiles) (totals, error) {
 	var files, bytes atomic.Int64
 	removeAll := func(share []storedReceipt) error {
 		for _, r := range share {
-			if state, size, _ := loose.compare(r.id, r.text); state == copySame || state == copyCut {
+			state, size, err := loose.compare(r.id, r.text)
+			if err != nil && s.thorough {
+				return err
+			}
+			if state == copySame || state == copyCut {
 				if err := loose.disk.Remove(loose.path(r.id)); err != nil {
 					return err
 				}

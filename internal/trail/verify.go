@@ -57,11 +57,11 @@ func Verify(ctx context.Context, auditDir string, checkpoints []journal.Head, pr
 	v.Problems.First, v.Warnings.First = []Finding{}, []Finding{}
 	// In this order, so that the view holds the entry of every file listed,
 	// and is no older than the last head written.
-	loose, err := listLoose(auditDir, &v.Report)
+	written, note := journal.LastWritten(auditDir)
+	loose, err := listLoose(auditDir, note, &v.Report)
 	if err != nil {
 		return nil, err
 	}
-	written, _ := journal.LastWritten(auditDir)
 	view, err := journal.Open(auditDir)
 	if err != nil {
 		return nil, err

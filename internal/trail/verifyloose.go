@@ -24,9 +24,9 @@ type looseCheck struct {
 	missing []journal.Place
 }
 
-func listLoose(auditDir string, report *Report) (*looseCheck, error) {
+func listLoose(auditDir string, note []byte, report *Report) (*looseCheck, error) {
 	c := &looseCheck{files: looseFiles{dir: auditDir}, report: report, unmatched: map[string]struct{}{}}
-	c.evicted = evictedThrough(auditDir)
+	c.evicted = evictedThrough(note)
 	err := c.files.each(func(id string, _ fs.DirEntry) error {
 		c.unmatched[id] = struct{}{}
 		return nil
@@ -34,8 +34,7 @@ func listLoose(auditDir string, report *Report) (*looseCheck, error) {
 	return c, err
 }
 
-func evictedThrough(auditDir string) uint64 {
-	_, note := journal.LastWritten(auditDir)
+func evictedThrough(note []byte) uint64 {
 	l, _ := decodeLedger(note)
 	return l.evicted.Seq
 }
@@ -67,7 +66,8 @@ func (c *looseCheck) finish() {
 	for _, id := range slices.Sorted(maps.Keys(c.unmatched)) {
 		c.stray(id)
 	}
-	evicted := max(c.evicted, evictedThrough(c.files.dir))
+	_, note := journal.LastWritten(c.files.dir)
+	evicted := max(c.evicted, evictedThrough(note))
 	c.missing = slices.DeleteFunc(c.missing, func(at journal.Place) bool { return at.Seq <= evicted })
 	for i, at := range c.missing {
 		more := ""

@@ -25,3 +25,13 @@ func BenchmarkRecord(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkDecodeEntry is most of what verify does for a search of eight hits.
+func BenchmarkDecodeEntry(b *testing.B) {
+	text := must((&Entry{Version: formatVersion, Type: TypeCall, Time: "2026-03-03T00:00:00.000Z", Call: *search("annual leave", 8)}).encode())
+	b.SetBytes(int64(len(text)))
+	b.ReportAllocs()
+	for b.Loop() {
+		must(decodeEntry(text))
+	}
+}
