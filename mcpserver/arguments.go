@@ -10,6 +10,8 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 
+const maxArgumentValues = 10_000
+
 // newDecoder returns the function that turns a tool's arguments into its request.
 func newDecoder(tool *tools.Tool) func(json.RawMessage) (tools.Request, error) {
 	input := specs[tool.Name].input
@@ -19,7 +21,7 @@ func newDecoder(tool *tools.Tool) func(json.RawMessage) (tools.Request, error) {
 			arguments = json.RawMessage("{}")
 		}
 		request := tool.New()
-		value, err := jsondoc.Parse(arguments)
+		value, err := jsondoc.Parse(arguments, jsondoc.Options{MaxValues: maxArgumentValues})
 		if err == nil {
 			err = validator.Decode(input.loosen(value), request)
 		}

@@ -70,7 +70,7 @@ func TestSchemasArePlainAndTrue(t *testing.T) {
 		if a := tool.Annotations; !a.ReadOnlyHint || !a.IdempotentHint || *a.OpenWorldHint {
 			t.Errorf("%s: %+v", tool.Name, a)
 		}
-		result, err := jsondoc.Parse([]byte(client.Call(tool.Name, arguments).Text))
+		result, err := jsondoc.Parse([]byte(client.Call(tool.Name, arguments).Text), jsondoc.Options{})
 		if err == nil {
 			err = jsondoc.NewSchema(string(tools.Encode(tool.OutputSchema))).Check(result)
 		}

@@ -114,8 +114,11 @@ func (c *connection) receive(in io.Reader) {
 }
 
 func (c *connection) receiveBatch(line []byte) {
-	var messages []json.RawMessage
-	if err := json.Unmarshal(line, &messages); err != nil || len(messages) == 0 || len(messages) > maxBatchSize {
+	// Decoding into an array keeps no more than fits, however many there are.
+	var first [maxBatchSize + 1]json.RawMessage
+	err := json.Unmarshal(line, &first)
+	messages := slices.DeleteFunc(first[:], func(m json.RawMessage) bool { return m == nil })
+	if err != nil || len(messages) == 0 || len(messages) > maxBatchSize {
 		c.send(errorReply(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a batch must hold 1 to %d messages", maxBatchSize)), nil)
 		return
 	}

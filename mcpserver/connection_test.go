@@ -25,6 +25,7 @@ var framing = map[string]string{
 	strings.Repeat("[", 50_000): "null:-32700",
 	`{}`:                        "null:-32600",
 	`5`:                         "null:-32600",
+	`[null]`:                    "null:-32600",
 	`[]`:                        "null:-32600",
 	`{"jsonrpc":"1.0","id":"a","method":"x"}`:                               `"a":-32600`,
 	`{"jsonrpc":"2.0","id":1}`:                                              "1:-32600",

@@ -112,7 +112,7 @@ func parseConfigFile(path string, data []byte) (*Config, error) {
 }
 
 func parseConfig(data []byte, dir string) (*Config, error) {
-	value, err := jsondoc.ParseStrict(data)
+	value, err := jsondoc.Parse(data, jsondoc.Options{DistinctKeys: true})
 	if err != nil {
 		return nil, explainNotJSON(data, err)
 	}

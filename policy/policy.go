@@ -64,7 +64,7 @@ var schema = jsondoc.NewSchema(schemaSource)
 // Parse reads a policy from JSON in UTF-8 or UTF-16. Keys are case-sensitive,
 // and unknown ones are ignored.
 func Parse(data []byte) (*Policy, error) {
-	value, err := jsondoc.Parse(data)
+	value, err := jsondoc.Parse(data, jsondoc.Options{})
 	if err != nil {
 		return nil, err
 	}

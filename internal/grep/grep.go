@@ -38,6 +38,9 @@ func Compile(pattern string, isRegex, caseSensitive bool) (*Pattern, error) {
 		if err != nil {
 			return nil, err
 		}
+		if steps(tree) > maxSteps {
+			return nil, errors.New("it repeats too much; use lower counts in {}")
+		}
 		if p.re, err = regexp.Compile(prefix + pattern); err != nil {
 			return nil, err
 		}
@@ -47,6 +50,22 @@ func Compile(pattern string, isRegex, caseSensitive bool) (*Pattern, error) {
 		p.literal = appendFolded(nil, p.literal)
 	}
 	return p, nil
+}
+
+// maxSteps bounds a compiled pattern, to which both its memory and its time for
+// each character are proportional. The longest pattern without counts is within it.
+const maxSteps = 50_000
+
+// steps estimates the size of the compiled pattern, in which a count is spelt out.
+func steps(re *syntax.Regexp) int {
+	n := 1
+	if re.Op == syntax.OpLiteral {
+		n = len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		n += steps(sub) * max(re.Min, re.Max, 1)
+	}
+	return n
 }
 
 // requiredLiteral returns the longest text that it can tell is in every match.

@@ -62,7 +62,7 @@ func TestScanAgreesWithAPlainRegexp(t *testing.T) {
 }
 
 func TestBadPatterns(t *testing.T) {
-	for _, pattern := range []string{"(", "(?=a)", `(a)\1`, "a\nb", "a{2000}"} {
+	for _, pattern := range []string{"(", "(?=a)", `(a)\1`, "a\nb", "a{2000}", strings.Repeat("a{1000}", 51)} {
 		if _, err := grep.Compile(pattern, true, false); err == nil {
 			t.Errorf("%q was accepted", pattern)
 		}

@@ -17,14 +17,18 @@ import (
 // sets, and spares the validator numbers such as 1e9999999, on which it panics.
 const maxNumber = 1 << 53
 
+// Options make Parse stricter.
+type Options struct {
+	// DistinctKeys makes a repeated key an error. Otherwise the last one counts.
+	DistinctKeys bool
+	// MaxValues, if set, bounds the number of values. Each takes far more memory
+	// decoded, and more again as a schema violation, than it does as text.
+	MaxValues int
+}
+
 // Parse decodes one JSON value in UTF-8 or UTF-16 into maps, slices, strings,
-// booleans and float64. Of repeated keys the last one counts.
-func Parse(data []byte) (any, error) { return parse(data, false) }
-
-// ParseStrict is Parse, except that a repeated key is an error.
-func ParseStrict(data []byte) (any, error) { return parse(data, true) }
-
-func parse(data []byte, strict bool) (any, error) {
+// booleans and float64.
+func Parse(data []byte, options Options) (any, error) {
 	data, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
@@ -32,18 +36,22 @@ func parse(data []byte, strict bool) (any, error) {
 	if !json.Valid(data) {
 		return nil, explainSyntax(data)
 	}
-	p := parser{json.NewDecoder(bytes.NewReader(data)), data, strict}
+	p := &parser{Decoder: json.NewDecoder(bytes.NewReader(data)), Options: options, data: data}
 	p.UseNumber()
 	return p.value()
 }
 
 type parser struct {
 	*json.Decoder
+	Options
 	data   []byte
-	strict bool
+	values int
 }
 
-func (p parser) value() (any, error) {
+func (p *parser) value() (any, error) {
+	if p.values++; p.MaxValues > 0 && p.values > p.MaxValues {
+		return nil, fmt.Errorf("there are more than %d values", p.MaxValues)
+	}
 	token, err := p.Token()
 	if err != nil {
 		return nil, err
@@ -66,7 +74,7 @@ func Number(literal string) float64 {
 	return max(-maxNumber, min(n, maxNumber))
 }
 
-func (p parser) array() ([]any, error) {
+func (p *parser) array() ([]any, error) {
 	items := []any{}
 	for p.More() {
 		item, err := p.value()
@@ -79,7 +87,7 @@ func (p parser) array() ([]any, error) {
 	return items, err
 }
 
-func (p parser) object() (map[string]any, error) {
+func (p *parser) object() (map[string]any, error) {
 	members := map[string]any{}
 	for p.More() {
 		token, err := p.Token()
@@ -87,7 +95,7 @@ func (p parser) object() (map[string]any, error) {
 			return nil, err
 		}
 		key, _ := token.(string)
-		if _, repeated := members[key]; repeated && p.strict {
+		if _, repeated := members[key]; repeated && p.DistinctKeys {
 			return nil, fmt.Errorf("%s: the key %q is repeated", position(p.data, int(p.InputOffset())-1), key)
 		}
 		if members[key], err = p.value(); err != nil {

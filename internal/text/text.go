@@ -24,7 +24,17 @@ func IsSpace(r rune) bool {
 }
 
 // Squeeze turns each run of white space into one space, and trims the ends.
-func Squeeze(s string) string { return strings.Join(strings.FieldsFunc(s, IsSpace), " ") }
+func Squeeze(s string) string {
+	var out strings.Builder
+	out.Grow(len(s))
+	for word := range strings.FieldsFuncSeq(s, IsSpace) {
+		if out.Len() > 0 {
+			out.WriteByte(' ')
+		}
+		out.WriteString(word)
+	}
+	return out.String()
+}
 
 // Lower applies full Unicode lower-casing, in which İ becomes two characters
 // and a final Σ becomes ς.

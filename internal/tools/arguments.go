@@ -31,6 +31,9 @@ func checkOptionalName(name, value string) error {
 func checkImageIDs(ids []string) error {
 	seen := map[string]bool{}
 	for _, id := range ids {
+		if err := checkName("an id in imageIds", id); err != nil {
+			return err
+		}
 		if seen[id] {
 			return invalid("imageIds names %.80q twice", id)
 		}
