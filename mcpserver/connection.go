@@ -53,20 +53,31 @@ func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
 
 func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	var answered *call
-	if response, ok := message.(*jsonrpc.Response); ok {
+	response, ok := message.(*jsonrpc.Response)
+	if ok {
 		answered = c.inbox.answering(response.ID)
 	}
-	line, err := jsonrpc.EncodeMessage(message)
 	if answered == nil {
+		line, err := jsonrpc.EncodeMessage(message)
 		c.send(line, nil)
 		return err
 	}
-	if answered.cancelled {
-		line = nil
-	}
+	defer c.inbox.finish(answered)
+	line, err := answered.encode(response)
 	c.send(line, answered.batch)
-	c.inbox.finish(answered)
 	return err
+}
+
+// encode returns the call's reply, or nil if it is to get none.
+func (c *call) encode(response *jsonrpc.Response) ([]byte, error) {
+	switch {
+	case c.cancelled:
+		return nil, nil
+	case c.answer != nil && response.Error == nil:
+		return encodeAnswer(response, c.answer)
+	default:
+		return jsonrpc.EncodeMessage(response)
+	}
 }
 
 // send writes a reply, or adds it to its batch and writes that when complete.

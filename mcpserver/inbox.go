@@ -27,6 +27,7 @@ type call struct {
 	batch     *batch // nil if it came alone
 	started   bool
 	cancelled bool
+	answer    []byte // the tool's JSON, once it has succeeded
 }
 
 func weight(r *jsonrpc.Request) int { return overheadBytes + len(r.Method) + len(r.Params) }
@@ -128,6 +129,13 @@ func (b *inbox) cancel(id jsonrpc.ID) (dropped *call) {
 		}
 	})
 	return dropped
+}
+
+// attach gives a call that is under way its tool's JSON.
+func (b *inbox) attach(id jsonrpc.ID, answer []byte) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.open[id].answer = answer
 }
 
 // answering returns the call that a reply is for, or nil. Its id is free from

@@ -75,13 +75,13 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	identity := &mcp.Implementation{Name: "knolo", Title: "Knolo", Version: cli.Version()}
 	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
 	sdk := mcp.NewServer(identity, &mcp.ServerOptions{Instructions: s.instructions, Capabilities: capabilities})
+	conn := newConnection(out)
 	for _, tool := range s.tools {
-		sdk.AddTool(describe(tool, s.ranked), s.handler(tool))
+		sdk.AddTool(describe(tool, s.ranked), s.handler(tool, conn))
 	}
 	sdk.AddReceivingMiddleware(s.recoverPanics,
 		repeatInitialize(mcp.InitializeResult{ServerInfo: identity, Capabilities: capabilities, Instructions: s.instructions}))
 
-	conn := newConnection(out)
 	session, err := sdk.Connect(context.WithoutCancel(ctx), conn, nil)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	return session.Wait()
 }
 
-func (s *Server) handler(tool *tools.Tool) mcp.ToolHandler {
+func (s *Server) handler(tool *tools.Tool, conn *connection) mcp.ToolHandler {
 	decode := newDecoder(tool)
 	return func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		request, err := decode(call.Params.Arguments)
@@ -109,7 +109,8 @@ func (s *Server) handler(tool *tools.Tool) mcp.ToolHandler {
 		case err != nil:
 			return s.refusal(err), nil
 		}
-		return success(answer.JSON), nil
+		conn.inbox.attach(call.ID, answer.JSON) // see encodeAnswer
+		return &mcp.CallToolResult{}, nil
 	}
 }
 
