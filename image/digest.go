@@ -1,6 +1,7 @@
 package image
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 )
@@ -47,23 +48,19 @@ func (d *Digest) UnmarshalText(text []byte) error {
 	return err
 }
 
-// notHex is 1 for each byte that is no lowercase hex digit.
-var notHex = func() (table [256]byte) {
-	for c := range table {
-		if (c < '0' || c > '9') && (c < 'a' || c > 'f') {
-			table[c] = 1
-		}
-	}
-	return table
-}()
-
+// isDigestText runs six times an object when an image opens, so it checks eight
+// digits at once: adding 0x80-c to an ASCII byte sets its high bit if it is c or more.
 func isDigestText(text []byte) bool {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	if len(text) != digestTextSize || string(text[:len(digestPrefix)]) != digestPrefix {
 		return false
 	}
-	var bad byte
-	for _, c := range text[len(digestPrefix):] {
-		bad |= notHex[c]
+	good := uint64(highBits)
+	for digits := text[len(digestPrefix):]; len(digits) >= 8; digits = digits[8:] {
+		w := binary.LittleEndian.Uint64(digits)
+		numerals := (w + (0x80-'0')*ones) &^ (w + (0x7F-'9')*ones)
+		letters := (w + (0x80-'a')*ones) &^ (w + (0x7F-'f')*ones)
+		good &= (numerals | letters) &^ w
 	}
-	return bad == 0
+	return good == highBits
 }

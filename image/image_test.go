@@ -89,6 +89,14 @@ func TestDigestText(t *testing.T) {
 	if got, err := ParseDigest(want.String()); err != nil || got != want {
 		t.Errorf("got %v, %v", got, err)
 	}
+	for at := len(digestPrefix); at < digestTextSize; at++ {
+		for c := range 256 {
+			text := []byte(want.String())
+			if text[at] = byte(c); isDigestText(text) != strings.Contains("0123456789abcdef", string(text[at:at+1])) {
+				t.Fatalf("wrong verdict on %q", text)
+			}
+		}
+	}
 	for _, text := range []string{"", want.Hex(), strings.ToUpper(want.String()), "sha256-AB" + want.Hex()[2:], want.String() + "0"} {
 		if _, err := ParseDigest(text); err == nil {
 			t.Errorf("%q was accepted", text)

@@ -65,25 +65,36 @@ type recordReader struct {
 	*cbor.Reader
 	payload []byte
 	fields  []field
-	pairs   []span // each field's key and value
+	keys    []cbor.Value // the fields' names, encoded
+	pairs   []span       // each field's key and value
 	values  []span
 }
 
 func newRecordReader(payload []byte, fields []field) *recordReader {
-	return &recordReader{cbor.NewReader(payload), payload, fields, make([]span, len(fields)), make([]span, len(fields))}
+	r := &recordReader{Reader: cbor.NewReader(payload), payload: payload, fields: fields, pairs: make([]span, len(fields)), values: make([]span, len(fields))}
+	for _, f := range fields {
+		r.keys = append(r.keys, cbor.AppendText(nil, f.name))
+	}
+	return r
 }
 
 func (r *recordReader) next() error {
 	var key []byte
-	found := 0
+	found, isField := 0, true
 	for range r.Map() {
 		start := r.Offset()
-		key = r.Key(key)
+		// Fields ascend, so one that directly follows another is in order.
+		if isField && found < len(r.fields) && r.Accept(r.keys[found]) {
+			key, _ = r.keys[found].TextBytes()
+		} else {
+			key = r.Key(key)
+			isField = found < len(r.fields) && string(key) == r.fields[found].name
+		}
 		value := r.Value()
 		if r.Err() != nil {
 			break
 		}
-		if found == len(r.fields) || string(key) != r.fields[found].name {
+		if !isField {
 			continue
 		}
 		if want := r.fields[found].shape; !want.fits(value) {

@@ -2,6 +2,7 @@ package cbor
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"unicode/utf8"
 )
@@ -61,6 +62,16 @@ func (r *Reader) Key(previous []byte) []byte {
 	return key
 }
 
+// Accept passes over item if that is what comes next. It is a short cut for
+// callers that know what to expect, and item must be a whole, valid encoding.
+func (r *Reader) Accept(item Value) bool {
+	if !bytes.HasPrefix(r.data[r.at:], item) {
+		return false
+	}
+	r.at += len(item)
+	return true
+}
+
 // Value reads and checks one whole item.
 func (r *Reader) Value() Value {
 	start := r.at
@@ -104,10 +115,26 @@ func (r *Reader) expect(want byte, reason string) int {
 func (r *Reader) text(n int) []byte {
 	text := r.data[r.at : r.at+n]
 	r.at += n
-	if !utf8.Valid(text) {
+	if !isASCII(text) && !utf8.Valid(text) {
 		r.fail("text is not UTF-8")
 	}
 	return text
+}
+
+// isASCII is quicker than utf8.Valid on the short texts that fill an image.
+func isASCII(text []byte) bool {
+	var all uint64
+	if len(text) < 8 {
+		for _, c := range text {
+			all |= uint64(c)
+		}
+		return all < utf8.RuneSelf
+	}
+	all = binary.LittleEndian.Uint64(text[len(text)-8:])
+	for ; len(text) >= 8; text = text[8:] {
+		all |= binary.LittleEndian.Uint64(text)
+	}
+	return all&0x8080808080808080 == 0
 }
 
 // shortest is the least argument that needs 1, 2, 4 and 8 bytes.
@@ -123,6 +150,10 @@ func (r *Reader) head() (major byte, n uint64) {
 	r.at++
 	major, n = first&majorMask, uint64(first&^majorMask)
 	switch {
+	case n == 24 && major <= majorMap && r.at < len(r.data) && r.data[r.at] >= 24:
+		// The head of every digest.
+		n = uint64(r.data[r.at])
+		r.at++
 	case major > majorMap:
 		if first < simpleFalse || first > simpleNull {
 			return r.refuse("floats, tags and undefined are not allowed")
