@@ -92,7 +92,7 @@ func TestDigestText(t *testing.T) {
 	for at := len(digestPrefix); at < digestTextSize; at++ {
 		for c := range 256 {
 			text := []byte(want.String())
-			if text[at] = byte(c); isDigestText(text) != strings.Contains("0123456789abcdef", string(text[at:at+1])) {
+			if text[at] = byte(c); isDigestText(text) != (c >= '0' && c <= '9' || c >= 'a' && c <= 'f') {
 				t.Fatalf("wrong verdict on %q", text)
 			}
 		}

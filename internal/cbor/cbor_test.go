@@ -53,7 +53,7 @@ func TestParseRefuses(t *testing.T) {
 
 var transcoded = map[string]string{
 	`null`:                                              "f6",
-	` [true , false] `:                                  "82 f5 f4",
+	`[ true , false ]`:                                  "82 f5 f4",
 	`[0,-0,23,24,-1,-25,65536]`:                         "87 00 00 17 1818 20 3818 1a00010000",
 	`18446744073709551615`:                              "1b ffffffffffffffff",
 	`"é\n\u00e9\ud83d\ude00"`:                           "69 c3a9 0a c3a9 f09f9880",

@@ -85,7 +85,8 @@ func TestHugeRequestsAreRefusedUnderACapOnMemory(t *testing.T) {
 		{call("query", `"imageId":"docs","eql":"FROM * JOIN * ON kind = kind LIMIT 1000"`), "QUERY_INVALID: the joins"},
 	} {
 		if got := capped(t, io.MultiReader(strings.NewReader(hello), c.input), "--config", site.Config); !strings.Contains(got, c.want) {
-			t.Errorf("got %.300s, want %q", got[strings.Index(got, "\n"):], c.want)
+			_, afterHello, _ := strings.Cut(got, "\n")
+			t.Errorf("got %.300s, want %q", afterHello, c.want)
 		}
 	}
 }

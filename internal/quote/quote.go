@@ -45,13 +45,14 @@ func significant(source []byte) iter.Seq2[int, []byte] {
 	space := []byte{' '}
 	return func(yield func(int, []byte) bool) {
 		inWord, gap := false, false
-		for offset, width := 0, 0; offset < len(source); offset += width {
-			var r rune
-			if r, width = utf8.DecodeRune(source[offset:]); text.IsSpace(r) {
+		for next := 0; next < len(source); {
+			r, width := utf8.DecodeRune(source[next:])
+			offset := next
+			if next += width; text.IsSpace(r) {
 				gap = true
 				continue
 			}
-			if gap && inWord && spaced(r) && !yield(offset, space) || !yield(offset, source[offset:offset+width]) {
+			if gap && inWord && spaced(r) && !yield(offset, space) || !yield(offset, source[offset:next]) {
 				return
 			}
 			inWord, gap = spaced(r), false
