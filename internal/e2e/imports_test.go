@@ -31,7 +31,7 @@ var layers = []string{
 	"internal/imagewriter internal/imagefile",
 	"image",
 	"internal/journal internal/cbor internal/cli internal/jsondoc",
-	"internal/fault internal/hashing internal/heap internal/parallel internal/text internal/textfile",
+	"internal/configpath internal/fault internal/hashing internal/heap internal/parallel internal/text internal/textfile",
 	"fixtures",
 }
 
