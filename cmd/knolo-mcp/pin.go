@@ -1,11 +1,14 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/configpath"
 )
 
 func (a *app) pinCommand() *cobra.Command {
@@ -23,12 +26,17 @@ a new config is printed.`,
   knolo-mcp pin v2.knolo --id handbook --policy staff.json --config knolo-mcp.json
   knolo-mcp pin handbook.knolo > knolo-mcp.json`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			request.Image = args[0]
-			if path, err := a.configPath(); err == nil {
-				return a.pinInConfig(cmd, request, path)
+			if path, none := a.configPath(); none == nil {
+				err = a.pinInConfig(cmd, request, path)
+			} else {
+				err = printNewConfig(cmd, request)
 			}
-			return printNewConfig(cmd, request)
+			if errors.Is(err, configedit.ErrBadID) {
+				return cli.Usagef("%w", err)
+			}
+			return err
 		},
 	}
 	flags := cmd.Flags()
@@ -68,7 +76,7 @@ type pinReport struct {
 }
 
 func (a *app) pinInConfig(cmd *cobra.Command, request configedit.Request, path string) error {
-	path, err := configedit.Absolute(path)
+	path, err := configpath.Absolute(path)
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 )
@@ -53,11 +53,13 @@ func (o *options) target(dir string) (t pack.Target, err error) {
 		return t, cli.Usagef("an option's value is not UTF-8")
 	}
 	t = pack.Target{ID: o.id, Description: o.description, Principal: o.principal, AuditDir: o.auditDir}
-	if t.Dir, err = configedit.Absolute(o.out); err != nil {
+	if t.Dir, err = configpath.Absolute(o.out); err != nil {
 		return t, err
 	}
 	if info, err := os.Stat(t.Dir); err == nil && !info.IsDir() {
 		return t, fmt.Errorf("--out must be a folder, but %s is a file", o.out)
+	} else if ext := filepath.Ext(t.Dir); err != nil && (ext == ".knolo" || ext == ".json") {
+		return t, cli.Usagef("--out takes a folder, but %s is named like a file; the image and its config are named for you, as in --out ./knowledge", o.out)
 	}
 	if t.ID == "" {
 		if dir, err = filepath.Abs(dir); err != nil {
@@ -72,8 +74,8 @@ func (o *options) target(dir string) (t pack.Target, err error) {
 	}
 	// What the server expands is kept as typed, so that it suits each user of
 	// a shared config.
-	if audit := filepath.ToSlash(t.AuditDir); audit != "" && !strings.HasPrefix(audit, "~/") && !strings.HasPrefix(audit, "${configDir}") {
-		t.AuditDir, err = configedit.Absolute(t.AuditDir)
+	if t.AuditDir != "" && !configpath.IsAbbreviated(t.AuditDir) {
+		t.AuditDir, err = configpath.Absolute(t.AuditDir)
 	}
 	return t, err
 }

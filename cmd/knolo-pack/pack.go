@@ -48,7 +48,7 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	if rel, err := filepath.Rel(target.Dir, auditDir); err == nil && filepath.IsLocal(rel) {
 		warnings = append(warnings, "auditDir is inside the output folder: receipts hold people's queries, so do not commit or share them with it")
 	}
-	src.Outputs = []string{target.Dir, auditDir}
+	src.OutDir, src.AuditDir = target.Dir, auditDir
 
 	progress := cli.NewProgress(cmd.ErrOrStderr())
 	defer progress.Done()
@@ -60,6 +60,7 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	r := newReport(packed, target, notes, warnings)
+	r.serverName = append(draft.IDs(), target.ID)[0]
 	if o.check {
 		progress.Update("Comparing with the pinned image")
 		r.Stale, err = pack.Check(packed, target)

@@ -13,6 +13,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
+	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 )
 
@@ -35,6 +36,10 @@ type report struct {
 	Skipped  []folder.Skip `json:"skipped"`
 	Notes    []string      `json:"notes"`
 	Warnings []string      `json:"warnings"`
+
+	// serverName is the config's first mount: one server has them all, so that
+	// the pack of each must print the same line to register it.
+	serverName string
 }
 
 func newReport(p *pack.Packed, target pack.Target, notes, warnings []string) *report {
@@ -43,6 +48,11 @@ func newReport(p *pack.Packed, target pack.Target, notes, warnings []string) *re
 		SHA256: p.SHA256.Hex(), StateRoot: p.Image.StateRoot(), PolicyRoot: p.Image.PolicyRoot(),
 		Documents: p.Documents, Chunks: p.Image.Len(), TextBytes: p.TextBytes, ImageBytes: p.Image.Size(),
 		Skipped: append([]folder.Skip{}, p.Skipped...), Notes: append([]string{}, notes...), Warnings: append([]string{}, warnings...),
+	}
+	for _, skip := range p.Skipped {
+		if _, isDocument := chunk.FormatOf(skip.Path); isDocument && skip.Reason == folder.Binary {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%q is left out: it is named like a document, but holds NUL bytes or other binary data; if it is text, save it as UTF-8 without them", skip.Path))
+		}
 	}
 	for _, glob := range p.Unused {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the glob %q matched nothing; paths start inside the packed folder, and hidden or ignored files stay out", glob))
@@ -93,7 +103,7 @@ func (r *report) summary(out string, verbose bool) string {
 	for _, note := range r.Notes {
 		fmt.Fprintf(&b, "  Note        %s\n", note)
 	}
-	fmt.Fprintf(&b, "\nRegister the server with a client, such as Claude Code:\n  %s\n", configedit.Registration(r.ID, serverPath(), r.Config))
+	fmt.Fprintf(&b, "\nRegister the server with a client, such as Claude Code:\n  %s\n", configedit.Registration(r.serverName, serverPath(), r.Config))
 	return b.String()
 }
 

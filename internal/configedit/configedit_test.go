@@ -179,6 +179,14 @@ func TestFitImage(t *testing.T) {
 	}
 }
 
+func TestIDFrom(t *testing.T) {
+	for name, want := range map[string]string{"r\u00e8gles": "regles", "re\u0300gles": "regles", "My Docs (2)": "My-Docs-2", "手册": ""} {
+		if got := configedit.IDFrom(name); got != want {
+			t.Errorf("%q: got %q, want %q", name, got, want)
+		}
+	}
+}
+
 func TestABrokenConfigIsLeftAlone(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"auditDir": "~/a", "mounts": [],}`:              "line 1",

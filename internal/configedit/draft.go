@@ -19,6 +19,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
 	"github.com/knolomcp/knolo-mcp/pin"
@@ -45,8 +46,8 @@ type settings struct {
 	Mounts        []Present
 }
 
-// Present is what a config says of a mount, unchecked but for its paths, which
-// are expanded.
+// Present is what a config says of a mount, unchecked. Its paths are expanded,
+// and so absolute, unless the server would refuse them.
 type Present struct {
 	ID, Path, SHA256, StateRoot       string
 	PolicyPath, PolicyRoot, Principal string
@@ -97,9 +98,27 @@ func Parse(data []byte, dir string) (*Draft, error) {
 	}
 	for i := range d.found.Mounts {
 		m := &d.found.Mounts[i]
-		m.Path, m.PolicyPath = d.Expand(m.Path), d.Expand(m.PolicyPath)
+		m.Path, m.PolicyPath = cmp.Or(d.Expand(m.Path), m.Path), cmp.Or(d.Expand(m.PolicyPath), m.PolicyPath)
 	}
 	return d, nil
+}
+
+// Expand returns a path of the config as the server sees it, or "" if the
+// server would refuse it.
+func (d *Draft) Expand(path string) string {
+	if path, err := configpath.Expand(path, d.dir); err == nil {
+		return filepath.Clean(path)
+	}
+	return ""
+}
+
+// IDs returns the ids of the mounts, in order.
+func (d *Draft) IDs() []string {
+	ids := make([]string, len(d.found.Mounts))
+	for i, m := range d.found.Mounts {
+		ids[i] = m.ID
+	}
+	return ids
 }
 
 // Mount returns the mount with the given id, as it was when the config was read.
@@ -120,7 +139,7 @@ func (d *Draft) AuditDir() string { return d.found.AuditDir }
 // maxImageBytes returns the limit that the config had when it was read.
 func (d *Draft) maxImageBytes() int64 {
 	if d.found.MaxImageBytes < 1 {
-		return defaultMaxImageBytes
+		return defaults().MaxImageBytes.Default
 	}
 	return int64(min(d.found.MaxImageBytes, image.MaxBytes))
 }
@@ -132,10 +151,15 @@ func (d *Draft) SetAuditDir(dir string) {
 }
 
 // FitImage raises maxImageBytes if an image of the given size would pass it,
-// with room to grow, and returns the new limit. Otherwise it returns 0.
+// with room to grow, and returns the new limit. Otherwise it returns 0. A limit
+// that the operator has set below the default holds, and the edit fails.
 func (d *Draft) FitImage(size int64) int64 {
 	const step = 64 << 20
 	if size <= d.maxImageBytes() {
+		return 0
+	}
+	if d.maxImageBytes() < defaults().MaxImageBytes.Default {
+		d.apply(nil, fmt.Errorf("the image has %d bytes, and the config lowers maxImageBytes to %d; raise or remove that key", size, d.maxImageBytes()))
 		return 0
 	}
 	limit := min((size/step+1)*step, image.MaxBytes)
@@ -170,12 +194,12 @@ func (d *Draft) Pin(m Mount) {
 	add("id", m.ID)
 	add("description", m.Description)
 	if present.Path != m.Path { // else keep the user's spelling
-		add("path", d.abbreviate(m.Path))
+		add("path", configpath.Abbreviate(m.Path, d.dir))
 	}
 	add("sha256", m.SHA256.Hex())
 	add("stateRoot", m.StateRoot.String())
 	if present.PolicyPath != m.PolicyPath {
-		add("policyPath", d.abbreviate(m.PolicyPath))
+		add("policyPath", configpath.Abbreviate(m.PolicyPath, d.dir))
 	}
 	add("policyRoot", m.PolicyRoot.String())
 	add("principal", d.Principal(m.ID, m.Principal))
@@ -192,7 +216,7 @@ func (d *Draft) Pin(m Mount) {
 		}
 		return
 	}
-	members = append(members, member{"agents", quoteList([]string{cmp.Or(d.found.AgentID, defaultAgent)})})
+	members = append(members, member{"agents", quoteList([]string{cmp.Or(d.found.AgentID, defaults().AgentID.Default)})})
 	if len(m.Tools) > 0 {
 		members = append(members, member{"tools", quoteList(m.Tools)})
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/imagefile"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -29,7 +30,7 @@ type Pinned struct {
 // PinFile verifies an image, finds the policy that it was built with, and pins
 // the two.
 func (d *Draft) PinFile(r Request) (*Pinned, error) {
-	path, err := Absolute(r.Image)
+	path, err := configpath.Absolute(r.Image)
 	if err != nil {
 		return nil, err
 	}
@@ -115,12 +116,12 @@ func (d *Draft) idFor(path string) (string, error) {
 func (p *Pinned) findPolicy(given string) (*policy.Policy, error) {
 	candidates := []string{PolicyPathFor(p.Path)}
 	if given != "" {
-		path, err := Absolute(given)
+		path, err := configpath.Absolute(given)
 		if err != nil {
 			return nil, err
 		}
 		candidates[0] = path
-	} else if was := p.Was; was != nil && was.PolicyPath != "" && was.PolicyPath != candidates[0] {
+	} else if was := p.Was; was != nil && filepath.IsAbs(was.PolicyPath) && was.PolicyPath != candidates[0] {
 		candidates = []string{was.PolicyPath, candidates[0]}
 		if was.PolicyPath == PolicyPathFor(was.Path) {
 			slices.Reverse(candidates) // it may be deleted along with the old image

@@ -10,13 +10,13 @@ import (
 // paths must be absolute, as a client has its own PATH and working folder.
 func Registration(name, server, config string) string {
 	// Claude Code takes no dots in a server's name.
-	return CommandLine("claude", "mcp", "add", strings.ReplaceAll(name, ".", "-"), "--", server, "--config", config)
+	return commandLine("claude", "mcp", "add", strings.ReplaceAll(name, ".", "-"), "--", server, "--config", config)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:=@+-]+$`)
 
-// CommandLine quotes words for the system's usual shell.
-func CommandLine(words ...string) string {
+// commandLine quotes words for the system's usual shell.
+func commandLine(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		switch {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/fixtures"
 	"github.com/knolomcp/knolo-mcp/internal/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/trail"
 )
 
 const (
@@ -24,7 +26,7 @@ var errOccupied = errors.New("it is already there with other content")
 // unpack puts the sample in dir and returns that folder's absolute path.
 func unpack(dir string) (string, error) {
 	if dir != "" {
-		dir, err := configedit.Absolute(dir)
+		dir, err := configpath.Absolute(dir)
 		if err != nil {
 			return "", err
 		}
@@ -84,7 +86,8 @@ func unpackInto(dir string) error {
 			return err
 		}
 	}
-	return nil
+	// The sample may be there from another user's run, as after sudo.
+	return trail.Probe(filepath.Join(dir, auditName))
 }
 
 // configFor returns the sample's config with its receipts kept under dir, and

@@ -18,6 +18,7 @@ import (
 	"sync/atomic"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/document"
 	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
@@ -209,7 +210,7 @@ func (src Source) document(name string, text []byte) outcome {
 		if c.Heading != "" {
 			fields = append(fields, imagewriter.Text("heading", c.Heading))
 		}
-		o.objects[i] = imagewriter.Object{Kind: "chunk", Bytes: text[c.Start:c.End], Meta: imagewriter.NewMeta(fields...)}
+		o.objects[i] = imagewriter.Object{Kind: document.ChunkKind, Bytes: text[c.Start:c.End], Meta: imagewriter.NewMeta(fields...)}
 	}
 	return o
 }

@@ -1,7 +1,10 @@
 package pack
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 
 	"github.com/knolomcp/knolo-mcp/internal/configedit"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -24,15 +27,31 @@ func ChoosePolicy(file string, draft *configedit.Draft, id string) (p *policy.Po
 		return nil, false, err
 	}
 	mount, _ := draft.Mount(id)
-	if mount.PolicyRoot == standard.Root().String() || mount.PolicyRoot == "" && mount.PolicyPath == "" {
+	if mount.PolicyRoot == "" && mount.PolicyPath == "" {
 		return standard, false, nil
 	}
-	p, err = configedit.ReadPolicy(mount.PolicyPath)
+	p, err = storedPolicy(mount)
+	switch {
+	case err == nil:
+		return p, p.Root() != standard.Root(), nil
+	case errors.Is(err, fs.ErrNotExist) && mount.PolicyRoot == standard.Root().String():
+		return standard, false, nil // lost, but known by its pin
+	}
+	return nil, false, fmt.Errorf("cannot keep the policy of the mount %q: %w; give the policy with --policy", id, err)
+}
+
+// storedPolicy reads a mount's policy. One that was edited since it was pinned
+// is an error: the edit is neither to be trusted nor to be overwritten.
+func storedPolicy(mount configedit.Present) (*policy.Policy, error) {
+	if mount.PolicyPath == "" {
+		return nil, fmt.Errorf("it has no policyPath: %w", fs.ErrNotExist)
+	}
+	if !filepath.IsAbs(mount.PolicyPath) {
+		return nil, fmt.Errorf("its policyPath %q is not absolute", mount.PolicyPath)
+	}
+	p, err := configedit.ReadPolicy(mount.PolicyPath)
 	if err == nil && mount.PolicyRoot != "" && mount.PolicyRoot != p.Root().String() {
-		err = fmt.Errorf("%s has the root %s, but %s is pinned", mount.PolicyPath, p.Root(), mount.PolicyRoot)
+		return nil, fmt.Errorf("%s has the root %s, but %s is pinned", mount.PolicyPath, p.Root(), mount.PolicyRoot)
 	}
-	if err != nil {
-		return nil, false, fmt.Errorf("cannot keep the policy of the mount %q: %w; give the policy with --policy", id, err)
-	}
-	return p, p.Root() != standard.Root(), nil
+	return p, err
 }

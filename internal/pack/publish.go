@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/configedit"
 )
@@ -41,7 +43,11 @@ func Publish(ctx context.Context, p *Packed, target Target) (Published, error) {
 	}
 	imagePath := target.ImagePath(p)
 	policyPath := configedit.PolicyPathFor(imagePath)
-	files := []configedit.Sidecar{{Path: imagePath, Data: p.Bytes}, {Path: policyPath, Data: append(policyJSON, '\n')}}
+	files := []configedit.Sidecar{{Path: imagePath, Data: p.Bytes}}
+	// A checkout or a formatter may have spelt the same policy otherwise.
+	if stored, err := configedit.ReadPolicy(policyPath); err != nil || stored.Root() != p.Policy.Root() {
+		files = append(files, configedit.Sidecar{Path: policyPath, Data: append(policyJSON, '\n')})
+	}
 
 	var done Published
 	done.Changed, err = configedit.Update(ctx, target.Config(), files, func(draft *configedit.Draft) error {
@@ -50,6 +56,10 @@ func Publish(ctx context.Context, p *Packed, target Target) (Published, error) {
 			if was != "" {
 				done.Notes = append(done.Notes, fmt.Sprintf("auditDir is now %s, once the server restarts; earlier records stay in %s", target.AuditDir, was))
 			}
+		}
+		// A forgotten --id adds a mount, and leaves the old image serving.
+		if others := draft.IDs(); len(others) > 0 && !slices.Contains(others, target.ID) {
+			done.Notes = append(done.Notes, fmt.Sprintf("%s is a new mount, beside %s; --id names the mount to update", target.ID, strings.Join(others, ", ")))
 		}
 		done.Warnings = configedit.PolicyWarnings(p.Policy, draft.Principal(target.ID, target.Principal))
 		draft.Pin(configedit.Mount{

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/knolomcp/knolo-mcp/internal/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 )
 
@@ -54,8 +55,9 @@ const (
 // types that are always read.
 type Selection struct {
 	Include, Exclude []Glob
-	// Outputs are folders that the packer or the server writes to.
-	Outputs []string
+	// OutDir is where the packer writes. It may hold documents too, so only the
+	// packer's files in it are left out. AuditDir is left out whole.
+	OutDir, AuditDir string
 }
 
 // A Listing is the outcome of a walk. Files are sorted by path.
@@ -73,10 +75,10 @@ func List(dir string, selection Selection) (*Listing, error) {
 		return nil, err
 	}
 	w := walker{Selection: selection, root: root, open: map[string]bool{}, used: map[Glob]bool{}}
-	for _, out := range selection.Outputs {
-		if info, err := os.Stat(out); err == nil { // one that is not there has nothing to skip
-			w.outputs = append(w.outputs, info)
-		}
+	w.out, _ = os.Stat(selection.OutDir) // one that is not there has nothing to skip
+	w.audit, _ = os.Stat(selection.AuditDir)
+	if isFolder(root, w.audit) {
+		return nil, fmt.Errorf("%s is also the auditDir, and people's queries must not be packed; give another with --audit-dir", dir)
 	}
 	ignores, err := inheritedIgnores(root)
 	if err != nil {
@@ -130,11 +132,11 @@ func checkNames(files []File) error {
 type walker struct {
 	Selection
 	Listing
-	root    string
-	outputs []fs.FileInfo
-	links   []File
-	open    map[string]bool // by source: the files that nothing but their type could keep out
-	used    map[Glob]bool
+	root       string
+	out, audit fs.FileInfo // nil if there is none
+	links      []File
+	open       map[string]bool // by source: the files that nothing but their type could keep out
+	used       map[Glob]bool
 }
 
 func (w *walker) walk(dir, rel string, in ignores) error {
@@ -148,7 +150,7 @@ func (w *walker) walk(dir, rel string, in ignores) error {
 	if in, err = in.read(dir); err != nil {
 		return err
 	}
-	isOutput := w.isOutput(dir)
+	isOutput := isFolder(dir, w.out)
 	for _, entry := range entries {
 		name := norm.NFC.String(entry.Name())
 		f := File{Path: path.Join(rel, name), Source: filepath.Join(dir, entry.Name())}
@@ -156,7 +158,7 @@ func (w *walker) walk(dir, rel string, in ignores) error {
 		switch isDir := entry.IsDir(); {
 		case strings.HasPrefix(name, "."):
 			w.skip(f, isDir, Hidden)
-		case isDir && w.isOutput(f.Source), isOutput && isOutputName(name):
+		case isDir && isFolder(f.Source, w.audit), !isDir && isOutput && isOutputName(name):
 			w.skip(f, isDir, OwnOutput)
 		case w.matches(w.Exclude, f.Path):
 			w.skip(f, isDir, Excluded)
@@ -223,12 +225,13 @@ func (w *walker) matches(globs []Glob, path string) (found bool) {
 	return found
 }
 
-func (w *walker) isOutput(dir string) bool {
+// isFolder goes by identity, as links and letter case give a folder many names.
+func isFolder(dir string, folder fs.FileInfo) bool {
 	info, err := os.Stat(dir)
-	return err == nil && slices.ContainsFunc(w.outputs, func(out fs.FileInfo) bool { return os.SameFile(info, out) })
+	return err == nil && os.SameFile(info, folder)
 }
 
 // isOutputName tells the output from the documents when they share a folder.
 func isOutputName(name string) bool {
-	return name == "knolo-mcp.json" || strings.HasSuffix(name, ".knolo") || strings.HasSuffix(name, ".policy.json")
+	return name == configedit.FileName || strings.HasSuffix(name, ".knolo") || strings.HasSuffix(name, ".policy.json")
 }

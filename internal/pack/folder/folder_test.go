@@ -118,10 +118,19 @@ func TestLinks(t *testing.T) {
 }
 
 func TestOwnOutput(t *testing.T) {
-	root := tree(t, map[string]string{"a.json": "", "knolo-mcp.json": "", "x.policy.json": "", "x.knolo": "", "out/a.md": ""})
-	expect(t, root, Selection{Include: globs(t, "*"), Outputs: []string{root, filepath.Join(root, "out")}}, map[string]Reason{
-		"a.json": taken, "knolo-mcp.json": OwnOutput, "x.policy.json": OwnOutput, "x.knolo": OwnOutput, "out/": OwnOutput,
-	})
+	for _, out := range []string{"", "sub/"} {
+		root := tree(t, map[string]string{
+			out + "a.md": "", out + "a.json": "", out + "knolo-mcp.json": "", out + "x.policy.json": "", out + "x.knolo": "",
+			"other/y.policy.json": "", "audit/qr_1.json": "",
+		})
+		expect(t, root, Selection{Include: globs(t, "*"), OutDir: filepath.Join(root, out), AuditDir: filepath.Join(root, "audit")}, map[string]Reason{
+			out + "a.md": taken, out + "a.json": taken, out + "knolo-mcp.json": OwnOutput, out + "x.policy.json": OwnOutput, out + "x.knolo": OwnOutput,
+			"other/y.policy.json": taken, "audit/": OwnOutput,
+		})
+		if _, err := List(root, Selection{AuditDir: root}); err == nil || !strings.Contains(err.Error(), "--audit-dir") {
+			t.Errorf("packing the auditDir itself: got %v", err)
+		}
+	}
 }
 
 func TestNamesThatCannotBeStored(t *testing.T) {
@@ -149,7 +158,14 @@ func read(t *testing.T, content, encoding string) (string, error) {
 }
 
 func TestSavedFormsReadAlike(t *testing.T) {
-	clean := strings.Repeat("Été 😀\n\nsome plain words\n", 500) // longer than the sniffed head
+	for _, text := range []string{"Été 😀\n\nsome plain words\n", "Отпуск\nможно перенести\n", "休暇は翌年に繰り越せます😀\n", "छुट्टी के नियम\n"} {
+		readsAlike(t, text)
+		readsAlike(t, strings.Repeat(text, 500)) // longer than the sniffed head
+	}
+}
+
+func readsAlike(t *testing.T, clean string) {
+	t.Helper()
 	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 		text := strings.ReplaceAll(clean, "\n", lineEnd)
 		forms := []string{text, "\uFEFF" + text, "\uFEFF\uFEFF" + text}
@@ -203,7 +219,7 @@ func TestControlCharactersInUTF8AreText(t *testing.T) {
 
 func TestBinaries(t *testing.T) {
 	for _, content := range []string{
-		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "\x00\x01\x02\x03", "hello \x00world", "%PDF-1.4\n", "\x1f\x8b\x08\x02\x03\xa5",
+		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "\x00\x01\x02\x03", "hello \x00world", "some\n\x00more", "café \n\x00more", "%PDF-1.4\n", "\x1f\x8b\x08\x02\x03\xa5",
 		strings.Repeat("text ", sniffBytes) + "\x00",
 	} {
 		if _, err := read(t, content, "windows-1252"); !errors.Is(err, ErrBinary) {

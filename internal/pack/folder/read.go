@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -138,20 +140,38 @@ func startsAsUTF8(head []byte) bool {
 	return true
 }
 
-// isUTF16 wants no control characters and, unless the user expects this
-// encoding, mostly ASCII: nearly any bytes are valid UTF-16.
+// isUTF16 wants no control characters and, since nearly any bytes are valid
+// UTF-16, one more sign: that the user expects this encoding, that the text is
+// mostly ASCII, or that it is lines of assigned characters in another script.
 func isUTF16(head []byte, order binary.ByteOrder, expected bool) bool {
+	if len(head)%2 != 0 {
+		return false
+	}
+	units := make([]uint16, len(head)/2)
 	ascii := 0
-	for i := 0; i+1 < len(head); i += 2 {
-		unit := order.Uint16(head[i:])
-		if isControl(unit) {
+	for i := range units {
+		if units[i] = order.Uint16(head[2*i:]); isControl(units[i]) {
 			return false
 		}
-		if unit < utf8.RuneSelf {
+		if units[i] < utf8.RuneSelf {
 			ascii++
 		}
 	}
-	return len(head)%2 == 0 && (expected || ascii*2 > len(head)/2)
+	if expected || ascii*2 > len(units) {
+		return true
+	}
+	// UTF-8 with a stray NUL would read as Chinese.
+	if startsAsUTF8(head) && !slices.ContainsFunc(head, func(b byte) bool { return b != 0 && isControl(uint16(b)) }) {
+		return false
+	}
+	text := utf16.Decode(units)
+	text = text[:len(text)-1] // the head may end inside a surrogate pair
+	return (slices.Contains(units, '\n') || slices.Contains(units, '\r')) && !slices.ContainsFunc(text, isStray)
+}
+
+// isStray reports a lone surrogate, or a code point that stands for nothing.
+func isStray(r rune) bool {
+	return r == utf8.RuneError || !unicode.IsGraphic(r) && !unicode.In(r, unicode.White_Space, unicode.Cf)
 }
 
 func isControl(c uint16) bool {
