@@ -102,7 +102,7 @@ func Scan(text []byte, limit int) []Finding {
 }
 
 func matchAt(text []byte, i int) (kind string, length int) {
-	if i > 0 && isAlphanumeric(text[i-1]) && isAlphanumeric(text[i]) {
+	if i > 0 && isAlphanumeric(text[i-1]) && isAlphanumeric(text[i]) && !endsInEscape(text[:i]) {
 		return "", 0 // inside a longer word, or a picture in base64
 	}
 	for _, m := range known.matchers[pair(text[i], text[i+1])] {
@@ -116,6 +116,12 @@ func matchAt(text []byte, i int) (kind string, length int) {
 		}
 	}
 	return "", 0
+}
+
+// endsInEscape is true after such as \n and %20, whose last character is no part of a word.
+func endsInEscape(before []byte) bool {
+	n := len(before)
+	return n >= 2 && before[n-2] == '\\' || n >= 3 && before[n-3] == '%'
 }
 
 func isAlphanumeric(c byte) bool {

@@ -40,7 +40,7 @@ func TestFindsEachKind(t *testing.T) {
 		"npm_" + mixed(36):                                               "an npm token",
 		"pypi-AgE" + mixed(70):                                           "a PyPI token",
 	} {
-		for _, doc := range []string{"one\ntwo\n" + text, "\n\nKEY=\"" + text + "\"\nmore\n"} {
+		for _, doc := range []string{"one\ntwo\n" + text, "\n\nKEY=\"" + text + "\"\nmore\n", "\n\n" + `"a\n` + text, "\n\nBearer%20" + text} {
 			if got, want := Scan([]byte(doc), 5), []Finding{{3, kind}}; !slices.Equal(got, want) {
 				t.Errorf("%q: got %v, want %v", doc, got, want)
 			}
