@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
@@ -95,6 +96,15 @@ var (
 	errBadConfig = fault.New(fault.ImageInvalid, "the server's config is not valid; tell the operator")
 )
 
+// absolute resolves the config's own path, which may be relative or start with ~.
+func absolute(path string) (string, error) {
+	path, err := configpath.Absolute(path)
+	if err != nil {
+		return "", errNoConfig.Detail("cannot find the config: %w", err)
+	}
+	return path, nil
+}
+
 func readConfigFile(path string) ([]byte, error) {
 	data, err := textfile.Read(path, maxFileBytes)
 	if err != nil {
@@ -121,7 +131,7 @@ func parseConfig(data []byte, dir string) (*Config, error) {
 		return nil, explainViolation(value, err)
 	}
 	config.Warnings = unusedKeyWarnings(value)
-	if config.AuditDir, err = expand(config.AuditDir, dir); err != nil {
+	if config.AuditDir, err = configpath.Expand(config.AuditDir, dir); err != nil {
 		return nil, fmt.Errorf("auditDir: %w", err)
 	}
 	seen := map[string]bool{}
@@ -131,10 +141,10 @@ func parseConfig(data []byte, dir string) (*Config, error) {
 			return nil, fmt.Errorf("mounts[%d].id: another mount has the id %q", i, m.ID)
 		}
 		seen[m.ID] = true
-		if m.Path, err = expand(m.Path, dir); err != nil {
+		if m.Path, err = configpath.Expand(m.Path, dir); err != nil {
 			return nil, fmt.Errorf("mount %q: path: %w", m.ID, err)
 		}
-		if m.PolicyPath, err = expand(m.PolicyPath, dir); err != nil {
+		if m.PolicyPath, err = configpath.Expand(m.PolicyPath, dir); err != nil {
 			return nil, fmt.Errorf("mount %q: policyPath: %w", m.ID, err)
 		}
 	}
