@@ -41,7 +41,7 @@ while a pin is broken, and they can run while servers write.`,
 			return cli.Usagef("audit needs a command: list, show, verify, checkpoint, replay or prune")
 		},
 	}
-	cmd.PersistentFlags().StringVar(&au.dir, "audit-dir", "", "use this `folder` instead of the config's auditDir; no config is then needed")
+	cmd.PersistentFlags().StringVar(&au.dir, "audit-dir", "", "use `DIR` instead of the config's auditDir; no config is then needed")
 	cmd.AddCommand(au.listCommand(), au.showCommand(), au.verifyCommand(), au.checkpointCommand(), au.replayCommand(), au.pruneCommand())
 	return cmd
 }
@@ -103,7 +103,7 @@ func auditDirAlone(path string) *pin.Config {
 }
 
 func (au *auditor) addImagesFlag(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&au.imageDirs, "images", nil, "also look for old images and policies under this `folder` (repeatable)")
+	cmd.Flags().StringArrayVar(&au.imageDirs, "images", nil, "also look for old images and policies under `DIR` (repeatable)")
 }
 
 func (au *auditor) openWithImages(cmd *cobra.Command) (auditDir string, shelf *replay.Shelf, err error) {
@@ -123,7 +123,7 @@ type auditTime struct {
 }
 
 func (f *auditTime) String() string { return f.text }
-func (f *auditTime) Type() string   { return "date" }
+func (f *auditTime) Type() string   { return "DATE" }
 
 func (f *auditTime) Set(text string) error {
 	start, end, err := trail.ParseWhen(text, time.Now())
@@ -138,9 +138,9 @@ func addAuditFilter(cmd *cobra.Command) *trail.Filter {
 	filter, flags := new(trail.Filter), cmd.Flags()
 	flags.Var(&auditTime{at: &filter.Since}, "since", "only from this day (2026-03-03, in UTC), RFC 3339 time or age (7d) on")
 	flags.Var(&auditTime{at: &filter.Until, end: true}, "until", "only up to and including this day, time or age")
-	flags.StringVar(&filter.Agent, "agent", "", "only calls by the agent with this `id`")
-	flags.StringVar(&filter.Image, "image", "", "only calls to the mount with this `id`, sha256 or state root")
-	flags.StringVar(&filter.Path, "path", "", "only calls that disclosed this `file` or something in this folder")
+	flags.StringVar(&filter.Agent, "agent", "", "only calls by the agent with this `ID`")
+	flags.StringVar(&filter.Image, "image", "", "only calls to the mount with this `ID`, sha256 or state root")
+	flags.StringVar(&filter.Path, "path", "", "only calls that disclosed the file `PATH`, or one in that folder")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
 			return cli.Usagef("--since is after --until")

@@ -46,11 +46,13 @@ func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
 	if err != nil {
 		return err
 	}
+	progress := cli.NewProgress(cmd.ErrOrStderr())
 	e, err := trail.Find(cmd.Context(), dir, id, func(damage *journal.Damage) {
+		progress.Done()
 		cli.Report(cmd, damage)
 		result = cli.ErrReported
-	})
-	if errors.Is(err, trail.ErrNoEntry) {
+	}, func(seq uint64) { progress.Update("entry %d", seq) })
+	if progress.Done(); errors.Is(err, trail.ErrNoEntry) {
 		return fmt.Errorf("NOT_FOUND: the journal in %s does not hold %s; audit list shows what it holds, and what was pruned", dir, id)
 	} else if err != nil {
 		return err

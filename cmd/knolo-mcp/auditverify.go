@@ -37,7 +37,7 @@ whole. Only a checkpoint that was kept elsewhere shows that.`,
 			return au.verify(cmd, checkpoints)
 		},
 	}
-	cmd.Flags().StringArrayVar(&tokens, "checkpoint", nil, "also require the journal to hold this `token` from audit checkpoint (repeatable)")
+	cmd.Flags().StringArrayVar(&tokens, "checkpoint", nil, "also require the journal to hold this `TOKEN` from audit checkpoint (repeatable)")
 	return cmd
 }
 

@@ -74,15 +74,15 @@ func DecodeMark(data []byte) Mark {
 	}
 }
 
-// LastWritten returns the head and the note that the last writer in dir left,
+// LastWritten returns the tail and the note that the last writer in dir left,
 // or zero values. It is a hint, which anyone who can write dir can change.
-func LastWritten(dir string) (Head, []byte) {
+func LastWritten(dir string) (Mark, []byte) {
 	file, err := openRegular(folder(dir).state())
 	if err != nil {
-		return Head{}, nil
+		return Mark{}, nil
 	}
 	defer closeQuietly(file)
 	defer folder(dir).pauseWriters()()
 	s := readState(file)
-	return s.tail.Head, s.note
+	return s.tail, s.note
 }

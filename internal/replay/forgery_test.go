@@ -18,18 +18,18 @@ import (
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
-// forge changes one of an entry's receipts, then makes every digest and the
+// forge changes an entry's first receipt, then makes every digest and the
 // entry's disclosures agree with it, so that only a replay can tell.
-func forge(t *testing.T, e *trail.Entry, n int, change func(*receipt.Receipt)) {
+func forge(t *testing.T, e *trail.Entry, change func(*receipt.Receipt)) {
 	t.Helper()
-	r := e.Receipts[n]
+	r := e.Receipts[0]
 	change(r)
 	r.QueryResult = must(receipt.NewQueryResult(r.StateRoot, r.QueryResult.Plan, r.QueryResult.Hits))
-	r.Authorization = receipt.Authorize(r.QueryResult, e.Pins[n].Policy, r.Authorization.Principal, r.Authorization.Action)
+	r.Authorization = receipt.Authorize(r.QueryResult, e.Pins[0].Policy, r.Authorization.Principal, r.Authorization.Action)
 	if err := r.Seal(); err != nil {
 		t.Fatal(err)
 	}
-	e.Receipts[n] = must(receipt.Parse(r.JSON()))
+	e.Receipts[0] = must(receipt.Parse(r.JSON()))
 	paths := map[image.Digest]string{}
 	e.Disclosed = slices.DeleteFunc(e.Disclosed, func(d trail.Disclosure) bool {
 		paths[d.ObjectID] = d.Path
@@ -65,7 +65,7 @@ func TestForgedReceiptsFail(t *testing.T) {
 			t.Run(name+"/"+kind, func(t *testing.T) {
 				o := newOffice(t, kind)
 				e, _ := o.call("search", `{"query":"leave","imageIds":["hr"]}`)
-				forge(t, e, 0, c.change)
+				forge(t, e, c.change)
 				want(t, o.shelf(), e, c.reason, mismatch)
 				must(o.shelf().Show(t.Context(), e))
 				verdict := mismatch
@@ -92,7 +92,7 @@ func TestForgedEntriesFail(t *testing.T) {
 		"commits to": func(e *trail.Entry) {
 			other := must(policy.Parse([]byte(testenv.QueryOnly)))
 			e.Pins[0].Policy, e.Pins[0].PolicyRoot = other, other.Root()
-			forge(t, e, 0, func(*receipt.Receipt) {})
+			forge(t, e, func(*receipt.Receipt) {})
 		},
 	} {
 		e, _ := o.call("search", `{"query":"leave","imageIds":["hr"]}`)
@@ -120,11 +120,11 @@ func changeRanked(t *testing.T, change func(*search.Plan)) func(*receipt.Receipt
 func TestCountsAndMergeAreCheckedAgainstEveryImageAtHand(t *testing.T) {
 	o := newOffice(t, "ranked")
 	counted, _ := o.call("search", `{"query":"leave"}`)
-	forge(t, counted, 0, changeRanked(t, func(p *search.Plan) { p.Mounts[1].Counts[0]-- }))
+	forge(t, counted, changeRanked(t, func(p *search.Plan) { p.Mounts[1].Counts[0]-- }))
 	want(t, o.shelf(), counted, `of mount "wiki"`, mismatch, match)
 
 	merged, _ := o.call("search", `{"query":"leave"}`)
-	forge(t, merged, 0, func(r *receipt.Receipt) { r.Returned = r.Returned[:len(r.Returned)-1] })
+	forge(t, merged, func(r *receipt.Receipt) { r.Returned = r.Returned[:len(r.Returned)-1] })
 	want(t, o.shelf(), merged, "the merge keeps", mismatch, match)
 
 	// Without the other image neither can be told, and that image's receipt says so.
@@ -133,7 +133,7 @@ func TestCountsAndMergeAreCheckedAgainstEveryImageAtHand(t *testing.T) {
 	}
 	want(t, o.shelf(), counted, "", match, unavailable)
 	want(t, o.shelf(), merged, "", match, unavailable)
-	forge(t, merged, 0, func(r *receipt.Receipt) { r.Returned[0].End-- })
+	forge(t, merged, func(r *receipt.Receipt) { r.Returned[0].End-- })
 	want(t, o.shelf(), merged, "", mismatch, unavailable)
 }
 
@@ -142,7 +142,7 @@ func TestWhatThisReleaseCannotRunIsUnavailable(t *testing.T) {
 	searchWith := func(changes ...func(*receipt.Receipt)) *trail.Entry {
 		e, _ := o.call("search", `{"query":"leave","imageIds":["hr"]}`)
 		for _, change := range changes {
-			forge(t, e, 0, change)
+			forge(t, e, change)
 		}
 		return e
 	}

@@ -35,17 +35,22 @@ func chunks(topic string, n int) (objects []imagewriter.Object) {
 // office is a site with two mounts that offer every tool.
 type office struct {
 	*testenv.Site
-	t *testing.T
+	t      *testing.T
+	server *service.Service // nil for a new one at each call, as on the command line
 }
 
 func newOffice(t *testing.T, search string) office {
-	o := office{testenv.NewSite(t), t}
+	o := office{Site: testenv.NewSite(t), t: t}
 	o.Settings["search"], o.Settings["maxExcerptBytes"], o.Settings["maxHits"] = search, 64, 4
 	for _, id := range []string{"hr", "wiki"} {
 		o.Mount(id, testenv.AllowAll, chunks(id, 5)...).Tools = []string{"list", "read", "grep", "cite", "query"}
 	}
 	o.Save()
 	return o
+}
+
+func (o office) start(via service.Via) *service.Service {
+	return must(service.New(must(pin.Open(o.Config)), via, func(string) {}))
 }
 
 // call makes a call, whether or not it is refused, and returns its entry and its reply.
@@ -57,7 +62,10 @@ func (o office) call(tool, arguments string) (*trail.Entry, []byte) {
 		o.t.Fatal(err)
 	}
 	before := len(entries(o.t, o.AuditDir))
-	answer, refusal := must(service.New(must(pin.Open(o.Config)), service.ViaCLI, func(string) {})).Call(o.t.Context(), "test", request)
+	if o.server == nil {
+		o.server = o.start(service.ViaCLI)
+	}
+	answer, refusal := o.server.Call(o.t.Context(), "test", request)
 	all := entries(o.t, o.AuditDir)
 	if len(all) == before {
 		o.t.Fatalf("%s %s left no entry: %v", tool, arguments, refusal)

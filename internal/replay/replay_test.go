@@ -89,6 +89,21 @@ func TestOtherToolsReplayToTheVeryReply(t *testing.T) {
 	want(t, o.shelf(), denied, "")
 }
 
+func TestEveryPageReplays(t *testing.T) {
+	o := newOffice(t, "ranked")
+	o.Settings["maxReplyBytes"] = 2000
+	o.Mount("hr", testenv.AllowAll, chunks("hr", 30)...)
+	var page struct{ NextCursor string }
+	for pages := 0; pages < 2 || page.NextCursor != ""; pages++ {
+		e, reply := o.call("grep", fmt.Sprintf(`{"pattern":"annual","cursor":%q}`, page.NextCursor))
+		want(t, o.shelf(), e, "", match)
+		page.NextCursor = ""
+		if err := json.Unmarshal(reply, &page); err != nil || pages == 0 && page.NextCursor == "" {
+			t.Fatalf("got %s", reply)
+		}
+	}
+}
+
 func TestOldImagesAreFoundByDigest(t *testing.T) {
 	o := newOffice(t, "ranked")
 	e, _ := o.call("search", `{"query":"leave"}`)

@@ -8,11 +8,8 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
-
-	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/journal"
@@ -233,18 +230,4 @@ func (e *Entry) complete(receipts int) bool {
 		return e.Prune != nil && len(e.Prune.Segments) > 0
 	}
 	return e.Type != ""
-}
-
-// unmarshal matches keys exactly, as another checker would, and is several
-// times faster than encoding/json, which alone would miss verify's pace.
-// Raw messages are slices of data.
-func unmarshal(data []byte, into any) error {
-	rest, err := fastjson.Parse(data, into, fastjson.DontMatchCaseInsensitiveStructFields|fastjson.DontCopyRawMessage)
-	if err == nil && len(rest) > 0 {
-		err = errors.New("text follows it")
-	}
-	if err != nil {
-		return fmt.Errorf("the entry is malformed: %w", err)
-	}
-	return nil
 }

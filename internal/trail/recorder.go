@@ -1,25 +1,16 @@
 package trail
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/journal"
 	"github.com/knolomcp/knolo-mcp/receipt"
-)
-
-const (
-	// maxArgumentBytes holds the longest query that a config can allow.
-	maxArgumentBytes = 32 << 10
-	cutPrefixBytes   = 1 << 10
 )
 
 var errReceiptTooLarge = errors.New("a receipt is larger than maxAuditBytes")
@@ -153,43 +144,4 @@ func (r *Recorder) refusal(err error) error {
 	}
 	return fault.New(fault.AuditUnavailable, "this call could not be recorded, so it is not answered; %s", forAgent).
 		Detail("cannot record in %s: %w%s", r.loose.dir, err, forOperator)
-}
-
-// capArguments keeps arguments whole if they are JSON of a modest size.
-func capArguments(arguments json.RawMessage) (json.RawMessage, *Cut) {
-	if len(arguments) == 0 {
-		return nil, nil
-	}
-	if len(arguments) <= maxArgumentBytes && json.Valid(arguments) && shallow(arguments) {
-		return validUTF8(arguments), nil
-	}
-	return nil, &Cut{len(arguments), string(validUTF8(arguments[:min(len(arguments), cutPrefixBytes)]))}
-}
-
-// shallow reports whether JSON text nests little enough for any parser, so
-// that no caller can make an entry that a checker or a log collector refuses.
-func shallow(text []byte) bool {
-	const maxDepth = 32
-	depth, quoted := 0, false
-	for i := 0; i < len(text) && depth <= maxDepth; i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted && (c == '[' || c == '{'):
-			depth++
-		case !quoted && (c == ']' || c == '}'):
-			depth--
-		}
-	}
-	return depth <= maxDepth
-}
-
-// validUTF8 replaces each bad byte, as the decoding of the arguments did.
-func validUTF8(text []byte) []byte {
-	if utf8.Valid(text) {
-		return text
-	}
-	return []byte(string(bytes.Runes(text)))
 }

@@ -150,8 +150,9 @@ func (s *segmentPolicies) attach(e *Entry) error {
 var ErrNoEntry = errors.New("the journal has no such entry")
 
 // Find returns the entry with a receipt id, a read id or a sequence number.
-// Damage that it passes on the way goes to damaged.
-func Find(ctx context.Context, auditDir, id string, damaged func(*journal.Damage)) (*Entry, error) {
+// Damage that it passes on the way goes to damaged, and each entry's number,
+// from another goroutine, to progress.
+func Find(ctx context.Context, auditDir, id string, damaged func(*journal.Damage), progress func(seq uint64)) (*Entry, error) {
 	view, err := journal.Open(auditDir)
 	if err != nil {
 		return nil, err
@@ -167,6 +168,7 @@ func Find(ctx context.Context, auditDir, id string, damaged func(*journal.Damage
 	// Looking for text is many times faster than decoding every entry.
 	quoted, policies := []byte(`"`+id+`"`), []byte(`"policies":`)
 	want := func(r *journal.Record) bool {
+		progress(r.Mark.Seq)
 		return bySeq && r.Mark.Seq == seq || !bySeq && bytes.Contains(r.Entry, quoted) || bytes.Contains(r.Entry, policies)
 	}
 	for e, err := range scan(ctx, view.Read(from), want) {

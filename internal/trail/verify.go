@@ -131,7 +131,7 @@ func (v *verifier) pass(head journal.Head, at journal.Place) {
 	})
 }
 
-func (v *verifier) checkEnds(view *journal.View, written journal.Head) {
+func (v *verifier) checkEnds(view *journal.View, written journal.Mark) {
 	if v.start.Seq > 0 && !v.vouched {
 		v.Problems.add(v.startPlace, "the entries up to %d are missing, and no prune accounts for them", v.start.Seq)
 	}
@@ -150,10 +150,10 @@ func (v *verifier) checkEnds(view *journal.View, written journal.Head) {
 			v.Problems.add(at, "the checkpoint's entry is missing or damaged")
 		}
 	}
-	// A copy taken while servers ran may have a hint that is ahead of its segments.
-	switch {
-	case written.Seq > 0 && len(view.Segments()) == 0:
-		v.Problems.add(end, "every segment is missing, although entry %d was written", written.Seq)
+	// A copy taken while servers ran may have a hint that is a few lines ahead of its segment.
+	switch segments := view.Segments(); {
+	case written.Seq > 0 && (len(segments) == 0 || slices.Max(segments) < written.Segment):
+		v.Problems.add(end, "the last segment is missing: journal.state says that entries %d to %d were written to it", written.Segment, written.Seq)
 	case written.Seq > v.Head.Seq && v.Problems.Count == 0:
 		v.Warnings.add(end, "the journal ends at entry %d, although journal.state says that entry %d was written", v.Head.Seq, written.Seq)
 	}

@@ -46,7 +46,7 @@ func TestVerifyNamesThePlace(t *testing.T) {
 		}, false, 0, "it holds receipt"},
 		{"first segment missing", func(d *desk, _ []string) { check(d.t, os.Remove(d.segments()[0])) }, false, 4, "no prune accounts"},
 		{"middle segment missing", func(d *desk, _ []string) { check(d.t, os.Remove(d.segments()[1])) }, false, 4, "4 to 6 are missing"},
-		{"last segment missing", func(d *desk, _ []string) { check(d.t, os.Remove(d.active())) }, true, 0, "stray"},
+		{"last segment missing", func(d *desk, _ []string) { check(d.t, os.Remove(d.active())) }, false, 7, "last segment is missing"},
 		{"segment missing after a prune", func(d *desk, _ []string) {
 			check(d.t, d.prune(tomorrow))
 			d.searches(4)
@@ -56,6 +56,7 @@ func TestVerifyNamesThePlace(t *testing.T) {
 			d.appendRaw(strings.Replace(string(d.entries()[0].Line.Entry), `"end":1000}],"recordDigest"`, `"end":9}],"recordDigest"`, 1))
 		}, false, 9, "recordDigest is"},
 		{"no entry", raw(`[1]`), false, 9, "malformed"},
+		{"nested without end", raw(`{"x":` + strings.Repeat("[", 16<<20)), false, 9, "malformed"},
 		{"later format", raw(`{"v":2}`), false, 9, "format 2"},
 		{"no time", raw(`{"v":1,"type":"call"}`), false, 9, "time"},
 		{"prune of nothing", raw(`{"v":1,"type":"prune",` + stamp + `}`), false, 9, "lacks"},
@@ -172,7 +173,7 @@ func TestFind(t *testing.T) {
 	ids := d.searches(3)
 	check(t, d.record(read))
 	for id, want := range map[string]uint64{read.ReadID: 5, ids[0]: 2, ids[2]: 4, "1": 1, "3": 3, "5": 5, "6": 0, "0": 0, NewReadID(): 0} {
-		e, err := Find(t.Context(), d.dir, id, func(damage *journal.Damage) { t.Error(damage) })
+		e, err := Find(t.Context(), d.dir, id, func(damage *journal.Damage) { t.Error(damage) }, func(uint64) {})
 		if want == 0 && !errors.Is(err, ErrNoEntry) || want > 0 && (err != nil || e.Line.Mark.Seq != want || e.Pins[0].Policy == nil) {
 			t.Errorf("%s: got %+v, %v", id, e, err)
 		}

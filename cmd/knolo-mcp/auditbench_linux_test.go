@@ -1,0 +1,99 @@
+package main_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/trail"
+)
+
+// BenchmarkAudit runs the built commands on journals of ranked searches with
+// eight hits each. The larger one takes about a gigabyte of disk.
+func BenchmarkAudit(b *testing.B) {
+	for _, entries := range []int{100_000, 1_000_000} {
+		b.Run(fmt.Sprint(entries), func(b *testing.B) {
+			s := longJournal(b, entries)
+			for name, command := range map[string][]string{
+				"verify": {"verify"}, "list": {"list", "--json"}, "replay": {"replay"},
+			} {
+				b.Run(name, func(b *testing.B) {
+					var peak float64
+					var cpu time.Duration
+					for b.Loop() {
+						cmd := exec.Command(testenv.Binary(b, "knolo-mcp"), append([]string{"audit", "--config", s.Config}, command...)...)
+						peak = max(peak, runForPeakMB(b, cmd))
+						cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+					}
+					b.ReportMetric(float64(entries*b.N)/b.Elapsed().Seconds(), "entries/s")
+					b.ReportMetric(float64(cpu.Microseconds())/float64(entries*b.N), "cpu-µs/entry")
+					b.ReportMetric(peak, "peak-MB")
+				})
+			}
+		})
+	}
+}
+
+// longJournal chains a thousand real entries over and over, with one sync for
+// many. They repeat farther apart than the compressor can see.
+func longJournal(b *testing.B, entries int) auditSite {
+	const distinct, perSync = 1000, 100
+	s := newAuditSite(b, 5000)
+	client := testenv.Connect(b, s.Config)
+	for i := range distinct {
+		testenv.Result[struct{}](client, "knolo_search", testenv.Args{"query": fmt.Sprintf("%d %d %d %d %d %d %d %d", i, i+500, i+1000, i+1500, i+2000, i+2500, i+3000, i+3500), "limit": 8})
+	}
+	var texts [][]byte
+	for e, err := range trail.Entries(b.Context(), s.AuditDir) {
+		if err != nil {
+			b.Fatal(err)
+		}
+		texts = append(texts, e.Line.Entry)
+	}
+	s.AuditDir = b.TempDir()
+	s.Save()
+	err := journal.NewWriter(s.AuditDir, journal.Options{}).Update(b.Context(), func(tx *journal.Tx) (err error) {
+		for n := 0; n < entries && err == nil; n += perSync {
+			err = tx.Append(math.MaxInt64, texts[n%distinct:][:perSync]...)
+		}
+		b.Logf("%d bytes an entry as text, %d on disk", len(texts[1]), tx.Bytes()/int64(entries))
+		return err
+	})
+	if err != nil {
+		b.Fatal(err)
+	}
+	return s
+}
+
+// runForPeakMB watches /proc, because a child's rusage counts its parent's memory too.
+func runForPeakMB(b *testing.B, cmd *exec.Cmd) (peak float64) {
+	cmd.Stderr = b.Output()
+	if err := cmd.Start(); err != nil {
+		b.Fatal(err)
+	}
+	done := make(chan error)
+	go func() { done <- cmd.Wait() }()
+	highWater := regexp.MustCompile(`VmHWM:\s*(\d+)`)
+	for {
+		select {
+		case err := <-done:
+			if err != nil {
+				b.Fatal(err)
+			}
+			return peak
+		case <-time.After(20 * time.Millisecond):
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+			if found := highWater.FindSubmatch(status); found != nil {
+				kB, _ := strconv.ParseFloat(string(found[1]), 64)
+				peak = kB / 1024
+			}
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package trail
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	fastjson "github.com/segmentio/encoding/json"
+
+	"github.com/knolomcp/knolo-mcp/internal/cbor"
+)
+
+const (
+	// maxArgumentBytes holds the longest query that a config can allow.
+	maxArgumentBytes = 32 << 10
+	cutPrefixBytes   = 1 << 10
+	// maxArgumentDepth is so low that no caller can make an entry that
+	// another checker or a log collector refuses.
+	maxArgumentDepth = 32
+	// maxEntryDepth leaves room for the deepest receipt.
+	maxEntryDepth = 2 * cbor.MaxDepth
+)
+
+// unmarshal matches keys exactly, as another checker would, and is several
+// times faster than encoding/json, which alone would miss verify's pace.
+// Raw messages are slices of data.
+func unmarshal(data []byte, into any) error {
+	// That parser recurses without a limit. A short text cannot take it far.
+	if len(data) > 64<<10 && !nestsWithin(data, maxEntryDepth) {
+		return errors.New("the entry is malformed: it nests too deeply")
+	}
+	rest, err := fastjson.Parse(data, into, fastjson.DontMatchCaseInsensitiveStructFields|fastjson.DontCopyRawMessage)
+	if err == nil && len(rest) > 0 {
+		err = errors.New("text follows it")
+	}
+	if err != nil {
+		return fmt.Errorf("the entry is malformed: %w", err)
+	}
+	return nil
+}
+
+// capArguments keeps arguments whole if they are JSON of a modest size.
+func capArguments(arguments json.RawMessage) (json.RawMessage, *Cut) {
+	if len(arguments) == 0 {
+		return nil, nil
+	}
+	if len(arguments) <= maxArgumentBytes && json.Valid(arguments) && nestsWithin(arguments, maxArgumentDepth) {
+		return validUTF8(arguments), nil
+	}
+	return nil, &Cut{len(arguments), string(validUTF8(arguments[:min(len(arguments), cutPrefixBytes)]))}
+}
+
+func nestsWithin(text []byte, maxDepth int) bool {
+	depth, quoted := 0, false
+	for i := 0; i < len(text) && depth <= maxDepth; i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == '[' || c == '{'):
+			depth++
+		case !quoted && (c == ']' || c == '}'):
+			depth--
+		}
+	}
+	return depth <= maxDepth
+}
+
+// validUTF8 replaces each bad byte, as the decoding of the arguments did.
+func validUTF8(text []byte) []byte {
+	if utf8.Valid(text) {
+		return text
+	}
+	return []byte(string(bytes.Runes(text)))
+}
