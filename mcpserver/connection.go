@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -154,6 +155,8 @@ func (c *connection) receiveMessage(data []byte, within *batch) {
 		}
 		c.inbox.accept(request, nil)
 		c.send(nil, within)
+	case !keptID(request.ID, data):
+		c.send(errorReply(idOf(data), jsonrpc.CodeInvalidRequest, "an id must be a string or a 64-bit integer"), within)
 	case !c.inbox.accept(request, within):
 		c.send(errorReply(nil, jsonrpc.CodeInvalidRequest, "a request's id is still in use, or the server is stopping"), within)
 	}
@@ -191,6 +194,16 @@ func idOf(data []byte) json.RawMessage {
 		return nil
 	}
 	return bytes.ToValidUTF8(message.ID, []byte("\uFFFD"))
+}
+
+// keptID reports whether id is the message's own. The SDK rounds a number to fit an int64.
+func keptID(id jsonrpc.ID, data []byte) bool {
+	n, isNumber := id.Raw().(int64)
+	if !isNumber {
+		return true
+	}
+	sent, _ := strconv.ParseFloat(string(idOf(data)), 64)
+	return sent == float64(n)
 }
 
 // errorReply is written by hand because the SDK leaves out an id that JSON-RPC wants as null.

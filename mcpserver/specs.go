@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"maps"
 	"reflect"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -140,6 +141,8 @@ func describe(tool *tools.Tool, ranked bool) *mcp.Tool {
 	s := specs[tool.Name]
 	if s.description == rankedSearch && !ranked {
 		s.description = substringSearch
+		s.input = object(maps.Clone(s.input.Properties), s.input.Required...)
+		delete(s.input.Properties, "path")
 	}
 	return &mcp.Tool{
 		Name: tool.Name, Title: s.title, Description: s.description, InputSchema: s.input, OutputSchema: schemaOf(s.result),

@@ -81,6 +81,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	add := func(member string) string { return swap("{\n", "{\n  "+member+",\n") }
 	for _, c := range [][2]string{
 		{"", "the file is empty"},
+		{"```json\n" + clean + "```", "Markdown fence"},
 		{"[]", "expected object"},
 		{clean[:len(clean)-3], "ends too soon"},
 		{swap("{\n", "{\n  // ours\n"), "line 2, column 3: JSON allows no comments"},

@@ -105,11 +105,12 @@ func member[T any](object any, key string) T {
 func (p *Policy) Root() image.Digest { return p.root }
 
 // Allows reports whether principal may take action on objects of the given
-// kind. An empty principal or an unknown action is never allowed.
+// kind, whatever the kind's case. An empty principal or an unknown action is never allowed.
 func (p *Policy) Allows(principal string, action Action, kind string) bool {
 	if principal == "" || action != Query && action != Read {
 		return false
 	}
+	kind = text.Lower(kind) // as the rules' kinds are, or no rule could name one with a capital
 	allowed := p.content.Default == allow
 	for _, r := range p.content.Rules {
 		if r.Action == action && (r.Principal == "" || r.Principal == principal) && (r.Kind == "" || r.Kind == kind) {

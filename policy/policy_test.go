@@ -41,6 +41,7 @@ func TestDecisions(t *testing.T) {
 	}{
 		{"guest", policy.Read, "chunk", true},
 		{"guest", policy.Read, "source", false},
+		{"guest", policy.Read, "Source", false},
 		{"guest", policy.Query, "source", true},
 		{"Guest", policy.Read, "source", true},
 		{"", policy.Read, "chunk", false},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 
@@ -19,6 +20,9 @@ func (a *app) getCommand() *cobra.Command {
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 2 {
+				if request.ImageID != "" {
+					return cli.Usagef("name the image once: as IMAGE or with --image")
+				}
 				request.ImageID, args = args[0], args[1:]
 			}
 			m, err := a.mount(request.ImageID)

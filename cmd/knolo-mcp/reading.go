@@ -167,6 +167,9 @@ func showCite(p *printer, result *tools.CiteResult) {
 		p.note("knolo-mcp: %s", c.Error)
 	case c.Verified:
 		p.line(plain, "Verified: %s", c.Citation)
+		if c.Note != "" {
+			p.line(plain, "%s", c.Note)
+		}
 	default:
 		p.line(plain, "Not verified. The closest passage is in %s:", place(c.ImageID, c.Source))
 		p.excerpt(c.Closest, nil)

@@ -30,15 +30,8 @@ func TestScripts(t *testing.T) {
 			}
 			return os.Geteuid() == 0, nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "only": only, "write": write},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": testenv.Exits, "only": only, "write": write},
 	})
-}
-
-// "exits CODE PROGRAM ARGS" runs a program that must fail with that code.
-func exits(ts *testscript.TestScript, _ bool, args []string) {
-	if err := ts.Exec(args[1], args[2:]...); err == nil || err.Error() != "exit status "+args[0] {
-		ts.Fatalf("got %v, want exit status %s", err, args[0])
-	}
 }
 
 // "only NAME GLOB" sets the variable NAME to the one file that matches.

@@ -3,9 +3,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"strings"
 
@@ -31,11 +33,17 @@ func Main(root *cobra.Command) (code int) {
 		}
 	}()
 	root.SilenceErrors, root.SilenceUsage = true, true
+	out := &checkedFile{file: os.Stdout}
+	root.SetOut(out)
+	root.InitDefaultCompletionCmd()
 	// Whatever fails before a command's own code starts is cobra rejecting the
 	// command line.
 	started := false
 	markStart(root, &started)
 	cmd, err := root.ExecuteContextC(context.Background())
+	if err == nil && out.err != nil {
+		err = fmt.Errorf("the output is incomplete: %w", out.err)
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -50,7 +58,23 @@ func Main(root *cobra.Command) (code int) {
 	return 1
 }
 
+// A checkedFile remembers a failed write, so that no command need check each line.
+type checkedFile struct {
+	file *os.File
+	err  error
+}
+
+func (f *checkedFile) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	f.err = cmp.Or(f.err, err)
+	return n, err
+}
+
 func markStart(cmd *cobra.Command, started *bool) {
+	if !cmd.Runnable() {
+		// For a group of commands cobra would print help and succeed, whatever word followed.
+		cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			*started = true

@@ -88,7 +88,7 @@ func LinesOf(o image.Object, start, end int) Lines {
 	source := Describe(o)
 	whole := ParseLocator(source.Locator)
 	if whole.First == 0 || whole.Last-whole.First != breaksWithin(o.Bytes) ||
-		bytes.HasPrefix(o.Bytes, []byte("source: "+source.Path+"\n")) {
+		bytes.HasPrefix(o.Bytes, []byte("source: "+source.Path+"\nlocator: ")) {
 		return Lines{}
 	}
 	first := whole.First + bytes.Count(o.Bytes[:start], newline)

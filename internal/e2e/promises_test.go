@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
@@ -116,6 +118,12 @@ func TestADenialComesBeforeAnyLookUp(t *testing.T) {
 	}
 }
 
+// settle lets the server stamp files that are no longer fresh, and so are not hashed at every call.
+func settle(t *testing.T, client *testenv.Client) {
+	time.Sleep(50 * time.Millisecond)
+	wantCode(t, client.Call("knolo_status", nil), "")
+}
+
 func TestPinsAreFollowedWhileServing(t *testing.T) {
 	site, m := ferrySite(t, testenv.AllowAll)
 	site.Mount("steady", testenv.AllowAll, testenv.Chunk("A refund of another kind."))
@@ -123,6 +131,7 @@ func TestPinsAreFollowedWhileServing(t *testing.T) {
 	old := everyTool(t, m)
 	steady := args{"query": "refund", "imageIds": []string{"steady"}}
 
+	settle(t, client)
 	// A change that keeps the size and the modification time.
 	original := testenv.ReadFile(t, m.Path)
 	info, _ := os.Stat(m.Path)
@@ -130,8 +139,10 @@ func TestPinsAreFollowedWhileServing(t *testing.T) {
 	if err := os.Chtimes(m.Path, info.ModTime(), info.ModTime()); err != nil {
 		t.Fatal(err)
 	}
+	if runtime.GOOS != "windows" { // which has no change time
+		wantCode(t, client.Call("knolo_search", args{"query": "refund"}), "IMAGE_INVALID")
+	}
 	wantCode(t, client.Call("knolo_verify", nil), "IMAGE_INVALID")
-	wantCode(t, client.Call("knolo_search", args{"query": "refund"}), "IMAGE_INVALID")
 	wantCode(t, client.Call("knolo_search", steady), "")
 	testenv.WriteFile(t, m.Path, original)
 	wantCode(t, client.Call("knolo_get", old["knolo_get"]), "")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/knolomcp/knolo-mcp/internal/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
@@ -101,6 +102,7 @@ func TestRead(t *testing.T) {
 
 	denied, allowed := args{"imageId": "docs", "objectId": idOf(t, source)}, args{"imageId": "docs", "objectId": middle}
 	wantCode(t, client.Call("knolo_read", args{"requests": []args{denied}}), "ACCESS_DENIED")
+	wantCode(t, client.Call("knolo_cite", args{"citations": []args{{"imageId": "docs", "objectId": idOf(t, source), "quote": "whole"}}}), "ACCESS_DENIED")
 	mixed := testenv.Result[tools.ReadResult](client, "knolo_read", args{"requests": []args{denied, allowed}}).Passages
 	if !strings.HasPrefix(mixed[0].Error, "ACCESS_DENIED") || mixed[0].Content != "" || mixed[1].Content != passes {
 		t.Errorf("got %+v", mixed)
@@ -119,13 +121,63 @@ func TestQueryNeedsEveryKindThatItTouches(t *testing.T) {
 	for eql, code := range map[string]string{
 		"FROM chunk": "", "FROM *": "ACCESS_DENIED", "FROM chunk JOIN source ON id = id": "ACCESS_DENIED", "FROM chunk JOIN * ON id = id": "ACCESS_DENIED",
 	} {
-		wantCode(t, client.Call("knolo_query", args{"imageId": "docs", "eql": eql}), code)
+		if reply := client.Call("knolo_query", args{"imageId": "docs", "eql": eql}); reply.Code != code || strings.Contains(reply.Text, "source") {
+			t.Errorf("%s: got %s, want %q and no word of the denied kind", eql, reply.Text, code)
+		}
 	}
 }
 
 func TestSuggestionsNeedTheQueryPermission(t *testing.T) {
 	site, _ := ferrySite(t, testenv.ReadOnly)
 	if got := read(testenv.Connect(t, site.Config), args{"path": "sales/ticket.md"}).Error; !strings.HasPrefix(got, "NOT_FOUND") || strings.Contains(got, "tickets") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSuggestionsAreRecorded(t *testing.T) {
+	site, _ := ferrySite(t, testenv.AllowAll)
+	wantCode(t, testenv.Connect(t, site.Config).Call("knolo_list", args{"path": "deck/fig.md"}), "NOT_FOUND")
+	if disclosed := calls(t, site)[0].Disclosed; len(disclosed) != 3 || disclosed[0].Path != "deck/fog.md" {
+		t.Errorf("got %+v", disclosed)
+	}
+}
+
+func TestNoOddChunkBlocksTheRest(t *testing.T) {
+	objects := append(tile("a.md", "source: a.md\none\n", "caf\xe9\n", "three\n"), testenv.Chunk("x", "path", strings.Repeat("A", 25_000)))
+	for n := range 30 {
+		objects = append(objects, testenv.Chunk(fmt.Sprint(n)))
+	}
+	site, _ := siteOf(t, testenv.AllowAll, objects...)
+	client := testenv.Connect(t, site.Config)
+	var got string
+	for _, page := range pages[tools.ReadResult](t, client, "knolo_read", args{"requests": []args{{"imageId": "docs", "path": "a.md", "startLine": 2}}}, 20_000) {
+		for _, passage := range page.Passages {
+			got += passage.Content + strings.Split(passage.Error, ":")[0]
+		}
+	}
+	if got != "one\nIMAGE_INVALIDthree\n" {
+		t.Errorf("got %q", got)
+	}
+	if docs := testenv.Result[tools.ListResult](client, "knolo_list", nil).Documents; len(docs) != 2 {
+		t.Errorf("listed %d documents", len(docs))
+	}
+	site.Settings["maxReplyBytes"] = 1000
+	site.Save()
+	joined := pages[tools.QueryResult](t, client, "knolo_query", args{"imageId": "docs", "eql": "FROM * JOIN * ON kind = kind LIMIT 2"}, 1000)
+	if len(joined) != 2 || joined[1].Hits[0].JoinedCount != len(objects) {
+		t.Errorf("got %+v", joined)
+	}
+	wantReplay(t, site)
+}
+
+func TestChunksAreOrderedBySpan(t *testing.T) {
+	var objects []imagewriter.Object
+	for n := range 9 {
+		meta, _ := cbor.FromJSON(nil, fmt.Appendf(nil, `{"docId": "old", "legacyBlockId": %d, "span": {"start": %d}}`, -n, 7*n))
+		objects = append(objects, imagewriter.Object{Kind: "chunk", Bytes: fmt.Append(nil, n), Meta: meta})
+	}
+	site, _ := siteOf(t, testenv.AllowAll, objects...)
+	if got := read(testenv.Connect(t, site.Config), args{"path": "old"}).Content; strings.ReplaceAll(got, "\n", "") != "012345678" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -243,6 +295,7 @@ func TestCursorsAreTiedToTheirRequestAndImage(t *testing.T) {
 	wantCode(t, client.Call("knolo_grep", args{"pattern": "e", "cursor": cursor}), "")
 	wantCode(t, client.Call("knolo_grep", args{"pattern": "a", "cursor": cursor}), "QUERY_INVALID")
 	wantCode(t, client.Call("knolo_grep", args{"pattern": "e", "cursor": cursor[1:]}), "QUERY_INVALID")
+	wantCode(t, client.Call("knolo_grep", args{"pattern": "e", "cursor": cursor, "imageIds": []string{"docs"}}), "QUERY_INVALID")
 	site.Mount("docs", testenv.AllowAll, ferryDocs[1:]...)
 	if reply := client.Call("knolo_grep", args{"pattern": "e", "cursor": cursor}); reply.Code != "STATE_ROOT_MISMATCH" || !strings.Contains(reply.Text, "search again") {
 		t.Errorf("after a re-pin: %s", reply.Text)

@@ -21,6 +21,7 @@ type Pattern struct {
 	literal []byte
 	folded  bool
 	re      *regexp.Regexp // nil if the literal is the whole pattern
+	steps   int
 }
 
 // Compile reads a pattern, which is literal text unless isRegex.
@@ -38,7 +39,7 @@ func Compile(pattern string, isRegex, caseSensitive bool) (*Pattern, error) {
 		if err != nil {
 			return nil, err
 		}
-		if steps(tree) > maxSteps {
+		if p.steps = steps(tree); p.steps > maxSteps {
 			return nil, errors.New("it repeats too much; use lower counts in {}")
 		}
 		if p.re, err = regexp.Compile(prefix + pattern); err != nil {
@@ -54,7 +55,7 @@ func Compile(pattern string, isRegex, caseSensitive bool) (*Pattern, error) {
 
 // maxSteps bounds a compiled pattern, to which both its memory and its time for
 // each character are proportional. The longest pattern without counts is within it.
-const maxSteps = 50_000
+const maxSteps = 20_000
 
 // steps estimates the size of the compiled pattern, in which a count is spelt out.
 func steps(re *syntax.Regexp) int {
@@ -138,10 +139,10 @@ func (s *Scanner) Scan(ctx context.Context, text []byte, found func(Match) bool)
 	return ctx.Err()
 }
 
-// find matches a long line through a reader, the only way to stop a regexp midway.
+// find does long work through a reader, the only way to stop a regexp midway.
 func (p *Pattern) find(ctx context.Context, line []byte) []int {
-	const long = 4 << 10
-	if len(line) < long {
+	const long = 1 << 20
+	if len(line)*p.steps < long {
 		return p.re.FindIndex(line)
 	}
 	return p.re.FindReaderIndex(cancellable{ctx, bytes.NewReader(line)})

@@ -139,6 +139,8 @@ func explainSyntax(data []byte) error {
 		cause = fmt.Sprintf("JSON allows no trailing comma before %c", found)
 	case found == '\'' || found >= '‘' && found <= '„':
 		cause = fmt.Sprintf(`JSON takes only straight double quotes ("), not %c`, found)
+	case found == '`':
+		cause = "this is a Markdown fence; remove the lines with ```"
 	case found >= utf8.RuneSelf:
 		cause = fmt.Sprintf("unexpected character %#U", found)
 	}

@@ -11,24 +11,51 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/text"
 )
 
-// Find returns where the quote first stands in source, white space aside. White
-// space counts only in that it parts two words: "now here" is not "nowhere".
-func Find(source []byte, quote string) (start, end int, found bool) {
+// A Match is where a quote stands.
+type Match struct {
+	Start, End int
+	// MidWord says that the quote starts or ends inside a word, as "legal" does in "illegal".
+	MidWord bool
+}
+
+// Find returns where the quote first stands in source, white space aside, and as
+// whole words if it does anywhere. White space counts only in that it parts two
+// words: "now here" is not "nowhere". Part of a number never counts: "25 days"
+// does not say "5 days".
+func Find(source []byte, quote string) (m Match, found bool) {
 	wanted, have := squeezed([]byte(quote)), squeezed(source)
-	at := bytes.Index(have, wanted)
-	if at < 0 || len(wanted) == 0 {
-		return 0, 0, false
+	at := -1
+	for from := 0; len(wanted) > 0 && (at < 0 || m.MidWord); from++ {
+		i := bytes.Index(have[from:], wanted)
+		if i < 0 {
+			break
+		}
+		from += i
+		splits := func(inside func(rune) bool) bool {
+			return within(have, from, inside) || within(have, from+len(wanted), inside)
+		}
+		if midWord := splits(spaced); !splits(unicode.IsDigit) && (at < 0 || !midWord) {
+			at, m.MidWord = from, midWord
+		}
 	}
 	length := 0
 	for offset, kept := range significant(source) {
 		if length == at {
-			start = offset
+			m.Start = offset
 		}
-		if length += len(kept); length >= at+len(wanted) {
-			return start, offset + len(kept), true
+		if length += len(kept); at >= 0 && length >= at+len(wanted) {
+			m.End = offset + len(kept)
+			return m, true
 		}
 	}
-	return 0, 0, false
+	return Match{}, false
+}
+
+// within reports whether the characters on both sides of an offset are of one class.
+func within(text []byte, at int, class func(rune) bool) bool {
+	before, _ := utf8.DecodeLastRune(text[:at])
+	after, _ := utf8.DecodeRune(text[at:])
+	return class(before) && class(after)
 }
 
 func squeezed(source []byte) []byte {

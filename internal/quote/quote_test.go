@@ -19,8 +19,22 @@ func TestFind(t *testing.T) {
 		"it is now":             "",
 		" ":                     "",
 	} {
-		if start, end, found := quote.Find([]byte(source), words); source[start:end] != want || found != (want != "") {
-			t.Errorf("%q: got %q, %v; want %q", words, source[start:end], found, want)
+		if m, found := quote.Find([]byte(source), words); source[m.Start:m.End] != want || found != (want != "") || m.MidWord {
+			t.Errorf("%q: got %q, %v; want %q", words, source[m.Start:m.End], found, want)
+		}
+	}
+}
+
+func TestFindPrefersWholeWords(t *testing.T) {
+	const source = "25 days are illegal to sell, but legal to give."
+	for words, want := range map[string]quote.Match{
+		"legal to":      {Start: 33, End: 41},
+		"legal to sell": {Start: 14, End: 27, MidWord: true},
+		"to giv":        {Start: 39, End: 45, MidWord: true},
+		"5 days":        {},
+	} {
+		if got, found := quote.Find([]byte(source), words); got != want || found != (want.End > 0) {
+			t.Errorf("%q: got %+v, %v", words, got, found)
 		}
 	}
 }

@@ -6,6 +6,8 @@ package service
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
+	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/parallel"
@@ -28,12 +30,16 @@ const (
 // maxSessionBytes bounds the name that a client gives itself.
 const maxSessionBytes = 256
 
+// maxWork ends a call that nobody cancels, such as a slow regex whose client has gone.
+const maxWork = time.Minute
+
 // A Service answers for one agent. It is safe for concurrent use.
 type Service struct {
 	via      Via
 	caller   receipt.Caller // as at start, like the audit folder
 	views    *views
 	recorder *trail.Recorder
+	patience time.Duration
 }
 
 // An Answer is a recorded result.
@@ -46,7 +52,7 @@ type Answer struct {
 // New returns a Service over a config. It reads no image yet. Messages for the
 // operator go to warn.
 func New(set *pin.Set, via Via, warn func(string)) (*Service, error) {
-	s := &Service{via: via, views: &views{set: set}}
+	s := &Service{via: via, views: &views{set: set}, patience: maxWork}
 	v, err := s.views.current()
 	if err != nil {
 		return nil, err
@@ -121,7 +127,13 @@ func (s *Service) answer(ctx context.Context, v *view, call *tools.Call, request
 	if err := admit(v, call, request); err != nil {
 		return Answer{}, err
 	}
-	return run(ctx, call, request)
+	ctx, cancel := context.WithTimeout(ctx, s.patience)
+	defer cancel()
+	answer, err := run(ctx, call, request)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return Answer{}, fault.New(fault.QueryInvalid, "the call was stopped after %.0f s; simplify it, or narrow it to one image or path", s.patience.Seconds())
+	}
+	return answer, err
 }
 
 func run(ctx context.Context, call *tools.Call, request tools.Request) (Answer, error) {

@@ -63,6 +63,14 @@ func TestACancelledCallGivesAndRecordsNothing(t *testing.T) {
 	}
 }
 
+func TestLongWorkIsStopped(t *testing.T) {
+	_, s := twoMounts(t)
+	s.patience = 0
+	if _, err := s.Call(t.Context(), "", &tools.Search{Query: "leave"}); fault.CodeOf(err) != fault.QueryInvalid {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRepinsKeepOtherIndexesAndFreeOldImages(t *testing.T) {
 	site, s := twoMounts(t)
 	steady := map[*tools.Indexes]bool{}

@@ -44,6 +44,7 @@ type Citation struct {
 	End      int    `json:"end"`
 	Citation string `json:"citation,omitempty"`
 	Closest  string `json:"closest,omitempty"`
+	Note     string `json:"note,omitempty"`
 	Error    string `json:"error,omitempty"`
 }
 
@@ -107,9 +108,12 @@ func (r *Cite) Run(ctx context.Context, c *Call) (Result, error) {
 // that the citation fits in room.
 func (k *Citation) judge(m *Mount, o image.Object, words string, maxBytes, room int) {
 	k.Source = sourceOf(o)
-	if k.Start, k.End, k.Verified = quote.Find(o.Bytes, words); k.Verified {
-		k.Locator = locatorOf(o, k.Start, k.End)
+	if match, found := quote.Find(o.Bytes, words); found {
+		k.Verified, k.Start, k.End, k.Locator = true, match.Start, match.End, locatorOf(o, match.Start, match.End)
 		k.Citation = reference(m, o, k.Source)
+		if match.MidWord {
+			k.Note = "The quote starts or ends inside a word, which may change its meaning. Quote whole words."
+		}
 		return
 	}
 	k.Start, k.End = quote.Closest(o.Bytes, words)

@@ -81,7 +81,9 @@ func (r *Grep) Check(s Settings) error {
 // Run implements Request. A position's item is a stretch, and its offset is
 // where a line starts in it.
 func (r *Grep) Run(ctx context.Context, c *Call) (Result, error) {
-	pages, from, err := c.newPager(r.Cursor, Encode(Grep{Pattern: r.Pattern, Regex: r.Regex, CaseSensitive: r.CaseSensitive, Path: r.Path}))
+	question := *r
+	question.Limit, question.Cursor = nil, ""
+	pages, from, err := c.newPager(r.Cursor, Encode(question))
 	if err != nil {
 		return nil, err
 	}

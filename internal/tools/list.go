@@ -77,7 +77,7 @@ func (r *List) Check(Settings) error {
 // Run implements Request. A position's item is a document, and its part is 0
 // for the document's own line and n for the nth section of its outline.
 func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
-	pages, from, err := c.newPager(r.Cursor, Encode(List{Path: r.Path}))
+	pages, from, err := c.newPager(r.Cursor, Encode(List{ImageID: r.ImageID, Path: r.Path}))
 	if err != nil {
 		return nil, err
 	}
@@ -96,12 +96,12 @@ func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
 	for i := from.item; i < len(docs); i, from.part = i+1, 0 {
 		doc := docs[i]
 		if from.part == 0 {
-			line := ListedDocument{doc.mount.ID, doc.Path, text.Clip(doc.Title, maxLabelBytes), doc.Bytes}
+			line := ListedDocument{doc.mount.ID, text.Clip(doc.Path, maxNameBytes), text.Clip(doc.Title, maxLabelBytes), doc.Bytes}
 			if !pages.take(sizeOf(line)) {
 				return result, pages.stopAt(position{item: i})
 			}
 			result.Documents = append(result.Documents, line)
-			c.disclosePath(doc.mount, doc.Path)
+			c.disclosePath(doc.mount, line.Path)
 		}
 		if doc.Path != r.Path {
 			continue

@@ -81,7 +81,8 @@ func (m *Mount) require(action policy.Action, kind string) error {
 	if m.allows(action, kind) {
 		return nil
 	}
-	return fault.New(fault.AccessDenied, "the policy of %q does not let this agent %s objects of kind %.80q; if it should, tell the operator", m.ID, action, kind).
+	// The kind may come from the image, so only the operator is told it.
+	return fault.New(fault.AccessDenied, "the policy of %q does not let this agent %s this kind of object; if it should, tell the operator", m.ID, action).
 		Detail("mount %q: the policy does not let the principal %q %s objects of kind %.80q", m.ID, m.Principal, action, kind)
 }
 

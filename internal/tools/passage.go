@@ -18,7 +18,8 @@ var (
 
 // fillPassage joins the selection's pieces from a position on, while they fit in
 // room. Chunks that do not adjoin are kept apart by a line break. It returns no
-// passage if no text fits, and as rest where to go on if not all of it does.
+// passage if no text fits, and as rest where to go on if not all of it does,
+// or after a chunk that is not text.
 func (c *Call) fillPassage(m *Mount, selection document.Selection, from position, room int) (passage *Passage, rest *position, err error) {
 	if from.part >= selection.Len() {
 		return nil, nil, errBadCursor
@@ -40,9 +41,12 @@ func (c *Call) fillPassage(m *Mount, selection document.Selection, from position
 		isFirst, whole := at == from, end == piece.End && room >= objectIDSize+lineBreakSize
 		switch {
 		case !utf8.Valid(o.Bytes[start:end]) && isFirst:
-			return nil, nil, notText(o)
+			if at.part+1 < selection.Len() {
+				rest = &position{at.item, at.part + 1, 0}
+			}
+			return nil, rest, notText(o)
 		case !utf8.Valid(o.Bytes[start:end]), !whole && length == 0:
-			// The next reply starts here, and reports any bytes that are not text.
+			// The next passage starts here, and reports any bytes that are not text.
 			rest = new(at)
 			continue
 		case !whole:

@@ -89,7 +89,7 @@ func (r *Read) Run(ctx context.Context, c *Call) (Result, error) {
 	result := &ReadResult{Passages: []Passage{}}
 	pages.begin(result, &result.Page, c.readID())
 	var failures batchFailures
-	for ; from.item < len(r.Requests); from = (position{item: from.item + 1}) {
+	for from.item < len(r.Requests) {
 		q := r.Requests[from.item]
 		disclosed := len(c.Disclosed)
 		passage, rest, err := q.read(ctx, c, from, pages.left)
@@ -104,7 +104,12 @@ func (r *Read) Run(ctx context.Context, c *Call) (Result, error) {
 			return result, pages.stopAt(from)
 		}
 		result.Passages = append(result.Passages, *passage)
-		if rest != nil {
+		switch {
+		case rest == nil:
+			from = position{item: from.item + 1}
+		case passage.Error != "":
+			from = *rest
+		default:
 			return result, pages.stopAt(*rest)
 		}
 	}
