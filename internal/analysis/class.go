@@ -48,6 +48,8 @@ func classOf(r rune) class {
 		return ideograph
 	case isInvisible(r):
 		return mark
+	case r == modifierApostrophe:
+		return separator
 	case unicode.IsLower(r):
 		return lower
 	case unicode.IsUpper(r):
@@ -76,4 +78,7 @@ func isInvisible(r rune) bool {
 	return r >= 0x180B && unicode.Is(unicode.Variation_Selector, r)
 }
 
-func isApostrophe(r rune) bool { return r == '\'' || r == '’' }
+// modifierApostrophe is a letter to Unicode, but is typed for the punctuation.
+const modifierApostrophe = '\u02BC'
+
+func isApostrophe(r rune) bool { return r == '\'' || r == '’' || r == modifierApostrophe }

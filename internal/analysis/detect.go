@@ -1,40 +1,91 @@
 package analysis
 
 import (
+	"bytes"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Detect returns the language of the words in Latin script: the one whose stop
 // words the samples use most. It is English unless another has a twentieth of
-// the words, so that stray matches in code or tables decide nothing.
+// the words, so that stray matches in code or tables decide nothing. Neighbours
+// share many stop words, so in a short text the letters settle a tie.
 func Detect(samples iter.Seq[[]byte]) *Language {
 	var (
-		lexer  Lexer
-		voters = stopWordVoters()
-		votes  = make([]int, len(latinLanguages))
-		words  int
+		lexer   Lexer
+		voters  = stopWordVoters()
+		votes   = make([]int, len(latinLanguages))
+		letters = make([]int, len(latinLanguages))
+		words   int
 	)
-	count := func(t Token) {
-		// Single letters are more often names of variables than words.
-		if t.Kind == Word && len(t.Word) > 1 && isLatin(t.Word) {
+	for sample := range samples {
+		mixedCase := bytes.ContainsFunc(sample, unicode.IsLower)
+		lexer.Tokens(sample, func(t Token) {
+			// Single letters are more often names of variables than words.
+			if t.Kind != Word || len(t.Word) == 1 || !isLatin(t.Word) {
+				return
+			}
 			words++
-			for _, language := range voters[string(t.Word)] {
+			written := sample[t.Start:t.End]
+			if mixedCase && !bytes.ContainsFunc(written, unicode.IsLower) {
+				return // MIT, DES and EU
+			}
+			if bytes.ContainsFunc(written, isVietnamese) {
+				votes[slices.Index(latinLanguages, vietnameseLanguage)]++
+				return
+			}
+			voter := t.Word
+			if i := bytes.IndexByte(voter, '\''); i >= 0 && voters[string(voter[:i+1])] != nil {
+				voter = voter[:i+1]
+			}
+			for _, language := range voters[string(voter)] {
 				votes[language]++
 			}
-		}
-	}
-	for sample := range samples {
-		lexer.Tokens(sample, count)
+			if !isASCII(written) {
+				countLetters(letters, written)
+			}
+		})
 	}
 	best := 0
 	for language, n := range votes {
-		if n > votes[best] && n*20 >= words {
+		if n > 0 && n*20 >= words && (n > votes[best] || n == votes[best] && letters[language] > letters[best]) {
 			best = language
 		}
 	}
 	return latinLanguages[best]
+}
+
+// isVietnamese reports whether no other language has r. Folded, its syllables
+// are everyone's stop words, so such a word votes by its letters alone.
+func isVietnamese(r rune) bool { return 0x1EA0 <= r && r <= 0x1EF9 || r == 'ơ' || r == 'ư' }
+
+// countLetters adds one for each language that has a letter of word.
+func countLetters(counts []int, word []byte) {
+	word = norm.NFC.Bytes(word)
+	for i, language := range latinLanguages {
+		if bytes.ContainsAny(word, ownLetters[language.name]) {
+			counts[i]++
+		}
+	}
+}
+
+// ownLetters are each language's letters beyond ASCII. English has the é of its
+// loan words, so that a café does not tip the scale.
+var ownLetters = map[string]string{
+	"english": "é", "german": "äöüß", "french": "àâçèéêëîïôùûœ", "spanish": "áéíñóú", "italian": "àèéìòù",
+	"portuguese": "àáâãçéêíóôõú", "dutch": "éëï", "swedish": "åäö", "danish": "åæø", "norwegian": "åæø",
+	"finnish": "äö", "hungarian": "áéíóöőúüű", "romanian": "ăâîșşțţ", "turkish": "çğıöşü", "irish": "áéíóú",
+}
+
+// elidedVoters are the stop words that an apostrophe ties to the next word.
+var elidedVoters = map[string]string{
+	"french":  "c' d' j' l' n' qu' s'",
+	"italian": "all' c' d' dall' dell' l' nell' sull' un'",
 }
 
 // stopWordVoters maps a stop word to its languages' places in latinLanguages.
@@ -42,6 +93,9 @@ var stopWordVoters = sync.OnceValue(func() map[string][]int {
 	voters := make(map[string][]int)
 	for i, language := range latinLanguages {
 		for word := range language.stopWords() {
+			voters[word] = append(voters[word], i)
+		}
+		for word := range strings.FieldsSeq(elidedVoters[language.name]) {
 			voters[word] = append(voters[word], i)
 		}
 	}

@@ -17,7 +17,7 @@ var respellings = map[rune]string{
 	'ё': "е", 'ѐ': "е", 'ѝ': "и",
 	'ٱ': "ا", 'ى': "ي", 'ی': "ي", 'ک': "ك", 'ة': "ه",
 	'\u0901': "\u0902", // Devanagari's two nasal signs
-	'’':      "'",
+	'’':      "'", modifierApostrophe: "'",
 }
 
 // appendFolded appends word without case or accents, until dst is full.

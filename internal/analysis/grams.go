@@ -1,5 +1,7 @@
 package analysis
 
+import "bytes"
+
 // The number of characters in a full Gram.
 const (
 	ideographGram = 2
@@ -37,6 +39,10 @@ func (l *Lexer) grams(run []byte, start int, script class, emit func(Token)) (en
 	return end
 }
 
+// zeroWidthSpace marks where a line of Thai or Khmer may break. Nobody types it
+// in a query, so grams run across it.
+const zeroWidthSpace = "\u200B"
+
 // nextOfScript steps over marks and returns the character there, or a size of
 // zero if it is not of the script.
 func nextOfScript(run []byte, at int, script class) (start, size int) {
@@ -47,7 +53,10 @@ func nextOfScript(run []byte, at int, script class) (start, size int) {
 		case mark:
 			at += size
 		default:
-			return at, 0
+			if script != unspaced || !bytes.HasPrefix(run[at:], []byte(zeroWidthSpace)) {
+				return at, 0
+			}
+			at += size
 		}
 	}
 }

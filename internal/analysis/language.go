@@ -12,7 +12,6 @@ import (
 	"github.com/blevesearch/snowballstem/dutch"
 	"github.com/blevesearch/snowballstem/finnish"
 	"github.com/blevesearch/snowballstem/french"
-	"github.com/blevesearch/snowballstem/german"
 	"github.com/blevesearch/snowballstem/hungarian"
 	"github.com/blevesearch/snowballstem/irish"
 	"github.com/blevesearch/snowballstem/italian"
@@ -40,26 +39,29 @@ func (l *Language) String() string { return l.name }
 
 // latinLanguages are those that Detect chooses from. The earlier wins a tie.
 var latinLanguages = []*Language{
-	newLanguage("english", stemEnglish),
-	newLanguage("german", withoutDigraphs(snowball(german.Stem))),
-	newLanguage("french", withEndings(french.Stem, frenchEndings)),
-	newLanguage("spanish", withoutFinalI(withEndings(spanish.Stem, spanishEndings))),
+	newLanguage("english", after(englishSingular, stemEnglish)),
+	newLanguage("german", after(digraphs.Replace, after(germanSingular, past("t", stemGerman)))),
+	newLanguage("french", respelled(past("s", after(frenchSingular, withEndings(french.Stem, frenchEndings))), respelling{"y", "i"})),
+	newLanguage("spanish", respelled(withoutFinalI(after(spanishSingular, withEndings(spanish.Stem, spanishEndings))), respelling{"z", "c"})),
 	newLanguage("italian", withEndings(italian.Stem, italianEndings)),
-	newLanguage("portuguese", withEndings(portuguese.Stem, portugueseEndings)),
-	newLanguage("dutch", snowball(dutch.Stem)),
-	newLanguage("swedish", snowball(swedish.Stem)),
+	newLanguage("portuguese", after(portugueseSingular, withEndings(portuguese.Stem, portugueseEndings))),
+	newLanguage("dutch", respelled(snowball(dutch.Stem), respelling{"v", "f"}, respelling{"z", "s"})),
+	newLanguage("swedish", past("et", snowball(swedish.Stem))),
 	newLanguage("danish", snowball(danish.Stem)),
 	newLanguage("norwegian", snowball(norwegian.Stem)),
-	newLanguage("finnish", snowball(finnish.Stem)),
-	newLanguage("hungarian", withEndings(hungarian.Stem, hungarianEndings)),
+	newLanguage("finnish", twice(snowball(finnish.Stem))),
+	newLanguage("hungarian", twice(withEndings(hungarian.Stem, hungarianEndings))),
 	newLanguage("romanian", withEndings(romanian.Stem, romanianEndings)),
 	turkishLanguage,
 	irishLanguage,
+	vietnameseLanguage,
 }
 
 var (
-	turkishLanguage = newLanguage("turkish", stemTurkish)
+	turkishLanguage = newLanguage("turkish", twice(past("s", stemTurkish)))
 	irishLanguage   = newLanguage("irish", withEndings(irish.Stem, irishEndings))
+	// Vietnamese has no endings, and borrows its technical terms from English.
+	vietnameseLanguage = newLanguage("vietnamese", stemEnglish)
 )
 
 // scriptLanguages gives the language of words in the scripts other than Latin.
@@ -67,7 +69,7 @@ var scriptLanguages = []struct {
 	script   *unicode.RangeTable
 	language *Language
 }{
-	{unicode.Cyrillic, newLanguage("russian", snowball(russian.Stem))},
+	{unicode.Cyrillic, newLanguage("russian", twice(snowball(russian.Stem)))},
 	{unicode.Arabic, newLanguage("arabic", stemArabic)},
 	{unicode.Greek, newLanguage("greek", withoutEnding(greekEndings, 3))},
 	{unicode.Devanagari, newLanguage("hindi", withoutEnding(hindiEndings, 2))},

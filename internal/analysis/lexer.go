@@ -121,7 +121,12 @@ func partEnd(run []byte, start int) (end int, version bool) {
 	onlyLetters := first != digit
 	for last := first; ; end += size {
 		var c class
-		switch c, size = classAt(run, end); c {
+		c, size = classAt(run, end)
+		// Arabic and Hebrew join particles to a Latin word or a number: و2015.
+		if (c == caseless) != (last == caseless) && c.startsWord() && last.startsWord() {
+			return end, false
+		}
+		switch c {
 		case mark:
 			continue
 		case lower, caseless:

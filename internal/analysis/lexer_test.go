@@ -59,6 +59,9 @@ func TestTokens(t *testing.T) {
 		{"葛\U000E0100城", "(葛) (城) 葛城"},
 		{"GPU는 한국", "gpu 는 (한) (국) 한국"},
 		{"ไทย ยา", "(ไ) (ท) (ไท) (ย) (ทย) ไทย (ย) (า) ยา"},
+		{"ยา\u200Bดี a\u200Bb", "(ย) (า) (ยา) (ด) (าด) ยาด (ี) (ดี) าดี a b"},
+		{"عام2015 وlinux", "عام 2015 [عام2015] و linux [وlinux]"},
+		{"lʼeau ʼtis", "l'eau tis"},
 		{"one\xfftwo\x00three", "one two three"},
 		{strings.Repeat("x", 1<<20), strings.Repeat("x", MaxWordBytes)},
 	} {
@@ -78,7 +81,7 @@ func TestTokensPointIntoTheStoredText(t *testing.T) {
 }
 
 // awkwardText mixes the characters on which the lexer's rules turn.
-var awkwardText = rapid.StringOfN(rapid.RuneFrom([]rune("aabvBC12 ..._-'+#’éÉ\u0301\u00ADﬁ＿．１＋™中文ｶﾞไทยำдع")), 0, 700, -1)
+var awkwardText = rapid.StringOfN(rapid.RuneFrom([]rune("aabvBC12 ..._-'+#’éÉ\u0301\u00ADﬁ＿．１＋™中文ｶﾞไทยำдعʼ\u200B")), 0, 700, -1)
 
 func TestCuttingIntoRunsChangesNoToken(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

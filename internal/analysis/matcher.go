@@ -1,6 +1,9 @@
 package analysis
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // A Matcher finds a few words again in a text, in any form that has their
 // terms. It serves one goroutine.
@@ -24,7 +27,7 @@ func (m *Matcher) Add(word string) int {
 	if !known {
 		number = len(m.byTerm)
 		m.byTerm[string(term)] = number
-		m.initials[bytes.TrimPrefix(term, []byte{stopMark})[0]] = true
+		m.initials[initial(bytes.TrimPrefix(term, []byte{stopMark}))] = true
 		clear(m.byWord)
 	}
 	return number
@@ -35,11 +38,11 @@ func (m *Matcher) Len() int { return len(m.byTerm) }
 
 // Match returns the number of a token's word, or -1 if it has none.
 func (m *Matcher) Match(word []byte) int {
-	if !m.initials[word[0]] && m.keepsInitial(word) {
+	if !m.initials[initial(word)] && m.keepsInitial(word) {
 		return -1
 	}
 	if languageOf(word, m.stemmer.latin) == nil {
-		return m.number(word)
+		return m.number(withoutNumberEnding(word))
 	}
 	number, known := m.byWord[string(word)]
 	if !known {
@@ -59,5 +62,14 @@ func (m *Matcher) number(term []byte) int {
 // keepsInitial reports whether word's term is sure to start as word does. Of the
 // languages in Latin script, only Irish inflects the front of a word.
 func (m *Matcher) keepsInitial(word []byte) bool {
-	return isLatin(word) && m.stemmer.latin != irishLanguage && bytes.IndexByte(word, '\'') < 0
+	cyrillic := word[0] == 0xD0 || word[0] == 0xD1
+	return (cyrillic || isLatin(word) && m.stemmer.latin != irishLanguage) && bytes.IndexByte(word, '\'') < 0
+}
+
+// initial is the byte that best tells a word's first letter from others.
+func initial(word []byte) byte {
+	if word[0] < utf8.RuneSelf {
+		return word[0]
+	}
+	return word[1]
 }

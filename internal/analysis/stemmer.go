@@ -31,7 +31,7 @@ func NewStemmer(latin *Language) *Stemmer { return &Stemmer{latin: latin} }
 func (s *Stemmer) Term(word []byte) []byte {
 	language := languageOf(word, s.latin)
 	if language == nil {
-		return word
+		return withoutNumberEnding(word)
 	}
 	stopWords := language.stopWords()
 	if bytes.IndexByte(word, '\'') >= 0 && !stopWords[string(word)] {
@@ -66,8 +66,18 @@ func isInflected(word []byte) bool {
 // elisions are the French and Italian words of several letters that lose their
 // vowel to an apostrophe.
 var elisions = []string{
-	"qu", "jusqu", "lorsqu", "puisqu", "quoiqu",
+	"qu", "jusqu", "lorsqu", "puisqu", "quoiqu", "presqu", "quelqu",
 	"un", "all", "coll", "dall", "dell", "nell", "sull", "quell", "quest", "cos", "com", "dov",
+	"agl", "dagl", "degl", "negl", "sugl", "anch", "senz", "nessun", "ciascun", "quant", "quand", "qual",
+	"tutt", "mezz", "cent", "vent", "trent", "sant", "sott", "bell", "buon", "grand",
+}
+
+// withoutNumberEnding drops what an apostrophe ties to a number: 747's, 2015'te.
+func withoutNumberEnding(word []byte) []byte {
+	if isDigit(word[0]) {
+		word, _, _ = bytes.Cut(word, []byte("'"))
+	}
+	return word
 }
 
 // withoutClitics drops what an apostrophe ties to a word: user's, l'homme,

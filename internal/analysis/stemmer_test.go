@@ -46,28 +46,33 @@ type sample struct {
 var samples = map[string]sample{
 	"english": {"The user's requests aren't retried while the queues are draining",
 		"·the user request ·aren't retri ·while ·the queue ·are drain",
-		[]string{"retry retries retried retrying", "user users user's", "café cafes", "naïve naive"}},
+		[]string{"retry retries retried retrying", "user users user's", "café cafes", "naïve naive",
+			"VM VMs vms", "GPU GPUs", "SLA SLAs", "747 747's"}},
 	"german": {"Die Anfragen werden nicht wiederholt, wenn der Schlüssel fehlt",
-		"·die anfrag ·werden ·nicht wiederholt ·wenn ·der schlussel fehlt",
-		[]string{"Haus Häuser Hauser Haeuser Häusern", "Straße Strasse Straßen"}},
+		"·die anfrag ·werden ·nicht wiederhol ·wenn ·der schlussel fehl",
+		[]string{"Haus Häuser Hauser Haeuser Häusern", "Straße Strasse Straßen",
+			"System Systeme Systems", "Auto Autos", "Lehrerin Lehrerinnen", "verwenden verwendet verwendete"}},
 	"french": {"Les requêtes ne sont pas répétées quand l'accès est refusé",
-		"·les requet ·ne ·sont ·pas repet ·quand acce ·est refus",
-		[]string{"répété repete répétées repetees répéter", "sécurité securite sécurités", "l'école écoles ecole", "première premiere premiers"}},
+		"·les requet ·ne ·sont ·pas repet ·quand acce ·est refu",
+		[]string{"répété repete répétées repetees répéter", "sécurité securite sécurités", "l'école écoles ecole", "première premiere premiers",
+			"français française françaises", "chinois chinoise", "refus refuser", "employé employées", "menu menus", "eau lʼeau", "île presqu'île"}},
 	"spanish": {"Las peticiones no se repiten cuando falta la autorización",
-		"·las peticion ·no ·se repit ·cuando falt ·la autoriz",
-		[]string{"autorización autorizacion autorizaciones", "tecnología tecnologia tecnologías", "edificio edificios", "compañero compañera companeras", "escribió escribio escribir"}},
+		"·las peticion ·no ·se repit ·cuando falt ·la autoric",
+		[]string{"autorización autorizacion autorizaciones", "tecnología tecnologia tecnologías", "edificio edificios", "compañero compañera companeras", "escribió escribio escribir",
+			"ciudad ciudades", "año años", "día días", "luz luces", "imagen imágenes", "interés intereses", "país países"}},
 	"italian": {"Le richieste non sono ripetute quando manca la chiave dell'utente",
 		"·le richiest ·non ·sono ripet ·quando manc ·la chiav utent",
-		[]string{"possibilità possibilita", "città citta", "numero numeri", "dell'utente utenti"}},
+		[]string{"possibilità possibilita", "città citta", "numero numeri", "dell'utente utenti", "altro senz'altro"}},
 	"portuguese": {"Os pedidos não são repetidos quando falta a autorização do usuário",
 		"·os ped ·nao ·sao repet ·quando falt ·a autoriz ·do usuari",
-		[]string{"informação informacao informações informacoes", "experiência experiencias"}},
+		[]string{"informação informacao informações informacoes", "experiência experiencias",
+			"versão versões", "ação ações", "animal animais", "possível possíveis", "homem homens"}},
 	"dutch": {"De verzoeken worden niet herhaald als het wachtwoord ontbreekt",
 		"·de verzoek ·worden ·niet herhaald ·als ·het wachtwoord ontbreekt",
-		[]string{"boek boeken", "mogelijkheid mogelijkheden", "België belgie"}},
+		[]string{"boek boeken", "mogelijkheid mogelijkheden", "België belgie", "huis huizen", "bedrijf bedrijven"}},
 	"swedish": {"Anropen upprepas inte när nyckeln saknas och kön är full",
 		"anrop upprep ·inte ·nar nyckeln sakn ·och kon ·ar full",
-		[]string{"fråga frågor fragorna"}},
+		[]string{"fråga frågor fragorna", "system systemet", "paket paketet paketen", "möjlighet möjligheten"}},
 	"danish": {"Hvad sker der efter fejlen, og hvorfor blev nøglerne slettet af brugerne",
 		"·hvad sker ·der ·efter fejl ·og ·hvorfor ·blev nogl slet ·af brug",
 		[]string{"nøgle nøglerne nogler"}},
@@ -85,16 +90,21 @@ var samples = map[string]sample{
 		[]string{"autorizație autorizaţie autorizatie autorizația", "lucrează lucreaza lucrând"}},
 	"turkish": {"Anahtar eksik olduğu için bu istekler ve yanıtlar Ankara'da saklanmaz",
 		"anahtar eksik ·oldugu ·icin ·bu istek ·ve yanit ankar saklanmaz",
-		[]string{"kitap kitaplar kitapları KİTAPLARI kitaplari", "Ankara Ankara'da", "çocuk çocuğu cocugu"}},
+		[]string{"kitap kitaplar kitapları KİTAPLARI kitaplari", "Ankara Ankara'da", "çocuk çocuğu cocugu",
+			"2015 2015'te", "su suyu", "gün günü günün", "ülke ülkesi", "savaş savaşın"}},
 	"irish": {"Níl an eochair sa chóras agus tá na hiarratais ag fanacht",
 		"·nil ·an eochair ·sa coras ·agus ·ta ·na hiarratais ·ag fanacht",
 		[]string{"bád mbád bhád", "eolaíocht eolaiocht eolaíochta"}},
+	"vietnamese": {"Hà Nội là thủ đô của Việt Nam và có những con đường cổ",
+		"ha noi ·la thu do ·cua viet nam ·va co ·nhung con duong co",
+		[]string{"đường duong"}},
 	"russian": {"Запросы не повторяются, если ключ ещё не создан",
-		"запрос ·не повторя ·если ключ ·еще ·не созда",
+		"запрос ·не повтор ·если ключ ·еще ·не созд",
 		[]string{"книга книги книгами", "ёлка елки"}},
 	"arabic": {"لا تتكرر الطلبات في حالة غياب المفتاح",
 		"·لا تتكرر طلب ·في حال غياب مفتاح",
-		[]string{"كتاب الكتاب والكتاب بكتاب كِتَاب", "مكتبة المكتبه مكتبات المكتبات", "فريق الفريق", "استخدم يستخدم", "إدارة الادارة"}},
+		[]string{"كتاب الكتاب والكتاب بكتاب كِتَاب", "مكتبة المكتبه مكتبات المكتبات", "فريق الفريق", "استخدم يستخدم", "إدارة الادارة",
+			"استخدام واستخدام لاستخدام باستخدام", "شركة وشركة لشركة الشركات", "لاعب اللاعبين"}},
 	"greek": {"Τα αιτήματα δεν επαναλαμβάνονται χωρίς το κλειδί",
 		"·τα αιτημ ·δεν επαναλαμβαν χωρ ·το κλειδ",
 		[]string{"άνθρωπος ΑΝΘΡΩΠΟΣ ανθρώπων ανθρώπους", "πρόβλημα προβλήματα προβλημάτων"}},
@@ -132,19 +142,41 @@ func TestStopListsAreThoseOfVersion1(t *testing.T) {
 		fmt.Fprintln(hash, language, slices.Sorted(maps.Keys(language.stopWords())))
 	}
 	fmt.Fprintln(hash, slices.Sorted(maps.Keys(stopWordVoters())))
-	if got, want := fmt.Sprintf("%.8x", hash.Sum(nil)), "dd83479653186921"; got != want {
+	if got, want := fmt.Sprintf("%.8x", hash.Sum(nil)), "c95c00d0443c0e66"; got != want {
 		t.Errorf("the digest is %s, want %s: a changed list needs a new ranker version", got, want)
 	}
 }
 
 func TestEnglishIsTheDefault(t *testing.T) {
 	for _, text := range []string{
-		"", "重试预算", "Go is fast", "CI pipeline", "var min = os.Getenv(x); i++ // end",
+		"", "重试预算", "Go is fast", "CI pipeline", "MIT license applies", "A café in town", "var min = os.Getenv(x); i++ // end",
 		strings.Repeat("latency budget table ", 10) + "de facto",
 	} {
 		if got := detect(text); got.name != "english" {
 			t.Errorf("%.30q is taken for %s", text, got)
 		}
+	}
+}
+
+func TestShortTextsAreDetected(t *testing.T) {
+	for text, want := range map[string]string{
+		"Häuser am Fluss":                      "german",
+		"DER SCHLÜSSEL FEHLT":                  "german",
+		"Política de vacaciones de la empresa": "spanish",
+		"Política de seguranc\u0327a":          "portuguese",
+		"Règles de la maison":                  "french",
+		"L'eau potable":                        "french",
+		"Sicurezza dell’utente":                "italian",
+	} {
+		if got := detect(text); got.name != want {
+			t.Errorf("%q is taken for %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestAbbreviationsKeepTheirOwnS(t *testing.T) {
+	if got, want := termsOf(latinLanguages[0], "HTTPS CSS DNS bus"), []string{"https", "css", "dns", "bus"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

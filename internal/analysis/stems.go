@@ -8,6 +8,7 @@ import (
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/arabic"
 	"github.com/blevesearch/snowballstem/english"
+	"github.com/blevesearch/snowballstem/german"
 	"github.com/blevesearch/snowballstem/turkish"
 )
 
@@ -23,6 +24,53 @@ func snowball(run algorithm) stemFunc {
 		run(env)
 		return env.Current()
 	}
+}
+
+// after stems what prepare makes of a word.
+func after(prepare func(string) string, stem stemFunc) stemFunc {
+	return func(env *snowballstem.Env, word string) string { return stem(env, prepare(word)) }
+}
+
+// respelled evens out a stem's last letter where an ending changes it, as in luz
+// and luces, or brief and brieven.
+func respelled(stem stemFunc, respellings ...respelling) stemFunc {
+	return func(env *snowballstem.Env, word string) string { return respellEnd(stem(env, word), respellings) }
+}
+
+// twice stems a long stem again. Where endings stack, or a root ends like one,
+// a single run leaves the longer forms of a word a step behind the shorter.
+func twice(stem stemFunc) stemFunc {
+	return func(env *snowballstem.Env, word string) string {
+		once := stem(env, word)
+		if once == word || utf8.RuneCountInString(once) <= 4 {
+			return once
+		}
+		return atLeastThree(stem(env, once), once)
+	}
+}
+
+// past goes on from a long stem that still has an ending which the algorithm
+// leaves: the t of verwendet, the article of systemet, the s of française.
+func past(ending string, stem stemFunc) stemFunc {
+	return func(env *snowballstem.Env, word string) string {
+		s := stem(env, word)
+		for range 2 { // paketet
+			rest, ok := strings.CutSuffix(s, ending)
+			if !ok || utf8.RuneCountInString(s) <= 4 {
+				break
+			}
+			s = atLeastThree(stem(env, rest), rest)
+		}
+		return s
+	}
+}
+
+// atLeastThree returns stem unless it is too short to tell words apart.
+func atLeastThree(stem, otherwise string) string {
+	if utf8.RuneCountInString(stem) < 3 {
+		return otherwise
+	}
+	return stem
 }
 
 // stemEnglish skips the algorithm for a word that ends as none of its suffixes
@@ -101,8 +149,14 @@ func withoutEnding(endings string, least int) stemFunc {
 // the ue that is none, as in Quelle, Bauer and neue.
 var digraphs = strings.NewReplacer("que", "que", "aue", "aue", "eue", "eue", "ae", "a", "oe", "o", "ue", "u")
 
-func withoutDigraphs(stem stemFunc) stemFunc {
-	return func(env *snowballstem.Env, word string) string { return stem(env, digraphs.Replace(word)) }
+// stemGerman lets Systeme follow System, whose end is taken for an ending.
+func stemGerman(env *snowballstem.Env, word string) string {
+	stem := snowball(german.Stem)
+	s := stem(env, word)
+	if len(s) > 4 && endsWithAny(s, "em", "en", "er") {
+		return stem(env, s)
+	}
+	return s
 }
 
 // stemTurkish restores vowel harmony, which the algorithm checks before it takes
@@ -128,7 +182,11 @@ func stemTurkish(env *snowballstem.Env, word string) string {
 		}
 		spelled.WriteRune(r)
 	}
-	return snowball(turkish.Stem)(env, spelled.String())
+	stem := snowball(turkish.Stem)(env, spelled.String())
+	if utf8.RuneCountInString(stem) < 3 && len(word) >= 3 && word[2] == 'n' {
+		return word[:3] // the n of gün and son is no ending
+	}
+	return stem
 }
 
 // arabicArticles are the article and what fuses with it, longest first.
@@ -149,5 +207,25 @@ func stemArabic(env *snowballstem.Env, word string) string {
 		word = rest + "ة"
 	}
 	stem := snowball(arabic.Stem)
-	return stem(env, strings.TrimPrefix(stem(env, "ال"+word), "ال"))
+	noun := withoutParticles(strings.TrimPrefix(stem(env, "ال"+word), "ال"))
+	return atLeastThree(stem(env, noun), noun)
+}
+
+// withoutParticles removes the "and", "for" and "with" that the algorithm leaves
+// on a noun without the article. A word that only starts like one loses the
+// letter in all its forms alike.
+func withoutParticles(noun string) string {
+	for {
+		least := 4
+		switch {
+		case strings.HasPrefix(noun, "لا"), strings.HasPrefix(noun, "با"):
+			least = 5 // four letters are more often a participle, like لاعب
+		case !strings.HasPrefix(noun, "و") && !strings.HasPrefix(noun, "ل"):
+			return noun
+		}
+		if utf8.RuneCountInString(noun) < least {
+			return noun
+		}
+		noun = noun[len("و"):]
+	}
 }

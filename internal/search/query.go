@@ -14,6 +14,7 @@ import (
 type query struct {
 	text      string
 	mixedCase bool
+	operators bool      // whether OR and AND are passed over
 	words     []string  // distinct and folded, in order of appearance
 	mentions  []mention // what scores, repeats included
 	units     []unit
@@ -45,7 +46,15 @@ func (u *unit) within(has func(word int) bool) bool {
 
 // parseQuery accepts any text.
 func parseQuery(text string) *query {
-	q := &query{text: text, mixedCase: strings.ContainsFunc(text, unicode.IsLower), words: []string{}, numbers: make(map[string]int)}
+	q := parse(text, true)
+	if len(q.words) == 0 {
+		return parse(text, false) // OR alone is a stop word like another
+	}
+	return q
+}
+
+func parse(text string, operators bool) *query {
+	q := &query{text: text, operators: operators, mixedCase: strings.ContainsFunc(text, unicode.IsLower), words: []string{}, numbers: make(map[string]int)}
 	var lexer analysis.Lexer
 	for at := 0; at < len(text); {
 		start, end, next := nextQuotation(text, at)
@@ -102,13 +111,21 @@ func (q *query) read(lexer *analysis.Lexer, from, to int, quoted bool) {
 	}
 }
 
-// isOperator reports whether t is an OR or AND between spaces. Neither adds
-// anything: any word makes a hit, and more words make a better one.
+// isOperator reports whether t is an OR or AND outside an identifier. Neither
+// adds anything: any word makes a hit, and more words make a better one.
 func (q *query) isOperator(t analysis.Token) bool {
 	typed := q.text[t.Start:t.End]
-	return (typed == "OR" || typed == "AND") &&
-		strings.HasSuffix(q.text[:t.Start], " ") && strings.HasPrefix(q.text[t.End:], " ")
+	if !q.operators || typed != "OR" && typed != "AND" {
+		return false
+	}
+	before, _ := utf8.DecodeLastRuneInString(q.text[:t.Start])
+	after, _ := utf8.DecodeRuneInString(q.text[t.End:])
+	return (t.Start == 0 || setsApart(before)) && (t.End == len(q.text) || setsApart(after))
 }
+
+// setsApart reports whether r is one of the characters written beside an
+// operator. No identifier runs across these.
+func setsApart(r rune) bool { return strings.ContainsRune(" (),"+quoteMarks, r) }
 
 func isCapitals(word string) bool {
 	return utf8.RuneCountInString(word) > 1 && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsUpper(r) })
