@@ -77,6 +77,7 @@ type auditRow struct {
 	ArgumentsCut *trail.Cut         `json:"argumentsCut,omitempty"`
 	Pins         []trail.Pin        `json:"pins,omitempty"`
 	Disclosed    []trail.Disclosure `json:"disclosed,omitempty"`
+	DeniedItems  []int              `json:"deniedItems,omitempty"`
 	Repin        *trail.Repin       `json:"repin,omitempty"`
 	Torn         *trail.Torn        `json:"torn,omitempty"`
 	LostHead     *journal.Head      `json:"lostHead,omitempty"`
@@ -88,7 +89,8 @@ func auditRowOf(e *trail.Entry) auditRow {
 		Seq: e.Line.Mark.Seq, Time: e.Time, Type: e.Type, AgentID: e.Caller.AgentID, Tool: e.Tool,
 		Outcome: cmp.Or(e.Outcome, trail.OK), ReceiptIDs: e.IDs(), Run: e.Run, Checkpoint: e.Line.Mark.String(),
 		SessionID: e.Caller.SessionID, Via: e.Via, Arguments: e.Arguments, ArgumentsCut: e.ArgumentsCut,
-		Pins: e.Pins, Disclosed: e.Disclosed, Repin: e.Repin, Torn: e.Torn, LostHead: e.LostHead, Prune: e.Prune,
+		Pins: e.Pins, Disclosed: e.Disclosed, DeniedItems: e.DeniedItems,
+		Repin: e.Repin, Torn: e.Torn, LostHead: e.LostHead, Prune: e.Prune,
 	}
 	if len(e.Receipts) > 0 {
 		row.Query = e.Receipts[0].Query
@@ -111,7 +113,7 @@ func describeAuditEntry(e *trail.Entry) string {
 		if e.Type == trail.TypeImport {
 			asked = "imported  " + asked
 		}
-		return strings.Join([]string{e.Caller.AgentID, e.Tool, e.Outcome, cmp.Or(strings.Join(e.IDs(), ","), "-"), asked}, "  ")
+		return strings.Join([]string{e.Caller.AgentID, e.Tool, auditOutcome(e), cmp.Or(strings.Join(e.IDs(), ","), "-"), asked}, "  ")
 	case trail.TypeRepin:
 		from, to := e.Repin.From, e.Repin.To
 		return fmt.Sprintf("repin: %s moved from sha256 %.12s (as %s) to %.12s (as %s)", to.ImageID, from.ByteSHA256, from.Principal, to.ByteSHA256, to.Principal)
@@ -123,6 +125,13 @@ func describeAuditEntry(e *trail.Entry) string {
 		return "prune: " + describePruned(e.Prune)
 	}
 	return string(e.Type)
+}
+
+func auditOutcome(e *trail.Entry) string {
+	if len(e.DeniedItems) > 0 {
+		return fmt.Sprintf("%s (items %v denied)", e.Outcome, e.DeniedItems)
+	}
+	return e.Outcome
 }
 
 func auditArguments(e *trail.Entry) string {

@@ -107,7 +107,7 @@ func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
 	} else {
 		field("arguments", "%s", auditArguments(e))
 	}
-	field("outcome", "%s", e.Outcome)
+	field("outcome", "%s", auditOutcome(e))
 	for _, p := range e.Pins {
 		field("image", "%s, as %s", p.ImageID, p.Principal)
 		field("", "sha256 %s", p.ByteSHA256)

@@ -107,6 +107,9 @@ func TestRead(t *testing.T) {
 	if !strings.HasPrefix(mixed[0].Error, "ACCESS_DENIED") || mixed[0].Content != "" || mixed[1].Content != passes {
 		t.Errorf("got %+v", mixed)
 	}
+	if entries := calls(t, site); !slices.Equal(entries[len(entries)-1].DeniedItems, []int{0}) {
+		t.Errorf("the denial is not on record: %+v", entries[len(entries)-1])
+	}
 	wantCode(t, client.Call("knolo_read", args{"requests": slices.Repeat([]args{allowed}, 21)}), "QUERY_INVALID")
 	for _, eql := range []string{"FROM *", "FROM chunk JOIN source ON id = id"} {
 		wantCode(t, client.Call("knolo_query", args{"imageId": "docs", "eql": eql}), "")

@@ -108,6 +108,8 @@ func (s *Shelf) rerun(ctx context.Context, e *trail.Entry) ([]byte, error) {
 		return nil, unavailable{err}
 	case err != nil:
 		return nil, mismatchf("the call was answered, but run again it fails: %w", err)
+	case !slices.Equal(repeat.DeniedItems, e.DeniedItems):
+		return nil, mismatchf("the policy denies other items than its entry says")
 	case !slices.Equal(repeat.Disclosed, e.Disclosed):
 		return nil, mismatchf("run again, the call discloses other objects or ranges than the entry lists")
 	case repeat.Reply != e.Reply:

@@ -21,9 +21,10 @@ var ErrCannotRerun = errors.New("the call cannot be run again")
 // A Repeat is what a recorded call gives when it is run again.
 type Repeat struct {
 	// JSON is the reply, and Reply its SHA-256, as trail.Call.Reply holds it.
-	JSON      []byte
-	Reply     image.Digest
-	Disclosed []trail.Disclosure
+	JSON        []byte
+	Reply       image.Digest
+	Disclosed   []trail.Disclosure
+	DeniedItems []int
 }
 
 // Rerun answers a recorded call again, under its own limits, policies and id,
@@ -67,5 +68,5 @@ func Rerun(ctx context.Context, entry *trail.Call, images []*tools.Indexes) (Rep
 	if err != nil {
 		return Repeat{}, err
 	}
-	return Repeat{answer.JSON, sha256.Sum256(answer.JSON), call.Disclosed}, nil
+	return Repeat{answer.JSON, sha256.Sum256(answer.JSON), call.Disclosed, call.DeniedItems}, nil
 }

@@ -140,7 +140,7 @@ func run(ctx context.Context, call *tools.Call, request tools.Request) (Answer, 
 	result, err := request.Run(ctx, call)
 	if err != nil {
 		// Of a failed call's work, only the paths that its error suggests get out.
-		call.Receipts, call.ID = nil, ""
+		call.Receipts, call.DeniedItems, call.ID = nil, nil, ""
 		if fault.CodeOf(err) != fault.NotFound {
 			call.Disclosed = nil
 		}
@@ -152,7 +152,8 @@ func run(ctx context.Context, call *tools.Call, request tools.Request) (Answer, 
 func (s *Service) entry(request tools.Request, call *tools.Call, answer Answer, failure error) *trail.Call {
 	entry := &trail.Call{
 		Caller: call.Caller, Via: string(s.via), Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: trail.OK,
-		Limits: call.Limits, Pins: pinsOf(call.Mounts), Disclosed: call.Disclosed, ReadID: call.ID, Receipts: call.Receipts,
+		Limits: call.Limits, Pins: pinsOf(call.Mounts), Disclosed: call.Disclosed, DeniedItems: call.DeniedItems,
+		ReadID: call.ID, Receipts: call.Receipts,
 	}
 	if failure != nil {
 		entry.Outcome = string(fault.From(failure).Code)

@@ -27,25 +27,23 @@ func distinctImages[T any](batch []T, imageID func(T) string) (ids []string) {
 	return ids
 }
 
-// batchFailures collects the failures of a batch's items.
-type batchFailures struct{ denials []error }
-
-// add returns the text for an item's own error field, or an error that must end
-// the whole call.
-func (b *batchFailures) add(err error) (string, error) {
-	if fault.CodeOf(err) == "" || errors.Is(err, errBadCursor) {
-		return "", err
+// itemError returns the text for an item's own error field, or an error that
+// must end the whole call.
+func itemError(failure error) (string, error) {
+	if fault.CodeOf(failure) == "" || errors.Is(failure, errBadCursor) {
+		return "", failure
 	}
-	if fault.CodeOf(err) == fault.AccessDenied {
-		b.denials = append(b.denials, err)
-	}
-	return fault.From(err).ForAgent(), nil
+	return fault.From(failure).ForAgent(), nil
 }
 
-// allDenied makes a denial of a call in which every item was denied.
-func (b *batchFailures) allDenied(items int) error {
-	if len(b.denials) < items {
+// answered notes how an item in the reply fared. If it makes every item of the
+// batch a denial, that is the whole call's error.
+func (c *Call) answered(item, items int, failure error) error {
+	if fault.CodeOf(failure) != fault.AccessDenied {
 		return nil
 	}
-	return b.denials[0]
+	if c.DeniedItems = append(c.DeniedItems, item); len(c.DeniedItems) < items {
+		return nil
+	}
+	return failure
 }

@@ -79,7 +79,6 @@ func (r *Cite) Run(ctx context.Context, c *Call) (Result, error) {
 	result := &CiteResult{Citations: []Citation{}}
 	pages.begin(result, &result.Page, c.readID())
 	emptyRoom := pages.left
-	var failures batchFailures
 	for i := from.item; i < len(r.Citations); i++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -90,7 +89,7 @@ func (r *Cite) Run(ctx context.Context, c *Call) (Result, error) {
 		object, failure := m.readable(q.ObjectID)
 		if failure == nil {
 			citation.judge(m, m.Image.Object(object), q.Quote, c.MaxExcerptBytes, emptyRoom)
-		} else if citation.Error, err = failures.add(failure); err != nil {
+		} else if citation.Error, err = itemError(failure); err != nil {
 			return nil, err
 		}
 		if !pages.take(sizeOf(citation)) {
@@ -99,9 +98,11 @@ func (r *Cite) Run(ctx context.Context, c *Call) (Result, error) {
 		result.Citations = append(result.Citations, citation)
 		if failure == nil {
 			c.disclose(m, m.Image.Object(object), citation.Start, citation.End)
+		} else if err := c.answered(i, len(r.Citations), failure); err != nil {
+			return nil, err
 		}
 	}
-	return result, cmp.Or(failures.allDenied(len(r.Citations)), pages.finish())
+	return result, pages.finish()
 }
 
 // judge looks for the quote in o. A closest passage is cut to maxBytes, and so

@@ -88,14 +88,13 @@ func (r *Read) Run(ctx context.Context, c *Call) (Result, error) {
 	}
 	result := &ReadResult{Passages: []Passage{}}
 	pages.begin(result, &result.Page, c.readID())
-	var failures batchFailures
 	for from.item < len(r.Requests) {
 		q := r.Requests[from.item]
 		disclosed := len(c.Disclosed)
-		passage, rest, err := q.read(ctx, c, from, pages.left)
-		if err != nil {
+		passage, rest, failure := q.read(ctx, c, from, pages.left)
+		if failure != nil {
 			passage = &Passage{Request: from.item, ImageID: q.ImageID, ObjectIDs: []image.Digest{}}
-			if passage.Error, err = failures.add(err); err != nil {
+			if passage.Error, err = itemError(failure); err != nil {
 				return nil, err
 			}
 		}
@@ -104,16 +103,19 @@ func (r *Read) Run(ctx context.Context, c *Call) (Result, error) {
 			return result, pages.stopAt(from)
 		}
 		result.Passages = append(result.Passages, *passage)
+		if err := c.answered(from.item, len(r.Requests), failure); err != nil {
+			return nil, err
+		}
 		switch {
 		case rest == nil:
 			from = position{item: from.item + 1}
-		case passage.Error != "":
+		case failure != nil:
 			from = *rest
 		default:
 			return result, pages.stopAt(*rest)
 		}
 	}
-	return result, cmp.Or(failures.allDenied(len(r.Requests)), pages.finish())
+	return result, pages.finish()
 }
 
 // read returns as much of the passage as fits in room, or nil if nothing does.

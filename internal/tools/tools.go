@@ -80,8 +80,9 @@ type Call struct {
 	// a replay has set it.
 	ID string
 
-	Disclosed []trail.Disclosure
-	Receipts  []*receipt.Receipt
+	Disclosed   []trail.Disclosure
+	DeniedItems []int
+	Receipts    []*receipt.Receipt
 }
 
 // readID returns the call's id, for a tool that leaves no query receipt.

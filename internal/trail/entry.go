@@ -70,7 +70,10 @@ type Call struct {
 	Limits    Limits          `json:"limits,omitzero"`
 	Pins      []Pin           `json:"pins,omitempty"`
 	Disclosed []Disclosure    `json:"disclosed,omitempty"`
-	ReadID    string          `json:"readId,omitempty"`
+	// DeniedItems are the positions, from 0, of the reads or quotes that were
+	// denied in a batch that was otherwise answered.
+	DeniedItems []int  `json:"deniedItems,omitempty"`
+	ReadID      string `json:"readId,omitempty"`
 	// Reply is the SHA-256 of the reply's JSON. A search has none: its
 	// receipts say all that it returned.
 	Reply image.Digest `json:"reply,omitzero"`

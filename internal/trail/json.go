@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// maxArgumentBytes holds the longest query that a config can allow.
-	maxArgumentBytes = 32 << 10
+	// maxArgumentBytes holds a full batch of the longest quotes that the default config allows.
+	maxArgumentBytes = 256 << 10
 	cutPrefixBytes   = 1 << 10
 	// maxArgumentDepth is so low that no caller can make an entry that
 	// another checker or a log collector refuses.
