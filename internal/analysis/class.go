@@ -39,6 +39,9 @@ func classAt(text []byte, i int) (class, int) {
 		return asciiClasses[text[i]], 1
 	}
 	r, size := utf8.DecodeRune(text[i:])
+	if size == 2 {
+		return alphabets()[r].class, size
+	}
 	return classOf(r), size
 }
 

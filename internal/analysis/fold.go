@@ -32,16 +32,22 @@ func appendFolded(dst, word []byte) []byte {
 			continue
 		}
 		r, size := utf8.DecodeRune(word[i:])
-		if parts := norm.NFD.Properties(word[i:]).Decomposition(); parts != nil && hasOptionalMarks(r) {
-			r, _ = utf8.DecodeRune(parts)
+		if size == 2 {
+			entry := &alphabets()[r]
+			dst = append(dst, entry.folded[:entry.size]...)
+		} else {
+			dst = appendFoldedCharacter(dst, word[i:i+size])
 		}
-		dst = appendFoldedRune(dst, r)
 		i += size
 	}
 	return dst
 }
 
-func appendFoldedRune(dst []byte, r rune) []byte {
+func appendFoldedCharacter(dst, character []byte) []byte {
+	r, _ := utf8.DecodeRune(character)
+	if parts := norm.NFD.Properties(character).Decomposition(); parts != nil && hasOptionalMarks(r) {
+		r, _ = utf8.DecodeRune(parts)
+	}
 	if isAccent(r) || isInvisible(r) {
 		return dst
 	}

@@ -58,7 +58,7 @@ var latinLanguages = []*Language{
 }
 
 var (
-	turkishLanguage = newLanguage("turkish", twice(past("s", stemTurkish)))
+	turkishLanguage = newLanguage("turkish", past("s", stemTurkish))
 	irishLanguage   = newLanguage("irish", withEndings(irish.Stem, irishEndings))
 	// Vietnamese has no endings, and borrows its technical terms from English.
 	vietnameseLanguage = newLanguage("vietnamese", stemEnglish)

@@ -80,6 +80,18 @@ func TestTokensPointIntoTheStoredText(t *testing.T) {
 	}
 }
 
+func TestAlphabetTableAgreesWithUnicode(t *testing.T) {
+	for r := range rune(len(alphabetTable{})) {
+		character := []byte(string(r))
+		if got, _ := classAt(character, 0); got != classOf(r) {
+			t.Errorf("%U has class %d, want %d", r, got, classOf(r))
+		}
+		if got, want := string(appendFolded(nil, character)), string(appendFoldedCharacter(nil, character)); got != want {
+			t.Errorf("%U folds to %q, want %q", r, got, want)
+		}
+	}
+}
+
 // awkwardText mixes the characters on which the lexer's rules turn.
 var awkwardText = rapid.StringOfN(rapid.RuneFrom([]rune("aabvBC12 ..._-'+#’éÉ\u0301\u00ADﬁ＿．１＋™中文ｶﾞไทยำдعʼ\u200B")), 0, 700, -1)
 
