@@ -100,9 +100,9 @@ func withEndings(run algorithm, endings string) stemFunc {
 		return byFolded
 	})
 	return func(env *snowballstem.Env, word string) string {
-		best := stem(env, word)
+		best, byFolded := stem(env, word), spellings()
 		for i := 1; i < len(word); i++ {
-			for _, ending := range spellings()[word[i:]] {
+			for _, ending := range byFolded[word[i:]] {
 				if s := stem(env, word[:i]+ending); utf8.RuneCountInString(s) < utf8.RuneCountInString(best) {
 					best = s
 				}
@@ -162,7 +162,11 @@ func stemGerman(env *snowballstem.Env, word string) string {
 // stemTurkish restores vowel harmony, which the algorithm checks before it takes
 // an ending off. Each i, o and u follows the next a or e, or else the last one.
 func stemTurkish(env *snowballstem.Env, word string) string {
+	if strings.IndexByte("fhjlpqtvwxy", word[len(word)-1]) >= 0 {
+		return word // no suffix ends so, and the algorithm is slow to find that out
+	}
 	var spelled strings.Builder
+	spelled.Grow(2 * len(word))
 	var guide byte
 	for i, r := range word {
 		if next := strings.IndexAny(word[i:], "ae"); next >= 0 {
