@@ -24,7 +24,7 @@ import (
 // others are far more, and partly made side by side; the first few on each
 // file are tried twice.
 var (
-	changingCalls = []string{"mkdirat", "write", "pwrite64", "fdatasync", "fsync", "renameat", "renameat2", "unlinkat", "truncate"}
+	changingCalls = []string{"mkdirat", "write", "pwrite64", "fdatasync", "fsync", "renameat", "renameat2", "unlinkat", "ftruncate"}
 	otherCalls    = []string{"openat", "flock", "read", "pread64", "getdents64", "close"}
 )
 

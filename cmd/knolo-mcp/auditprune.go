@@ -19,7 +19,7 @@ func (au *auditor) pruneCommand() *cobra.Command {
 		Short: "Remove the oldest sealed segments",
 		Long: `Remove the sealed segments whose entries are all from before DATE, with their loose
 receipt files, and record that in the journal. The active segment always stays.
-Nothing is removed from a damaged journal. DATE is
+Damage is evidence, and is never removed. DATE is
 ` + trail.WhenForms + ".",
 		Example: `  knolo-mcp audit prune --before 2026-01-01 --dry-run
   knolo-mcp audit prune --before 365d`,

@@ -71,12 +71,39 @@ func (d Disk) syncDir(path string) error {
 	return nil
 }
 
-func (d Disk) mkdirAll(path string) error {
+// syncName makes a folder's own name durable. A parent that we may not read
+// is not one in which we made the folder.
+func (d Disk) syncName(path string) error {
+	if err := d.syncDir(filepath.Dir(path)); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil
+}
+
+// makeFolder also makes the folders above path, and syncs their names, since
+// no later writer can tell that they are new.
+func (d Disk) makeFolder(path string) error {
+	parent := filepath.Dir(path)
+	if _, err := os.Lstat(parent); errors.Is(err, fs.ErrNotExist) && parent != path {
+		if err := d.makeFolder(parent); err != nil {
+			return err
+		}
+		if err := d.syncName(parent); err != nil {
+			return err
+		}
+	}
 	return d.do("mkdir", path, func() error { return os.MkdirAll(path, 0o700) })
 }
 
+// truncate opens the file, because os.Truncate would follow a link out of the folder.
 func (d Disk) truncate(path string, size int64) error {
-	return d.do("truncate", path, func() error { return os.Truncate(path, size) })
+	return d.do("truncate", path, func() error {
+		file, err := os.OpenFile(path, os.O_WRONLY|writeFlags, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(file.Truncate(size), file.Close())
+	})
 }
 
 // Remove deletes a file, if it is there.

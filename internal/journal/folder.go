@@ -22,6 +22,8 @@ const (
 	maxWindow = 32 << 20
 )
 
+var errNotRegular = errors.New("not a regular file")
+
 var fileName = regexp.MustCompile(`^(\d{20})(\.jsonl|\.jsonl\.zst|-[0-9a-f]{16}\.torn)$`)
 
 // folder names the files of the journal in an audit folder.
@@ -36,11 +38,10 @@ func (f folder) path(seq uint64, suffix string) string {
 	return filepath.Join(f.files(), fmt.Sprintf("%020d%s", seq, suffix))
 }
 
-// Started reports whether a writer has ever been at work in dir.
+// Started reports whether an entry has ever been written in dir, or may have been.
 func Started(dir string) bool {
-	_, noFiles := os.Lstat(folder(dir).files())
-	_, noState := os.Lstat(folder(dir).state())
-	return noFiles == nil || noState == nil
+	found, err := folder(dir).list()
+	return err != nil || found.bytes > 0 || folder(dir).lastState().tail.Seq > 0
 }
 
 // segment is a run of entries. It has both forms while it is being sealed.
@@ -162,7 +163,7 @@ func openRegular(path string) (*os.File, error) {
 	}
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
-		err = fmt.Errorf("%s is not a regular file", path)
+		err = fmt.Errorf("%s is %w", path, errNotRegular)
 	}
 	if err != nil {
 		closeQuietly(file)

@@ -2,10 +2,8 @@ package journal
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
-	"os"
 )
 
 var errUnterminated = errors.New("the line has no end")
@@ -43,21 +41,4 @@ func (l *lineReader) next() (text []byte, size int64, err error) {
 			return l.long, size, err
 		}
 	}
-}
-
-// lineStart returns the offset after the last newline before end, or 0.
-func lineStart(file *os.File, end int64) (int64, error) {
-	buffer := make([]byte, 16<<10)
-	for end > 0 {
-		start := max(0, end-int64(len(buffer)))
-		n, err := file.ReadAt(buffer[:end-start], start)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return 0, err
-		}
-		if i := bytes.LastIndexByte(buffer[:n], '\n'); i >= 0 {
-			return start + int64(i) + 1, nil
-		}
-		end = start
-	}
-	return 0, nil
 }

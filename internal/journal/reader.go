@@ -102,6 +102,9 @@ func (r *Reader) Next() (*Record, error) {
 		text, size, err := r.lines.next()
 		if errors.Is(err, io.EOF) {
 			r.Close()
+			if damage := r.checkEmptyEnd(); damage != nil {
+				return nil, damage
+			}
 			continue
 		}
 		if isDiskError(err) {
@@ -126,12 +129,25 @@ func (r *Reader) Next() (*Record, error) {
 	}
 }
 
+// checkEmptyEnd finds a gap before a last segment that has no line to show it.
+func (r *Reader) checkEmptyEnd() *Damage {
+	due := r.at.Seq + 1
+	if len(r.pending) > 0 || r.at.Offset > 0 || r.link != linkKnown || r.at.Segment <= due {
+		return nil
+	}
+	return &Damage{Place{Seq: due, File: r.place.File}, missing(due, r.at.Segment-1)}
+}
+
+func missing(first, last uint64) string {
+	return fmt.Sprintf("entries %d to %d are missing: a segment, or the end of one, is gone", first, last)
+}
+
 // chain checks that a line follows the one before it.
 func (r *Reader) chain(l line, opensSegment bool) (*Record, error) {
 	damage := Damage{Place: r.place}
 	switch due := r.at.Seq + 1; {
 	case r.link == linkKnown && l.Seq > due && opensSegment:
-		damage.Reason = fmt.Sprintf("entries %d to %d are missing: a segment, or the end of one, is gone", due, l.Seq-1)
+		damage.Reason = missing(due, l.Seq-1)
 	case r.link == linkKnown && l.Seq > due:
 		damage.Reason = fmt.Sprintf("found entry %d in its place: entries are missing or out of order", l.Seq)
 	case r.link == linkKnown && l.Seq < due:
@@ -167,12 +183,16 @@ func (r *Reader) openNext() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return r.overtaken(next.first)
 	}
+	if errors.Is(err, errNotRegular) {
+		r.link = linkDamaged
+		return &Damage{Place{Seq: next.first}, err.Error()}
+	}
 	if err != nil {
 		return err
 	}
 	var in io.Reader = c
 	if len(r.pending) == 0 && next.plain {
-		in = io.LimitReader(c, r.view.end-r.at.Offset)
+		in = io.LimitReader(c, r.view.ending.kept-r.at.Offset)
 	}
 	r.content, r.lines = c, newLineReader(in)
 	r.place = Place{Seq: next.first, File: inFolder(c.file.Name())}

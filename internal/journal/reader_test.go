@@ -73,6 +73,12 @@ func TestDamageIsNamed(t *testing.T) {
 		{"segment renamed", func(t *testing.T, dir folder) {
 			must(t, os.Rename(dir.path(4, sealedSuffix), dir.path(5, sealedSuffix)))
 		}, "named for entry 5 but starts with entry 4"},
+		{"folder for a segment", func(t *testing.T, dir folder) {
+			must(t, os.Mkdir(dir.path(4, plainSuffix), 0o700))
+		}, "4.jsonl is not a regular file"},
+		{"folder after the last segment", func(t *testing.T, dir folder) {
+			must(t, os.Mkdir(dir.path(99, plainSuffix), 0o700))
+		}, "99.jsonl is not a regular file"},
 		{"two forms that differ", func(t *testing.T, dir folder) {
 			must(t, os.WriteFile(dir.path(7, sealedSuffix), readFile(t, dir.path(4, sealedSuffix)), 0o600))
 		}, "sealed form differs"},
@@ -96,6 +102,16 @@ func TestDamageIsNamed(t *testing.T) {
 				t.Error("the reading did not go on past the damage")
 			}
 		})
+	}
+}
+
+func TestGapBeforeAnEmptyLastSegment(t *testing.T) {
+	dir, _ := filled(t, 7, threeLines)
+	must(t, os.Truncate(dir.path(7, plainSuffix), 0))
+	wantEntries(t, dir, 1, 6)
+	must(t, os.Remove(dir.path(4, sealedSuffix)))
+	if _, damage := readAll(t, dir); len(damage) != 1 || !strings.Contains(damage[0].Reason, "4 to 6 are missing") {
+		t.Errorf("got %v", damage)
 	}
 }
 

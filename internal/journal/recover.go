@@ -43,6 +43,14 @@ func (tx *Tx) resume() bool {
 	if tx.saved.stale || tail.Seq == 0 {
 		return false
 	}
+	// A full segment ends as it did whatever came after it, and someone may
+	// have expanded it again since it was sealed.
+	if tail.Offset >= tx.w.segmentBytes {
+		found, err := tx.w.dir.list()
+		if n := len(found.segments); err != nil || n == 0 || found.segments[n-1].first != tail.Segment {
+			return false
+		}
+	}
 	file, err := tx.w.disk.open(tx.w.dir.path(tail.Segment, plainSuffix), os.O_RDWR|os.O_APPEND)
 	if err != nil {
 		return false
@@ -60,27 +68,28 @@ func (tx *Tx) resume() bool {
 // survey finds the tail from the files alone.
 func (tx *Tx) survey() error {
 	dir, disk := tx.w.dir, tx.w.disk
-	if err := disk.mkdirAll(dir.files()); err != nil {
+	if err := disk.makeFolder(dir.files()); err != nil {
 		return err
 	}
-	found, err := dir.list()
+	view, err := dir.view()
 	if err != nil {
 		return err
 	}
 	tx.tail = Mark{Segment: 1}
-	if n := len(found.segments); n > 0 {
-		tx.sealed = !found.segments[n-1].plain
-		if tx.tail, err = dir.lastEntry(found.segments); err != nil {
+	if n := len(view.segments); n > 0 {
+		tx.sealed, tx.unended = !view.segments[n-1].plain, view.ending.unended
+		if tx.tail, err = view.lastEntry(n - 1); err != nil {
 			return err
 		}
-		if !tx.sealed {
-			if err := tx.setAside(); err != nil {
-				return err
-			}
-		}
-		if found, err = dir.list(); err != nil {
+	}
+	if view.TornBytes() > 0 {
+		if err := tx.setAside(view.TornBytes()); err != nil {
 			return err
 		}
+	}
+	found, err := dir.list()
+	if err != nil {
+		return err
 	}
 	tx.bytes = found.bytes
 	for _, torn := range found.torn {
@@ -91,56 +100,50 @@ func (tx *Tx) survey() error {
 	return nil
 }
 
-// lastEntry scans the last of segments for the place where the chain goes on.
+// lastEntry scans the view's segment i for the place where the chain goes on.
 // Damaged lines stay where they are and keep their numbers.
-func (f folder) lastEntry(segments []segment) (Mark, error) {
-	last, earlier := segments[len(segments)-1], segments[:len(segments)-1]
-	c, err := f.openSegment(last.first, 0)
+func (v *View) lastEntry(i int) (Mark, error) {
+	last := v.segments[i]
+	c, err := v.dir.openSegment(last.first, 0)
 	if err != nil {
 		return Mark{}, err
 	}
 	defer closeQuietly(c)
+	var in io.Reader = c
+	if i == len(v.segments)-1 && last.plain {
+		in = io.LimitReader(c, v.ending.kept)
+	}
 	tail := Mark{Head: Head{Seq: last.first - 1}, Segment: last.first}
-	whole := tail
-	for lines := newLineReader(c); ; {
+	for lines := newLineReader(in); ; {
 		text, size, err := lines.next()
-		if errors.Is(err, io.EOF) || errors.Is(err, errUnterminated) {
-			break
-		}
 		if isDiskError(err) {
 			return Mark{}, err
 		}
-		if err != nil && !errors.Is(err, errFrame) {
-			break // a damaged sealed segment; verifying reports it
+		if err != nil && !errors.Is(err, errFrame) && !errors.Is(err, errUnterminated) {
+			break // at the end, or at damage to a sealed segment, which verifying reports
 		}
-		whole = tail
 		tail.Offset += size
 		if parsed, err := parseLine(text); err == nil && parsed.Seq >= last.first {
 			tail.Head = parsed.Head
 		} else {
 			tail.Seq++
 		}
-		// JSON has no zero bytes. In the last line they are pages that a power
-		// cut kept from the disk, so it is torn although it has its newline.
-		if bytes.IndexByte(text, 0) < 0 {
-			whole = tail
-		}
 	}
 	if !last.plain {
-		whole.Seq = max(whole.Seq, last.first) // so that the next segment's name is new
+		tail.Seq = max(tail.Seq, last.first) // so that the next segment's name is new
 	}
-	if whole.Hash == (Hash{}) && len(earlier) > 0 {
-		before, err := f.lastEntry(earlier)
-		whole.Hash = before.Hash
-		return whole, err
+	if tail.Hash == (Hash{}) && i > 0 {
+		before, err := v.lastEntry(i - 1)
+		tail.Hash = before.Hash
+		return tail, err
 	}
-	return whole, nil
+	return tail, nil
 }
 
-// setAside moves whatever follows the tail into a file of its own. That file
+// setAside moves the size bytes after the tail into a file of its own. That file
 // is named for the next entry, so until one is appended every survey finds it
 // and asks for the recovery to be recorded.
-func (tx *Tx) setAside() error {
+func (tx *Tx) setAside(size int64) error {
 	dir, disk := tx.w.dir, tx.w.disk
 	path := dir.path(tx.tail.Segment, plainSuffix)
 	file, err := openRegular(path)
@@ -148,11 +151,7 @@ func (tx *Tx) setAside() error {
 		return err
 	}
 	defer closeQuietly(file)
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil || size == tx.tail.Offset {
-		return err
-	}
-	torn := func() io.Reader { return io.NewSectionReader(file, tx.tail.Offset, size-tx.tail.Offset) }
+	torn := func() io.Reader { return io.NewSectionReader(file, tx.tail.Offset, size) }
 	sum, err := digest(torn())
 	if err != nil {
 		return err

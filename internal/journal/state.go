@@ -77,12 +77,16 @@ func DecodeMark(data []byte) Mark {
 // LastWritten returns the tail and the note that the last writer in dir left,
 // or zero values. It is a hint, which anyone who can write dir can change.
 func LastWritten(dir string) (Mark, []byte) {
-	file, err := openRegular(folder(dir).state())
+	defer folder(dir).pauseWriters()()
+	s := folder(dir).lastState()
+	return s.tail, s.note
+}
+
+func (f folder) lastState() state {
+	file, err := openRegular(f.state())
 	if err != nil {
-		return Mark{}, nil
+		return state{}
 	}
 	defer closeQuietly(file)
-	defer folder(dir).pauseWriters()()
-	s := readState(file)
-	return s.tail, s.note
+	return readState(file)
 }

@@ -10,10 +10,7 @@ import (
 type View struct {
 	dir      folder
 	segments []segment
-	end      int64 // of the last whole line, if the last segment is plain
-	// TornBytes counts what follows the last whole line: an interrupted
-	// write, which the next writer sets aside.
-	TornBytes int64
+	ending   ending // of the last segment, if that is plain
 }
 
 // Open looks at the journal in dir, which need not exist or be writable.
@@ -33,7 +30,7 @@ func (f folder) view() (*View, error) {
 	}
 	last := &v.segments[len(v.segments)-1]
 	file, err := openRegular(f.path(last.first, plainSuffix))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNotRegular) { // which a reader reports
 		last.plain = false
 		return v, nil
 	}
@@ -41,28 +38,17 @@ func (f folder) view() (*View, error) {
 		return nil, err
 	}
 	defer closeQuietly(file)
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return nil, err
+	var synced int64
+	if written := f.lastState().tail; written.Segment == last.first {
+		synced = written.Offset
 	}
-	if v.end, err = lineStart(file, size); err != nil {
-		return nil, err
-	}
-	v.TornBytes = size - v.end
-	// An interrupted write leaves the start of a line. A whole line with
-	// another byte for its newline was changed, and is left for the reader to report.
-	if 0 < v.TornBytes && v.TornBytes <= int64(maxLineBytes) {
-		text := make([]byte, v.TornBytes)
-		if _, err := file.ReadAt(text, v.end); err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		text[len(text)-1] = '\n'
-		if _, err := parseLine(text); err == nil {
-			v.end, v.TornBytes = size, 0
-		}
-	}
-	return v, nil
+	v.ending, err = endingOf(file, synced)
+	return v, err
 }
+
+// TornBytes is the size of an interrupted write at the journal's end,
+// which the next writer sets aside.
+func (v *View) TornBytes() int64 { return v.ending.size - v.ending.kept }
 
 // Segments names the segments by their first entries, oldest first.
 // All but the last are closed for good.

@@ -68,6 +68,7 @@ type Tx struct {
 	saved     state
 	active    *os.File // nil until the tail's segment is opened
 	sealed    bool     // whether the tail's segment is
+	unended   bool     // whether it ends in a damaged line without a newline
 	tail      Mark
 	bytes     int64
 }
@@ -75,7 +76,7 @@ type Tx struct {
 // Update takes the lock, recovers from whatever befell the last writer,
 // and calls change.
 func (w *Writer) Update(ctx context.Context, change func(*Tx) error) error {
-	makeFolder := func() error { return w.disk.mkdirAll(string(w.dir)) }
+	makeFolder := func() error { return w.disk.makeFolder(string(w.dir)) }
 	if err := w.lock.acquire(ctx, w.patience, makeFolder); err != nil {
 		return err
 	}
@@ -127,12 +128,15 @@ func (tx *Tx) Append(maxBytes int64, entries ...[]byte) error {
 		}
 		size += len(entry) + frameBytes
 	}
-	lines, head := make([]byte, 0, size), tx.tail.Head
-	for _, entry := range entries {
-		lines, head = appendLine(lines, head, entry)
-	}
 	if err := tx.rotate(); err != nil {
 		return err
+	}
+	lines, head := make([]byte, 0, size), tx.tail.Head
+	if tx.unended {
+		lines = append(lines, '\n')
+	}
+	for _, entry := range entries {
+		lines, head = appendLine(lines, head, entry)
 	}
 	if err := tx.checkRoom(int64(len(lines)), maxBytes); err != nil {
 		return err
@@ -148,7 +152,7 @@ func (tx *Tx) Append(maxBytes int64, entries ...[]byte) error {
 	if err != nil {
 		return errors.Join(err, disk.truncate(tx.active.Name(), tx.tail.Offset))
 	}
-	tx.tail.Head = head
+	tx.tail.Head, tx.unended = head, false
 	tx.tail.Offset += int64(len(lines))
 	tx.bytes += int64(len(lines))
 	tx.w.seen, tx.Torn, tx.Lost = tx.tail, nil, nil
@@ -167,7 +171,7 @@ func (tx *Tx) rotate() error {
 			return err
 		}
 	}
-	tx.tail.Segment, tx.tail.Offset, tx.sealed = next, 0, false
+	tx.tail.Segment, tx.tail.Offset, tx.sealed, tx.unended = next, 0, false, false
 	return tx.measure()
 }
 
@@ -207,11 +211,7 @@ func (tx *Tx) openActive() (err error) {
 	if err := disk.syncDir(string(dir)); err != nil {
 		return err
 	}
-	// A parent that we may not read is not one in which we made the folder.
-	if err := disk.syncDir(filepath.Dir(string(dir))); !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	return nil
+	return disk.syncName(string(dir))
 }
 
 func (tx *Tx) closeActive() {
@@ -274,9 +274,9 @@ func (tx *Tx) Remove(segment uint64) error {
 // work that spans several appends and must be resumed after a crash.
 type Flag string
 
-// Has reports whether flag is set.
-func (tx *Tx) Has(flag Flag) (bool, error) {
-	_, err := os.Lstat(filepath.Join(tx.w.dir.files(), string(flag)))
+// In reports whether the flag is set in dir.
+func (f Flag) In(dir string) (bool, error) {
+	_, err := os.Lstat(filepath.Join(folder(dir).files(), string(f)))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}

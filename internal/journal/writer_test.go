@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -114,11 +115,14 @@ func TestTornTailIsSetAside(t *testing.T) {
 	for name, torn := range map[string]string{
 		"start of a line": `{"seq":3,"prev":"ab`,
 		"zeros":           "\x00\x00\x00\x00",
-		"line with holes": "{\"seq\":3,\x00\x00\x00\"}\n",
+		"line with holes": `{"seq":3,` + strings.Repeat("\x00", 2*sectorBytes) + "\"}\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, w := filled(t, 2, Options{})
 			rewrite(t, dir.path(1, plainSuffix), func(data []byte) []byte { return append(data, torn...) })
+			if _, damage := readAll(t, dir); len(damage) > 0 || open(t, dir).TornBytes() != int64(len(torn)) {
+				t.Errorf("a reader does not take it for torn: %v", damage)
+			}
 			// A writer that recovers but never appends leaves the recording to the next.
 			must(t, NewWriter(string(dir), Options{}).Update(t.Context(), func(*Tx) error { return nil }))
 			tx := mustAdd(t, w, entry(3))
@@ -144,6 +148,76 @@ func TestDamageIsNeverRepaired(t *testing.T) {
 		records, damage := readAll(t, dir)
 		if !bytes.HasPrefix(readFile(t, path), damaged) || len(damage) != 1 || damage[0].Seq != uint64(n) || records[2].Mark.Seq != 4 {
 			t.Errorf("entry %d damaged: got %v", n, damage)
+		}
+	}
+}
+
+func TestChangedLastEntryIsNotTakenForTorn(t *testing.T) {
+	long := []byte(`"` + strings.Repeat("x", 3*sectorBytes) + `"`)
+	for name, c := range map[string]struct {
+		change     func(data []byte)
+		needsState bool
+	}{
+		"newline changed":   {change: func(data []byte) { data[len(data)-1] = ' ' }},
+		"newline zeroed":    {change: func(data []byte) { data[len(data)-1] = 0 }},
+		"hash digit zeroed": {change: func(data []byte) { data[len(data)-9] = 0 }},
+		"text zeroed":       {change: func(data []byte) { data[2*sectorBytes] = 0 }},
+		"end overwritten":   {func(data []byte) { copy(data[len(data)-4:], "xxxx") }, true},
+		"sectors zeroed":    {func(data []byte) { clear(data[sectorBytes : len(data)-1]) }, true},
+	} {
+		for _, keepState := range slices.Compact([]bool{true, c.needsState}) {
+			dir, w := filled(t, 1, Options{})
+			mustAdd(t, w, long)
+			path := dir.path(1, plainSuffix)
+			rewrite(t, path, func(data []byte) []byte { c.change(data); return data })
+			changed := readFile(t, path)
+			if !keepState {
+				must(t, os.Remove(dir.state()))
+			}
+			for n := 3; n <= 5; n++ {
+				if records, damage := readAll(t, dir); len(damage) != 1 || damage[0].Seq != 2 || len(records) != n-2 {
+					t.Errorf("%s, state %t, before entry %d: %d entries, damage %v", name, keepState, n, len(records), damage)
+				}
+				mustAdd(t, NewWriter(string(dir), Options{}), entry(n))
+			}
+			if !bytes.HasPrefix(readFile(t, path), changed) {
+				t.Errorf("%s, state %t: the changed entry was cut off", name, keepState)
+			}
+		}
+	}
+}
+
+func TestOldStateAndAnExpandedSegmentDoNotForkTheChain(t *testing.T) {
+	dir, w := filled(t, 3, threeLines)
+	state, full := readFile(t, dir.state()), readFile(t, dir.path(1, plainSuffix))
+	mustAdd(t, w, entry(4))
+	must(t, os.WriteFile(dir.state(), state, 0o600))
+	must(t, os.WriteFile(dir.path(1, plainSuffix), full, 0o600))
+	mustAdd(t, NewWriter(string(dir), threeLines), entry(5))
+	wantEntries(t, dir, 1, 5)
+}
+
+func TestLinkLeadsNoWriteOutOfTheFolder(t *testing.T) {
+	if writeFlags == 0 {
+		t.Skip("links are followed on this system")
+	}
+	dir, w := filled(t, 1, Options{})
+	outside := filepath.Join(t.TempDir(), "notes")
+	must(t, os.WriteFile(outside, []byte("no newline"), 0o600))
+	must(t, os.Symlink(outside, dir.path(2, plainSuffix)))
+	must(t, os.Remove(dir.state()))
+	if _, err := add(t, w, entry(2)); err == nil || string(readFile(t, outside)) != "no newline" {
+		t.Errorf("got %v, and the file holds %q", err, readFile(t, outside))
+	}
+}
+
+func TestEveryNewFolderIsSynced(t *testing.T) {
+	var log []string
+	top := t.TempDir()
+	mustAdd(t, NewWriter(filepath.Join(top, "a", "b", "audit"), traced(Options{}, &log)), entry(1))
+	for _, name := range []string{filepath.Base(top), "a", "b", "audit", "journal"} {
+		if !slices.Contains(log, "syncdir "+name) {
+			t.Errorf("%s is not synced: %q", name, log)
 		}
 	}
 }

@@ -12,6 +12,7 @@ func TestParseWhen(t *testing.T) {
 	for text, want := range map[string]string{
 		"2026-03-03": third, " 2026-3-3 ": third, "2026/03/03": third, "3 March 2026": third, "Mar 3, 2026": third,
 		"2026-03-03T12:30:00Z": instant, "2026-03-03t14:30:00+02:00": instant, "2026-03-03 12:30Z": instant, "2026-03-03T13:30:00+0100": instant,
+		"March 3rd, 2026": third, "2026-03-03 12:30 UTC": instant, "2026-03-03 07:30:00 -0500": instant, "2026-03-03 12:30 EST": "",
 		"2026-03-03T12:30:00.0004Z": instant,
 		"today":                     "2026-03-09T00:00:00Z 24h0m0s", "Yesterday": "2026-03-08T00:00:00Z 24h0m0s",
 		"7d": "2026-03-02T23:00:00Z 1ms", "1 week ago": "2026-03-02T23:00:00Z 1ms", "168 hours": "2026-03-02T23:00:00Z 1ms",

@@ -20,23 +20,32 @@ const (
 	importBatchBytes = 1 << 20
 )
 
-// TakeOver starts a journal in a folder that so far holds only receipts,
-// as a server's first call would. It leaves any other folder alone.
+// TakeOver starts a journal in a folder that so far holds only receipts, as a
+// server's first call would, or finishes doing so. It leaves any other folder alone.
 func TakeOver(ctx context.Context, auditDir string, warn func(string)) error {
-	if journal.Started(auditDir) {
-		return nil
+	started := journal.Started(auditDir)
+	if unfinished, _ := importing.In(auditDir); started && !unfinished {
+		return nil // reading the journal reports whatever hid the flag
 	}
 	r := NewRecorder(auditDir, warn)
 	if found, err := r.loose.count(); err != nil || found.files == 0 {
 		return err
 	}
-	return r.update(ctx, uncapped, func(*turn) error { return nil })
+	err := r.update(ctx, uncapped, func(*turn) error { return nil })
+	switch {
+	case err == nil:
+		return nil
+	case started: // what it holds can still be read
+		r.warn(fmt.Sprintf("the import of the receipts in %s is unfinished, and cannot go on: %v", auditDir, err))
+		return nil
+	}
+	return fmt.Errorf("the receipts in %s must be imported into a journal there first; if it is read-only, audit a copy: %w", auditDir, err)
 }
 
 // importReceipts takes the folder's receipts into a new journal, or finishes
 // an import that was interrupted. Files that turn up later are strays.
 func (t *turn) importReceipts() error {
-	resuming, err := t.tx.Has(importing)
+	resuming, err := importing.In(t.loose.dir)
 	if err != nil || !resuming && (t.tx.Head().Seq > 0 || t.ledger.loose.files == 0) {
 		return err
 	}

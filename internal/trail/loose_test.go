@@ -138,3 +138,18 @@ func TestTakeOver(t *testing.T) {
 		t.Error("a deleted journal verifies")
 	}
 }
+
+func TestTakeOverFinishesWhatAKilledOneBegan(t *testing.T) {
+	for at := 1; ; at++ {
+		in := &injector{t: t, at: at, kill: true}
+		d := newDesk(t, journal.Options{Disk: journal.Disk{Fault: in.fault}})
+		d.plant(3)
+		if d.update(t.Context(), uncapped, func(*turn) error { return nil }) == nil {
+			return
+		}
+		check(t, TakeOver(t.Context(), d.dir, nil))
+		if report := d.verify(); !report.Valid || report.Imported != 3 {
+			t.Fatalf("killed at %s: got %+v", in.hit, report)
+		}
+	}
+}

@@ -1,10 +1,12 @@
 package trail
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/journal"
@@ -35,6 +37,9 @@ func PlanPrune(ctx context.Context, auditDir string, before time.Time, progress 
 	}
 	read := 0
 	for e, err := range scan(ctx, view.Read(journal.Mark{}), nil) {
+		if err == nil && e.Line.First {
+			err = checkStart(ctx, auditDir, e)
+		}
 		if damage := AsDamage(err); damage != nil {
 			return nil, fmt.Errorf("nothing is pruned, because the journal is damaged: %w", damage)
 		}
@@ -52,6 +57,46 @@ func PlanPrune(ctx context.Context, auditDir string, before time.Time, progress 
 	return plan, nil
 }
 
+// checkStart requires a prune to account for all before the first entry.
+// The record of another prune would otherwise hide that segments are missing.
+func checkStart(ctx context.Context, auditDir string, first *Entry) error {
+	start := startOf(first)
+	if start.Seq == 0 {
+		return nil
+	}
+	view, err := journal.Open(auditDir)
+	if err != nil {
+		return err
+	}
+	mayPrune := func(r *journal.Record) bool { return bytes.Contains(r.Entry, []byte(`"prune":`)) }
+	for e, err := range scan(ctx, view.Read(journal.Mark{}), mayPrune) {
+		switch {
+		case AsDamage(err) != nil: // it stops the prune only if it would be removed
+		case err != nil:
+			return err
+		case e.vouchesFor(start):
+			return nil
+		}
+	}
+	// A prune that ran meanwhile has made this check, and may have removed the record.
+	if view, err = journal.Open(auditDir); err != nil || !slices.Contains(view.Segments(), first.Line.Mark.Segment) {
+		return err
+	}
+	return &journal.Damage{Place: first.Line.Place, Reason: unaccounted(start)}
+}
+
+// startOf returns the head before an entry.
+func startOf(e *Entry) journal.Head { return journal.Head{Seq: e.Line.Mark.Seq - 1, Hash: e.Line.Prev} }
+
+// vouchesFor reports whether e records a prune that lets the journal start after start.
+func (e *Entry) vouchesFor(start journal.Head) bool {
+	return e.Type == TypePrune && slices.ContainsFunc(e.Prune.Segments, func(s PrunedSegment) bool { return s.Last == start })
+}
+
+func unaccounted(start journal.Head) string {
+	return fmt.Sprintf("the entries up to %d are missing, and no prune accounts for them", start.Seq)
+}
+
 // Prune records a plan and then carries it out, oldest segment first, so that
 // at any moment the journal starts where a recorded prune says it may.
 // No cap stops it. It returns the number of loose files removed.
@@ -63,7 +108,7 @@ func (r *Recorder) Prune(ctx context.Context, plan *Pruned, caller receipt.Calle
 		return t.append(&Entry{Type: TypePrune, Call: Call{Caller: caller, Via: "cli"}, Prune: plan})
 	})
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("nothing is pruned, because the prune cannot be recorded in %s: %w", r.loose.dir, err)
 	}
 	for _, segment := range plan.Segments {
 		// A turn for each, so that servers get theirs in between.

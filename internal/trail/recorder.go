@@ -81,13 +81,17 @@ func (r *Recorder) Record(ctx context.Context, call *Call, caps Caps) error {
 	}
 	entry := &Entry{Type: TypeCall, Call: *call}
 	entry.Arguments, entry.ArgumentsCut = capArguments(call.Arguments)
-	return r.update(ctx, caps, func(t *turn) error {
+	err := r.update(ctx, caps, func(t *turn) error {
 		if err := t.append(append(r.repins(call), entry)...); err != nil {
 			return err
 		}
 		r.Started(call.Pins)
 		return t.copyLoose(call.Receipts)
 	})
+	if err != nil {
+		return r.refusal(err)
+	}
+	return nil
 }
 
 // update runs change under the journal's lock, once the folder is in order.
@@ -109,10 +113,7 @@ func (r *Recorder) update(ctx context.Context, caps Caps, change func(*turn) err
 	for _, warning := range warnings {
 		r.warn(warning)
 	}
-	if err != nil {
-		return r.refusal(err)
-	}
-	return nil
+	return err
 }
 
 // repins returns an entry for each of a call's mounts that has moved.
@@ -134,11 +135,11 @@ func (r *Recorder) refusal(err error) error {
 	forAgent, forOperator := "tell the operator", ""
 	switch {
 	case errors.Is(err, journal.ErrLocked):
-		forAgent, forOperator = "try again, and tell the operator if it persists", "; another process holds journal.lock and may be stopped"
+		forAgent, forOperator = "try again, and tell the operator if it persists", "; another process holds journal.lock and may be stopped: resume or end it, but leave the file"
 	case errors.Is(err, journal.ErrSync):
 		forOperator = "; check the disk, then restart the server"
 	case errors.Is(err, journal.ErrFull):
-		forOperator = "; run knolo-mcp audit prune, or raise maxJournalBytes"
+		forOperator = "; raise maxJournalBytes, or remove sealed segments with knolo-mcp audit prune"
 	case errors.Is(err, journal.ErrTooLarge), errors.Is(err, errReceiptTooLarge):
 		forAgent = "its record is too large: ask for fewer hits, or tell the operator"
 	}

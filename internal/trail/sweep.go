@@ -3,6 +3,7 @@ package trail
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"iter"
 	"slices"
 	"sync/atomic"
@@ -24,8 +25,8 @@ type sweep struct {
 	receipts []storedReceipt
 	expected totals // if every file is there, as it was written
 	read     int    // bytes of entries
-	// thorough makes a file that cannot be read an error. A prune must not
-	// leave it without its entry; an eviction must not stop a server over it.
+	// thorough makes a file that differs or cannot be read an error. A prune must not
+	// remove the entry that shows it up; an eviction must not stop a server over it.
 	thorough bool
 }
 
@@ -50,8 +51,8 @@ func (s *sweep) remove(loose looseFiles) (totals, error) {
 	removeAll := func(share []storedReceipt) error {
 		for _, r := range share {
 			state, size, err := loose.compare(r.id, r.text)
-			if err != nil && s.thorough {
-				return err
+			if s.thorough && state == copyDiffers {
+				return cmp.Or(err, fmt.Errorf("%s differs from the journal's receipt; move it out of the folder, and keep it as evidence", looseName(r.id)))
 			}
 			if state == copySame || state == copyCut {
 				if err := loose.disk.Remove(loose.path(r.id)); err != nil {

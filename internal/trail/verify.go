@@ -98,7 +98,7 @@ func (v *verifier) entry(e *Entry) {
 	line := &e.Line
 	if line.First {
 		v.FirstSeq, v.startPlace = line.Mark.Seq, line.Place
-		v.start = journal.Head{Seq: line.Mark.Seq - 1, Hash: line.Prev}
+		v.start = startOf(e)
 		v.vouched = v.start.Seq == 0
 		v.pass(v.start, line.Place)
 	}
@@ -114,8 +114,8 @@ func (v *verifier) entry(e *Entry) {
 	case TypeLost:
 		v.Warnings.add(line.Place, "at %s the journal was found gone or cut short: entry %s was no longer in it", e.Time, e.LostHead)
 	case TypePrune:
+		v.vouched = v.vouched || e.vouchesFor(v.start)
 		for _, segment := range e.Prune.Segments {
-			v.vouched = v.vouched || segment.Last == v.start
 			v.pruned = max(v.pruned, segment.Last.Seq)
 		}
 	}
@@ -133,7 +133,7 @@ func (v *verifier) pass(head journal.Head, at journal.Place) {
 
 func (v *verifier) checkEnds(view *journal.View, written journal.Mark) {
 	if v.start.Seq > 0 && !v.vouched {
-		v.Problems.add(v.startPlace, "the entries up to %d are missing, and no prune accounts for them", v.start.Seq)
+		v.Problems.add(v.startPlace, "%s", unaccounted(v.start))
 	}
 	if v.FirstSeq > 0 && v.pruned >= v.FirstSeq {
 		v.Warnings.add(v.startPlace, "a prune of the entries up to %d has not finished; if none is running, run it again", v.pruned)
@@ -157,8 +157,8 @@ func (v *verifier) checkEnds(view *journal.View, written journal.Mark) {
 	case written.Seq > v.Head.Seq && v.Problems.Count == 0:
 		v.Warnings.add(end, "the journal ends at entry %d, although journal.state says that entry %d was written", v.Head.Seq, written.Seq)
 	}
-	if view.TornBytes > 0 {
-		v.Warnings.add(end, "the journal ends in an interrupted write of %d bytes, which the next call sets aside", view.TornBytes)
+	if torn := view.TornBytes(); torn > 0 {
+		v.Warnings.add(end, "the journal ends in an interrupted write of %d bytes, which the next call sets aside", torn)
 	}
 }
 

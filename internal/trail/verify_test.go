@@ -135,6 +135,33 @@ func TestPruneRemovesWholeOldSegments(t *testing.T) {
 	}
 }
 
+func TestPruneDoesNotHideAMissingFirstSegment(t *testing.T) {
+	for _, prunedBefore := range []bool{false, true} {
+		d := newDesk(t, small)
+		if d.searches(4); prunedBefore {
+			check(t, d.prune(tomorrow))
+		}
+		d.searches(8)
+		check(t, os.Remove(d.segments()[0]))
+		if err := d.prune(tomorrow); AsDamage(err) == nil || d.verify().Valid {
+			t.Errorf("pruned before %t: got %v", prunedBefore, err)
+		}
+	}
+}
+
+func TestPruneDoesNotTurnAForgedLooseFileIntoAStray(t *testing.T) {
+	d := newDesk(t, small)
+	forged := search("harmless", 1).Receipts[0]
+	forged.ReceiptID = d.searches(4)[1]
+	check(t, errors.Join(forged.Seal(), d.loose.write(forged)))
+	if err := d.prune(tomorrow); err == nil || !strings.Contains(err.Error(), forged.ReceiptID) || d.verify().Valid {
+		t.Errorf("got %v", err)
+	}
+	check(t, os.Remove(d.loose.path(forged.ReceiptID)))
+	check(t, d.prune(tomorrow))
+	d.wantClean()
+}
+
 func TestVerifyWhileOthersAppendSealEvictAndPrune(t *testing.T) {
 	d := newDesk(t, small)
 	d.caps.MaxRecords = 10

@@ -18,7 +18,11 @@ var (
 	dayLayouts = []string{
 		"2006-1-2", "2006/1/2", "2006.1.2", "2 January 2006", "2 Jan 2006", "January 2 2006", "Jan 2 2006",
 	}
-	timeLayouts = []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700"}
+	timeLayouts = []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z0700"}
+
+	ordinal = regexp.MustCompile(`\b(\d{1,2})(?:st|nd|rd|th)\b`)
+	// looseZone closes up a zone that stands apart, as git and date print it.
+	looseZone = strings.NewReplacer(" utc", "z", " gmt", "z", " z", "z", " +", "+", " -", "-")
 
 	agePattern = regexp.MustCompile(`^(\d{1,6}) ?([a-z]+)(?: ago)?$`)
 	// There is no "m": taken for minutes, a prune meant for months would remove everything.
@@ -50,7 +54,7 @@ func parseDay(words string, now time.Time) (time.Time, bool) {
 	case "yesterday":
 		return today.Add(-day), true
 	}
-	return parseAny(dayLayouts, words)
+	return parseAny(dayLayouts, ordinal.ReplaceAllString(words, "$1"))
 }
 
 func parseInstant(words string, now time.Time) (time.Time, bool) {
@@ -65,7 +69,7 @@ func parseInstant(words string, now time.Time) (time.Time, bool) {
 		count, err := strconv.ParseInt(age[1], 10, 64)
 		return time.Unix(now.Unix()-count*int64(unit/time.Second), int64(now.Nanosecond())), ok && err == nil
 	}
-	return parseAny(timeLayouts, strings.ToUpper(strings.Replace(words, " ", "t", 1)))
+	return parseAny(timeLayouts, strings.ToUpper(strings.Replace(looseZone.Replace(words), " ", "t", 1)))
 }
 
 func parseAny(layouts []string, text string) (time.Time, bool) {
