@@ -102,6 +102,12 @@ func TestForgedEntriesFail(t *testing.T) {
 	e, _ := o.call("query", `{"imageId":"hr","eql":"FROM chunk JOIN chunk ON kind = kind"}`)
 	e.Receipts[0].QueryResult.Hits[0].JoinedObjectIDs[0][0]++
 	want(t, o.shelf(), e, "joined with other", mismatch)
+
+	e, _ = o.call("query", `{"imageId":"hr","eql":"FROM chunk"}`)
+	harmless, _ := o.call("query", `{"imageId":"hr","eql":"FROM chunk LIMIT 1"}`)
+	forge(t, harmless, func(r *receipt.Receipt) { r.ReceiptID = e.Receipts[0].ReceiptID })
+	e.Receipts = harmless.Receipts
+	want(t, o.shelf(), e, "not of the query", mismatch)
 }
 
 func changeRanked(t *testing.T, change func(*search.Plan)) func(*receipt.Receipt) {

@@ -5,6 +5,7 @@ package replay
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -97,7 +98,11 @@ func (s *Shelf) rerun(ctx context.Context, e *trail.Entry) ([]byte, error) {
 		}
 		images[i] = img.indexes
 	}
+	var asked tools.Query
 	for _, r := range e.Receipts {
+		if e.Tool != asked.Tool().Name || json.Unmarshal(e.Arguments, &asked) == nil && asked.EQL != r.Query {
+			return nil, mismatchf("its receipt is not of the query in its entry's arguments")
+		}
 		if err := s.query(ctx, e, r); err != nil {
 			return nil, err
 		}

@@ -175,3 +175,17 @@ func TestKnolosReceiptsReplay(t *testing.T) {
 		want(t, shelf, e, "", match)
 	}
 }
+
+func TestOldImageIsFoundBesideALinkedMount(t *testing.T) {
+	o := newOffice(t, "eql")
+	e, _ := o.call("search", `{"query":"leave","imageIds":["hr"]}`)
+	store, mounted := t.TempDir(), o.Mounts[0].Path
+	testenv.WriteFile(t, filepath.Join(store, "new.knolo"), testenv.ReadFile(t, o.Mounts[1].Path))
+	if err := os.Rename(mounted, filepath.Join(store, "old.knolo")); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(filepath.Join(store, "new.knolo"), mounted); err != nil {
+		t.Skip(err)
+	}
+	want(t, o.shelf(), e, "", match)
+}

@@ -77,6 +77,9 @@ func NewShelf(config *pin.Config, dirs []string) (*Shelf, error) {
 		add(m.Path)
 		s.policyPaths = append(s.policyPaths, m.PolicyPath)
 		beside = append(beside, filepath.Dir(m.Path), filepath.Dir(m.PolicyPath))
+		if target, err := filepath.EvalSymlinks(m.Path); err == nil {
+			beside = append(beside, filepath.Dir(target))
+		}
 	}
 	slices.Sort(beside)
 	for _, dir := range slices.Compact(beside) {
