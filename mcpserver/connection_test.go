@@ -165,7 +165,9 @@ func FuzzFraming(f *testing.F) {
 	site.Save()
 	f.Add(toolCall(1, "knolo_read", `{"requests":[{"imageId":"guide","path":"a.md","startLine":1,"after":2}],"cursor":""}`))
 	f.Add(toolCall(1, "knolo_grep", `{"pattern":"le.ve","regex":true,"limit":1}`))
+	f.Add(toolCall(1, "knolo_verify", `{"imageId":"unknown"}`))
 	server := open(f, site)
+	// No request gives the operator anything to mend.
 	server.log = func(message string) { panic("logged: " + message) }
 	f.Fuzz(func(t *testing.T, input string) {
 		const last = `{"jsonrpc":"2.0","id":"the last word","method":"ping"}`

@@ -27,5 +27,5 @@ func Example() {
 	fmt.Println(err)
 	// Output:
 	// handbook is read as reader
-	// IMAGE_UNAVAILABLE: the config has no mount "payroll"
+	// IMAGE_UNAVAILABLE: no image is mounted as "payroll"; the status lists those that are
 }

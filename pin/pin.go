@@ -96,8 +96,7 @@ func (s *Snapshot) Verify(id string) (*Verified, error) { return s.load(id, true
 func (s *Snapshot) load(id string, fromDisk bool) (*Verified, error) {
 	m, found := s.Config.Mount(id)
 	if !found {
-		return nil, fault.New(fault.ImageUnavailable, "no image is mounted as %.80q; knolo_status lists those that are", id).
-			Detail("the config has no mount %.80q", id)
+		return nil, fault.New(fault.ImageUnavailable, "no image is mounted as %.80q; the status lists those that are", id)
 	}
 	return s.slots[id].load(m, s.Config.MaxImageBytes, fromDisk)
 }
