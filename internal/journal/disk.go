@@ -115,49 +115,6 @@ func (d Disk) Remove(path string) error {
 	return err
 }
 
-// Publish puts data at path by way of temp, without a sync.
-func (d Disk) Publish(path, temp string, data []byte) error {
-	return d.replace(path, temp, func(file *os.File) error {
-		_, err := fileWriter{d, file}.Write(data)
-		return err
-	})
-}
-
-// publishDurably is Publish for bytes that are about to be deleted elsewhere.
-func (d Disk) publishDurably(path, temp string, write func(io.Writer) error) error {
-	err := d.replace(path, temp, func(file *os.File) error {
-		if err := write(fileWriter{d, file}); err != nil {
-			return err
-		}
-		return d.sync(file)
-	})
-	if err != nil {
-		return err
-	}
-	return d.syncDir(filepath.Dir(path))
-}
-
-// replace renames temp to path once fill has written it. The journal's lock
-// makes a fixed name safe for temp, so a killed writer leaves one file at
-// most, and the next one clears it.
-func (d Disk) replace(path, temp string, fill func(*os.File) error) error {
-	const flag = os.O_WRONLY | os.O_CREATE | os.O_EXCL
-	file, err := d.open(temp, flag)
-	if errors.Is(err, fs.ErrExist) && d.Remove(temp) == nil {
-		file, err = d.open(temp, flag)
-	}
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(fill(file), file.Close()); err == nil {
-		err = d.do("rename", path, func() error { return os.Rename(temp, path) })
-	}
-	if err != nil {
-		return errors.Join(err, d.Remove(temp))
-	}
-	return nil
-}
-
 // closeQuietly is for files whose close can lose nothing: they were only
 // read, are already synced, or hold a hint.
 func closeQuietly(c io.Closer) { _ = c.Close() }

@@ -287,7 +287,7 @@ func (f Flag) In(dir string) (bool, error) {
 func (tx *Tx) Set(flag Flag, on bool) (err error) {
 	dir, disk := tx.w.dir, tx.w.disk
 	if path := filepath.Join(dir.files(), string(flag)); on {
-		err = disk.Publish(path, dir.temp(), nil)
+		err = disk.NewBlank(dir.temp()).Publish(path, nil)
 	} else {
 		err = disk.Remove(path)
 	}

@@ -14,7 +14,8 @@ import (
 const evictionBudget = time.Second
 
 // copyLoose writes the loose files of the entry just appended, within the caps.
-func (t *turn) copyLoose(receipts []*receipt.Receipt) error {
+// first is the blank for the first of them.
+func (t *turn) copyLoose(first *journal.Blank, receipts []*receipt.Receipt) error {
 	limit := totals{int64(t.caps.MaxRecords), t.caps.MaxBytes}
 	var incoming totals
 	for i, r := range receipts {
@@ -29,8 +30,12 @@ func (t *turn) copyLoose(receipts []*receipt.Receipt) error {
 			return err
 		}
 	}
-	for _, r := range receipts {
-		if err := t.loose.write(r); err != nil {
+	for i, r := range receipts {
+		blank := first
+		if i > 0 {
+			blank = t.loose.blank()
+		}
+		if err := t.loose.write(blank, r); err != nil {
 			return err
 		}
 	}

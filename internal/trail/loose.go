@@ -34,8 +34,12 @@ func looseName(id string) string { return id + ".json" }
 
 func (l looseFiles) path(id string) string { return filepath.Join(l.dir, looseName(id)) }
 
-func (l looseFiles) write(r *receipt.Receipt) error {
-	return l.disk.Publish(l.path(r.ReceiptID), filepath.Join(l.dir, "receipt.tmp"), append(r.JSON(), '\n'))
+func (l looseFiles) blank() *journal.Blank {
+	return l.disk.NewBlank(filepath.Join(l.dir, "receipt.tmp"))
+}
+
+func (l looseFiles) write(blank *journal.Blank, r *receipt.Receipt) error {
+	return blank.Publish(l.path(r.ReceiptID), append(r.JSON(), '\n'))
 }
 
 // each visits the loose files in no order, holding few names at a time.

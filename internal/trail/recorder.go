@@ -82,11 +82,16 @@ func (r *Recorder) Record(ctx context.Context, call *Call, caps Caps) error {
 	entry := &Entry{Type: TypeCall, Call: *call}
 	entry.Arguments, entry.ArgumentsCut = capArguments(call.Arguments)
 	err := r.update(ctx, caps, func(t *turn) error {
+		var first *journal.Blank
+		if len(call.Receipts) > 0 {
+			first = r.loose.blank() // made while the entry is synced, and filled only afterwards
+			defer first.Discard()
+		}
 		if err := t.append(append(r.repins(call), entry)...); err != nil {
 			return err
 		}
 		r.Started(call.Pins)
-		return t.copyLoose(call.Receipts)
+		return t.copyLoose(first, call.Receipts)
 	})
 	if err != nil {
 		return r.refusal(err)
