@@ -2,11 +2,14 @@
 package imagefile
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"sync/atomic"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
@@ -21,7 +24,6 @@ const blockSize = 1 << 20
 func Read(path string, limit int64) (data []byte, sum image.Digest, stamp Stamp, err error) {
 	stamp, err = withFile(path, limit, func(file *os.File, size int64) error {
 		data = make([]byte, size)
-		adviseHugePages(data)
 		sum, err = fillAndHash(file, data)
 		return err
 	})
@@ -55,29 +57,36 @@ func withFile(path string, limit int64, use func(file *os.File, size int64) erro
 	return stamp, use(file, info.Size())
 }
 
-// fillAndHash hashes each block on one core while another reads the next.
+// fillAndHash hashes each block on one core while another reads ahead. Where
+// reading is the slower, as when fresh memory is slow to get, both cores read.
 func fillAndHash(file *os.File, data []byte) (image.Digest, error) {
-	blocks := make(chan []byte, len(data)/blockSize+1)
-	result := make(chan image.Digest)
-	go func() {
-		hash := sha256.New()
-		for block := range blocks {
-			hash.Write(block)
+	blocks := slices.Collect(slices.Chunk(data, blockSize))
+	filled := make([]chan error, len(blocks))
+	for i := range filled {
+		filled[i] = make(chan error, 1)
+	}
+	var claimed atomic.Int64
+	readWhile := func(wanted func() bool) {
+		for wanted() {
+			i := claimed.Add(1) - 1
+			if i >= int64(len(blocks)) {
+				return
+			}
+			_, err := file.ReadAt(blocks[i], i*blockSize)
+			filled[i] <- err
 		}
-		result <- image.Digest(hash.Sum(nil))
-	}()
+	}
+	go readWhile(func() bool { return true })
+
+	hash := sha256.New()
 	var err error
-	for rest := data; len(rest) > 0 && err == nil; {
-		block := rest[:min(len(rest), blockSize)]
-		_, err = io.ReadFull(file, block)
-		blocks <- block
-		rest = rest[len(block):]
+	for i, block := range blocks {
+		readWhile(func() bool { return len(filled[i]) == 0 })
+		err = cmp.Or(err, <-filled[i])
+		hash.Write(block)
 	}
-	close(blocks)
-	sum := <-result
-	extra, _ := file.Read(make([]byte, 1))
-	if extra > 0 || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return sum, fmt.Errorf("%s changed size while it was being read", file.Name())
+	if extra, _ := file.ReadAt(make([]byte, 1), int64(len(data))); extra > 0 || errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%s changed size while it was being read", file.Name())
 	}
-	return sum, err
+	return image.Digest(hash.Sum(nil)), err
 }

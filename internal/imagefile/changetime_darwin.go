@@ -12,5 +12,3 @@ func changeTime(info fs.FileInfo) time.Time {
 	}
 	return info.ModTime()
 }
-
-func adviseHugePages([]byte) {}

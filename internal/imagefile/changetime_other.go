@@ -9,5 +9,3 @@ import (
 
 // changeTime falls back on the modification time where Go reports no ctime.
 func changeTime(info fs.FileInfo) time.Time { return info.ModTime() }
-
-func adviseHugePages([]byte) {}
