@@ -11,7 +11,6 @@ import (
 // of its cases. No character changes its length, so offsets carry over; the
 // price is that the Kelvin sign is not a k, nor the long s an s.
 func appendFolded(dst, text []byte) []byte {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	start := len(dst)
 	dst = append(dst, text...)
 	for rest := dst[start:]; len(rest) > 0; {

@@ -16,8 +16,8 @@ import (
 
 // A Pattern is compiled, and safe for concurrent use.
 type Pattern struct {
-	// literal is in every match. Lines without it are skipped at the speed of
-	// bytes.Index. If folded, it is looked for in folded text.
+	// literal is in every match. Lines without it are skipped quickly.
+	// If folded, it is looked for in folded text.
 	literal []byte
 	folded  bool
 	re      *regexp.Regexp // nil if the literal is the whole pattern
@@ -115,7 +115,7 @@ func (s *Scanner) Scan(ctx context.Context, text []byte, found func(Match) bool)
 		haystack = s.folded
 	}
 	for from := 0; from < len(text) && ctx.Err() == nil; {
-		i := bytes.Index(haystack[from:], p.literal)
+		i := index(haystack[from:], p.literal)
 		if i < 0 {
 			break
 		}

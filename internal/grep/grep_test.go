@@ -49,7 +49,7 @@ func TestScanAgreesWithAPlainRegexp(t *testing.T) {
 	letters := []string{"a", "A", "Z", "z", "@", "`", "{", " ", "é", "É", "Σ", "σ", "ς", "休", "𐐀", "𐐨"}
 	for range 3000 {
 		text := draw(80, append(letters, "aaaaAAAA", "\n", "\r\n", "\xff", "k", "\u212a", "ſ")...)
-		pattern, isRegex, flags := draw(2, letters...), random.IntN(2) == 0, []string{"", "(?i)"}[random.IntN(2)]
+		pattern, isRegex, flags := draw(3, append(letters, "aaaa")...), random.IntN(2) == 0, []string{"", "(?i)"}[random.IntN(2)]
 		source := regexp.QuoteMeta(pattern)
 		if isRegex {
 			pattern = draw(4, "a", "É", "σ", "k", "s", "(az)+", "a?", "(z|é)", ".", "^", "$", `\b`, "[^a]*", "(?i:Z)", `\x{fffd}`, `\n`)
