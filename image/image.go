@@ -11,6 +11,7 @@ package image
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -60,18 +61,18 @@ func Open(data []byte, maxBytes int64) (*Image, error) {
 	if img.size, err = file.expand(maxBytes); err != nil {
 		return nil, err
 	}
-	// Digests come first: after damage, theirs is the message that says so.
-	err = parallel.All(
-		file.objects.checkDigest,
-		file.events.checkDigest,
-		file.checkOptionalDigests,
-		func() (err error) {
-			img.objects, err = readObjects(file.objects.payload, img.commit.objectRoot)
-			return err
-		},
-		func() error { return checkEvents(file.events.payload, img.commit.eventRoot) },
-	)
-	if err != nil {
+	// The longest jobs start first, so that the cores finish together.
+	var objects, objectDigest, events, eventDigest, optional error
+	jobs := []func(){
+		func() { img.objects, objects = readObjects(file.objects.payload, img.commit.objectRoot) },
+		func() { objectDigest = file.objects.checkDigest() },
+		func() { events = checkEvents(file.events.payload, img.commit.eventRoot) },
+		func() { eventDigest = file.events.checkDigest() },
+		func() { optional = file.checkOptionalDigests() },
+	}
+	err = parallel.For(len(jobs), func(i int) error { jobs[i](); return nil })
+	// After damage, a digest's error is the one that says so.
+	if err = cmp.Or(objectDigest, eventDigest, optional, objects, events, err); err != nil {
 		return nil, err
 	}
 	return img, nil

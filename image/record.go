@@ -142,8 +142,11 @@ func readRecords(noun string, payload []byte, fields []field, root Digest, visit
 			return fmt.Errorf("%s %d: %w", noun, i+1, err)
 		}
 		content.Add(contentHead)
-		addSpans(content, payload, r.pairs[:idAt])
-		addSpans(content, payload, r.pairs[idAt+1:])
+		for at, pair := range r.pairs {
+			if at != idAt {
+				content.Add(pair.of(payload))
+			}
+		}
 		id := Digest(content.Finish())
 		stored := r.values[idAt].of(payload)
 		if idText = id.appendText(idText[:0]); !bytes.HasSuffix(stored, idText) {
@@ -159,17 +162,4 @@ func readRecords(noun string, payload []byte, fields []field, root Digest, visit
 		return fmt.Errorf("the %s root is %s, and the commit says %s", noun, found, root)
 	}
 	return nil
-}
-
-// addSpans hashes spans, those that adjoin in one piece.
-func addSpans(h *hashing.Hasher, payload []byte, spans []span) {
-	run := spans[0]
-	for _, s := range spans[1:] {
-		if s.start != run.end {
-			h.Add(run.of(payload))
-			run.start = s.start
-		}
-		run.end = s.end
-	}
-	h.Add(run.of(payload))
 }

@@ -21,28 +21,39 @@ func Sum(domain string, parts ...[]byte) [32]byte {
 }
 
 // A Hasher computes one digest after another in a single domain, without
-// allocating.
+// allocating. It gathers small parts, since SHA-256 is fastest on long runs.
 type Hasher struct {
-	state  hash.Hash
-	prefix []byte
-	sum    [32]byte
+	state    hash.Hash
+	prefix   []byte
+	gathered []byte
+	sum      [32]byte
 }
+
+const gatherBytes = 4 << 10
 
 // New returns a Hasher that is ready for its first payload.
 func New(domain string) *Hasher {
-	h := &Hasher{state: sha256.New(), prefix: appendPrefix(nil, domain)}
-	h.Add(h.prefix)
-	return h
+	prefix := appendPrefix(nil, domain)
+	return &Hasher{state: sha256.New(), prefix: prefix, gathered: append(make([]byte, 0, gatherBytes), prefix...)}
 }
 
 // Add appends part to the payload.
-func (h *Hasher) Add(part []byte) { h.state.Write(part) }
+func (h *Hasher) Add(part []byte) {
+	if len(h.gathered)+len(part) <= gatherBytes {
+		h.gathered = append(h.gathered, part...)
+		return
+	}
+	h.state.Write(h.gathered)
+	h.state.Write(part)
+	h.gathered = h.gathered[:0]
+}
 
 // Finish returns the payload's digest and starts the next payload.
 func (h *Hasher) Finish() [32]byte {
+	h.state.Write(h.gathered)
 	h.state.Sum(h.sum[:0])
 	h.state.Reset()
-	h.Add(h.prefix)
+	h.gathered = append(h.gathered[:0], h.prefix...)
 	return h.sum
 }
 
