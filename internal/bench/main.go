@@ -1,6 +1,7 @@
 // Bench measures knolo-mcp on the Go toolchain's source: the server's start
-// against one SHA-256 pass over its image, and the ranker against Bleve. Both
-// sides of each ratio come from the same run. From the repository's root:
+// against one SHA-256 pass over its image, its searches and memory, and the
+// ranker against Bleve. Both sides of each ratio come from the same run. From
+// the repository's root:
 //
 //	go run -C internal/bench .
 //
@@ -14,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/search"
@@ -21,6 +23,9 @@ import (
 
 // rounds is how often the start and the build are timed, for a median.
 const rounds = 5
+
+// servedQueries is how many searches each round sends to the server.
+const servedQueries = 200
 
 func main() {
 	count := flag.Int("queries", 1000, "how many queries to time")
@@ -49,32 +54,44 @@ func run(count int, seed uint64) (err error) {
 	}
 	fmt.Printf("corpus   %d chunks, %.0f MB of text, %.0f MB image (%s, %s/%s, %d cores)\n", len(c.chunks),
 		float64(c.textBytes)/1e6, float64(len(c.file))/1e6, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
-	if err := measureStart(dir, c); err != nil {
+	queries := c.queries(count, seed)
+	if err := measureServer(dir, c, queries[:min(count, servedQueries)]); err != nil {
 		return err
 	}
 	index, err := measureBuild(c)
 	if err != nil {
 		return err
 	}
-	return measureQueries(dir, c, index, c.queries(count, seed))
+	return measureQueries(dir, c, index, queries)
 }
 
-func measureStart(dir string, c *corpus) error {
+func measureServer(dir string, c *corpus, queries []string) error {
 	s, err := newSite(dir, c)
 	if err != nil {
 		return err
 	}
-	starts, passes := make(timings, rounds), make(timings, rounds)
-	for i := range rounds {
-		if passes[i], err = s.hash(); err != nil {
+	// Otherwise this process would be tidying its heap while the server is timed.
+	debug.FreeOSMemory()
+	var passes, starts, firsts, searches timings
+	var peak int64
+	for range rounds {
+		pass, err := s.hash()
+		if err != nil {
 			return err
 		}
-		if starts[i], err = s.start(); err != nil {
+		run, err := s.serve(append(queries[:1:1], queries...))
+		if err != nil {
 			return err
 		}
+		passes, starts, peak = append(passes, pass), append(starts, run.start), max(peak, run.peak)
+		firsts, searches = append(firsts, run.searches[0]), append(searches, run.searches[1:]...)
 	}
 	start, pass := starts.percentile(50), passes.percentile(50)
 	fmt.Printf("start    %.0f ms, %.2f times one read and SHA-256 (%.0f ms)\n", ms(start), ms(start)/ms(pass), ms(pass))
+	fmt.Printf("served   first search %.0f ms, then p50 %.2f ms and p99 %.2f ms\n", ms(firsts.percentile(50)), ms(searches.percentile(50)), ms(searches.percentile(99)))
+	if peak > 0 {
+		fmt.Printf("memory   %.0f MB at most, %.2f times the image\n", float64(peak)/1e6, float64(peak)/float64(len(c.file)))
+	}
 	return nil
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -52,40 +53,65 @@ func newSite(dir string, c *corpus) (*site, error) {
 		os.WriteFile(s.config, config, 0o600))
 }
 
-// start times the server from its launch to its reply to initialize.
-func (s *site) start() (time.Duration, error) {
+// A session is what one run of the server took.
+type session struct {
+	start    time.Duration // from its launch to its reply to initialize
+	searches timings       // the first of which builds the index
+	peak     int64         // bytes of memory, or 0 where the system does not say
+}
+
+// serve starts the server, and sends it the queries one at a time.
+func (s *site) serve(queries []string) (result session, err error) {
 	server := exec.Command(s.binary, "--config", s.config)
 	server.Stderr = os.Stderr
 	requests, err := server.StdinPipe()
 	if err != nil {
-		return 0, err
+		return result, err
 	}
-	replies, err := server.StdoutPipe()
+	output, err := server.StdoutPipe()
 	if err != nil {
-		return 0, err
+		return result, err
 	}
+	replies := bufio.NewReaderSize(output, 1<<20)
 	begun := time.Now()
 	if err := server.Start(); err != nil {
-		return 0, err
+		return result, err
 	}
-	err = handshake(requests, replies)
-	elapsed := time.Since(begun)
-	return elapsed, errors.Join(err, requests.Close(), server.Wait())
+	defer func() { err = errors.Join(err, requests.Close(), server.Wait()) }()
+	if err := ask(requests, replies, initialize, `"serverInfo"`); err != nil {
+		return result, err
+	}
+	result.start = time.Since(begun)
+	for _, query := range queries {
+		quoted, _ := json.Marshal(query)
+		request := fmt.Sprintf(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"knolo_search","arguments":{"query":%s}}}`+"\n", quoted)
+		begun = time.Now()
+		if err := ask(requests, replies, request, `"excerpt"`); err != nil {
+			return result, err
+		}
+		result.searches = append(result.searches, time.Since(begun))
+	}
+	result.peak = peakMemory(server.Process.Pid)
+	return result, nil
 }
 
-func handshake(requests io.Writer, replies io.Reader) error {
-	if _, err := io.WriteString(requests, initialize); err != nil {
+// ask sends a request, and waits for a reply that must hold want.
+func ask(requests io.Writer, replies *bufio.Reader, request, want string) error {
+	if _, err := io.WriteString(requests, request); err != nil {
 		return err
 	}
-	line, err := bufio.NewReader(replies).ReadBytes('\n')
-	if err != nil {
-		return fmt.Errorf("no reply to initialize: %w", err)
+	line, err := replies.ReadSlice('\n')
+	if err == nil && !bytes.Contains(line, []byte(want)) {
+		err = fmt.Errorf("%s got the reply %s", request, line)
 	}
-	var reply struct{ Result json.RawMessage }
-	if json.Unmarshal(line, &reply) != nil || reply.Result == nil {
-		return fmt.Errorf("initialize failed: %s", line)
-	}
-	return nil
+	return err
+}
+
+func peakMemory(pid int) (size int64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := bytes.Cut(status, []byte("VmHWM:"))
+	_, _ = fmt.Sscan(string(rest), &size)
+	return size << 10
 }
 
 // hash times one read and SHA-256 of the image: the least that a start must do.
