@@ -13,9 +13,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
 )
 
-// maxFileBytes bounds a config or policy file.
-const maxFileBytes = 1 << 20
-
 // A Config is a checked config file, with its defaults filled in and its paths
 // absolute. docs/config.md describes the keys.
 type Config struct {
@@ -106,7 +103,7 @@ func absolute(path string) (string, error) {
 }
 
 func readConfigFile(path string) ([]byte, error) {
-	data, err := textfile.Read(path, maxFileBytes)
+	data, err := textfile.Read(path, textfile.MaxSettingsBytes)
 	if err != nil {
 		return nil, errNoConfig.Detail("cannot read the config: %w", err)
 	}

@@ -123,3 +123,16 @@ func TestKnolosFreshnessKeysWarn(t *testing.T) {
 		t.Errorf("got %+v, %v", config, err)
 	}
 }
+
+// FuzzParseConfig checks that any text gives absolute paths, or an error with its code.
+func FuzzParseConfig(f *testing.F) {
+	for _, seed := range []string{clean, inUTF16(binary.LittleEndian, clean), `{"mounts": [{"a/b~": [1e999],}], "kar": 1}`, `{"auditDir": "", "mounts": [[], {"tools": [0]}]}`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		config, err := parse(t, text)
+		if err != nil && !strings.HasPrefix(err.Error(), "IMAGE_INVALID: ") || err == nil && !filepath.IsAbs(config.Mounts[0].Path) {
+			t.Errorf("got %+v, %v", config, err)
+		}
+	})
+}

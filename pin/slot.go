@@ -93,7 +93,7 @@ func (s *slot) checkImage(m Mount) (err error) {
 }
 
 func (s *slot) readPolicy(path string) error {
-	text, err := textfile.Read(path, maxFileBytes)
+	text, err := textfile.Read(path, textfile.MaxSettingsBytes)
 	if err != nil {
 		return fmt.Errorf("cannot read the policy: %w", err)
 	}

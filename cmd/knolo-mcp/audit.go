@@ -1,17 +1,16 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/replay"
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
 	"github.com/knolomcp/knolo-mcp/internal/trail"
@@ -49,7 +48,7 @@ while a pin is broken, and they can run while servers write.`,
 // open returns the config, as far as an audit needs it. A folder that holds
 // only Knolo's receipts is taken over first.
 func (au *auditor) open(cmd *cobra.Command) (*pin.Config, error) {
-	config, err := au.readConfig(cmd)
+	config, err := au.findConfig(cmd)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +60,7 @@ func (au *auditor) open(cmd *cobra.Command) (*pin.Config, error) {
 	return config, trail.TakeOver(cmd.Context(), config.AuditDir, func(message string) { cli.Warn(cmd, message) })
 }
 
-func (au *auditor) readConfig(cmd *cobra.Command) (*pin.Config, error) {
+func (au *auditor) findConfig(cmd *cobra.Command) (*pin.Config, error) {
 	path, err := au.configPath()
 	if err != nil && au.dir != "" {
 		return &pin.Config{AuditDir: au.dir}, nil
@@ -83,23 +82,19 @@ func (au *auditor) readConfig(cmd *cobra.Command) (*pin.Config, error) {
 
 // auditDirAlone rescues the auditDir of a config that is wrong elsewhere, or returns nil.
 func auditDirAlone(path string) *pin.Config {
-	data, err := textfile.Read(path, 1<<20)
-	if err == nil {
-		data, err = textfile.Decode(data)
-	}
-	var keys map[string]json.RawMessage
-	dir, noDir := filepath.Abs(filepath.Dir(path))
-	if err != nil || noDir != nil || json.Unmarshal(data, &keys) != nil {
-		return nil
-	}
-	// With a stand-in for the mounts, the path is checked and expanded as a server would.
-	config, err := pin.ParseConfig(fmt.Appendf(nil, `{"auditDir": %[1]s, "mounts": [{"id": "none", "path": %[1]s, "policyPath": %[1]s,
-		"sha256": %[2]q, "stateRoot": %[3]q, "agents": ["none"], "principal": "none"}]}`, keys["auditDir"], image.Digest{}.Hex(), image.Digest{}), dir)
+	path, err := configpath.Absolute(path)
 	if err != nil {
 		return nil
 	}
-	config.Mounts = nil
-	return config
+	data, _ := textfile.Read(path, textfile.MaxSettingsBytes)
+	value, _ := jsondoc.Parse(data, jsondoc.Options{})
+	keys, _ := value.(map[string]any)
+	dir, _ := keys["auditDir"].(string)
+	// Any failure above leaves dir empty, which is no absolute path.
+	if dir, err = configpath.Expand(dir, filepath.Dir(path)); err != nil {
+		return nil
+	}
+	return &pin.Config{AuditDir: dir}
 }
 
 func (au *auditor) addImagesFlag(cmd *cobra.Command) {
@@ -133,14 +128,15 @@ func (f *auditTime) Set(text string) error {
 	return err
 }
 
-// addAuditFilter gives cmd the flags that pick entries.
-func addAuditFilter(cmd *cobra.Command) *trail.Filter {
+// addFilter gives cmd the flags that pick entries.
+func (au *auditor) addFilter(cmd *cobra.Command) *trail.Filter {
 	filter, flags := new(trail.Filter), cmd.Flags()
 	flags.Var(&auditTime{at: &filter.Since}, "since", "only from this day (2026-03-03, in UTC), RFC 3339 time or age (7d) on")
 	flags.Var(&auditTime{at: &filter.Until, end: true}, "until", "only up to and including this day, time or age")
 	flags.StringVar(&filter.Agent, "agent", "", "only calls by the agent with this `ID`")
 	flags.StringVar(&filter.Image, "image", "", "only calls to the mount with this `ID`, sha256 or state root")
 	flags.StringVar(&filter.Path, "path", "", "only calls that disclosed the file `PATH`, or one in that folder")
+	au.completeImages(cmd)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
 			return cli.Usagef("--since is after --until")
@@ -179,15 +175,4 @@ func eachAuditEntry(cmd *cobra.Command, auditDir string, filter *trail.Filter, v
 		}
 	}
 	return result
-}
-
-// auditCount spells a number with its noun.
-func auditCount(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if stem, ok := strings.CutSuffix(noun, "y"); ok {
-		noun = stem + "ie"
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -22,13 +22,13 @@ func (au *auditor) listCommand() *cobra.Command {
 		Short: "List entries, oldest first",
 		Long: `List the journal's entries, oldest first. With --json, print one JSON object a
 line, for a log collector. Times are in UTC. A date is
-` + trail.WhenForms + ".",
+` + strings.ReplaceAll(trail.WhenForms, "), ", "),\n") + ".",
 		Example: `  knolo-mcp audit list --since 7d
   knolo-mcp audit list --agent mcp --since 2026-03-03 --until 2026-03-03
   knolo-mcp audit list --image handbook --path people/ --json`,
 		Args: cobra.NoArgs,
 	}
-	filter := addAuditFilter(cmd)
+	filter := au.addFilter(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		config, err := au.open(cmd)
 		if err != nil {

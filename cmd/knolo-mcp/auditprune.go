@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,7 +21,7 @@ func (au *auditor) pruneCommand() *cobra.Command {
 		Long: `Remove the sealed segments whose entries are all from before DATE, with their loose
 receipt files, and record that in the journal. The active segment always stays.
 Damage is evidence, and is never removed. DATE is
-` + trail.WhenForms + ".",
+` + strings.ReplaceAll(trail.WhenForms, "), ", "),\n") + ".",
 		Example: `  knolo-mcp audit prune --before 2026-01-01 --dry-run
   knolo-mcp audit prune --before 365d`,
 		Args: cobra.NoArgs,
@@ -61,12 +62,12 @@ func (au *auditor) prune(cmd *cobra.Command, before time.Time, dryRun bool) erro
 	case dryRun:
 		fmt.Fprintf(out, "would remove %s\n", describePruned(plan))
 	default:
-		fmt.Fprintf(out, "removed %s, and %s\n", describePruned(plan), auditCount(looseFiles, "loose file"))
+		fmt.Fprintf(out, "removed %s, and %s\n", describePruned(plan), countOf(looseFiles, "loose file"))
 	}
 	return nil
 }
 
 func describePruned(p *trail.Pruned) string {
 	first, last := p.Segments[0], p.Segments[len(p.Segments)-1]
-	return fmt.Sprintf("%s from before %s: entries %d to %d", auditCount(len(p.Segments), "segment"), p.Before, first.First, last.Last.Seq)
+	return fmt.Sprintf("%s from before %s: entries %d to %d", countOf(len(p.Segments), "segment"), p.Before, first.First, last.Last.Seq)
 }

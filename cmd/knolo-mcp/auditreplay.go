@@ -24,7 +24,7 @@ unavailable. Exit 0 only if all match. Nothing is recorded.`,
   knolo-mcp audit replay --since 30d --images /backup/images`,
 		Args: cobra.NoArgs,
 	}
-	filter := addAuditFilter(cmd)
+	filter := au.addFilter(cmd)
 	au.addImagesFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		dir, shelf, err := au.openWithImages(cmd)

@@ -76,16 +76,16 @@ func printAuditReport(out io.Writer, report *trail.Report, checkpoints int) {
 	if !report.Valid {
 		return
 	}
-	fmt.Fprintf(out, "ok: %s", auditCount(report.Entries, "entry"))
+	fmt.Fprintf(out, "ok: %s", countOf(report.Entries, "entry"))
 	if report.FirstSeq > 1 {
 		fmt.Fprintf(out, " from number %d on", report.FirstSeq)
 	}
 	if report.Imported > 0 {
 		fmt.Fprintf(out, " (%d imported)", report.Imported)
 	}
-	fmt.Fprintf(out, ", %s, %s", auditCount(report.Receipts, "receipt"), auditCount(report.LooseFiles, "loose file"))
+	fmt.Fprintf(out, ", %s, %s", countOf(report.Receipts, "receipt"), countOf(report.LooseFiles, "loose file"))
 	if checkpoints > 0 {
-		fmt.Fprintf(out, ", %s", auditCount(checkpoints, "checkpoint"))
+		fmt.Fprintf(out, ", %s", countOf(checkpoints, "checkpoint"))
 	}
 	fmt.Fprintf(out, "\nhead: %s\n", report.Head)
 }

@@ -24,7 +24,7 @@ A config that does not exist yet is made. Without --config or $` + configVariabl
 a new config is printed.`,
 		Example: `  knolo-mcp pin handbook.knolo --config knolo-mcp.json
   knolo-mcp pin v2.knolo --id handbook --policy staff.json --config knolo-mcp.json
-  knolo-mcp pin handbook.knolo > knolo-mcp.json`,
+  knolo-mcp pin handbook.knolo --json`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			request.Image = args[0]

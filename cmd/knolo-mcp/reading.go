@@ -182,6 +182,7 @@ func (a *app) queryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "query EQL",
 		Short:   "Select objects with Knolo's query language",
+		Long:    "Select objects with EQL, Knolo's query language. The mount's tools must name query,\nwhich knolo-pack leaves out.",
 		Example: `  knolo-mcp query 'FROM chunk WHERE meta.path = "people/leave.md" ORDER BY meta.offset'`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

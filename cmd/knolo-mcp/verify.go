@@ -11,13 +11,12 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/internal/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/internal/trail"
 	"github.com/knolomcp/knolo-mcp/pin"
-	"github.com/knolomcp/knolo-mcp/policy"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -110,7 +109,9 @@ func (a *app) verifyConfig(v *verifier) error {
 		}
 		v.pass(m.ID, m.SHA256, verified.Image)
 		if slices.Contains(m.Agents, config.AgentID) {
-			warnings = append(warnings, policyWarnings(verified)...)
+			for _, warning := range configedit.PolicyWarnings(verified.Policy, m.Principal) {
+				warnings = append(warnings, fmt.Sprintf("mount %q: %s", m.ID, warning))
+			}
 		}
 	}
 	if !slices.ContainsFunc(config.Mounts, func(m pin.Mount) bool { return slices.Contains(m.Agents, config.AgentID) }) {
@@ -119,19 +120,11 @@ func (a *app) verifyConfig(v *verifier) error {
 	if err := trail.Probe(config.AuditDir); err != nil {
 		warnings = append(warnings, fmt.Sprintf("auditDir cannot be written, so every search and read will be refused: %v", err))
 	}
+	if warning := trail.FullnessWarning(config.AuditDir, config.MaxJournalBytes); warning != "" {
+		warnings = append(warnings, warning)
+	}
 	for _, warning := range warnings {
 		cli.Warn(v.cmd, warning)
 	}
 	return nil
-}
-
-func policyWarnings(m *pin.Verified) []string {
-	denied := slices.DeleteFunc([]string{string(policy.Query), string(policy.Read)}, func(action string) bool {
-		return m.Policy.Allows(m.Principal, policy.Action(action), document.ChunkKind)
-	})
-	if len(denied) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("mount %q: the policy denies the principal %q %s on chunks, so those calls will be refused",
-		m.ID, m.Principal, strings.Join(denied, " and "))}
 }

@@ -7,9 +7,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// MaxWordBytes is where a word is cut: room for a SHA-512 in hex. The character
+// maxWordBytes is where a word is cut: room for a SHA-512 in hex. The character
 // that reaches the limit is kept whole.
-const MaxWordBytes = 128
+const maxWordBytes = 128
 
 // respellings covers the letters whose variants Unicode does not decompose.
 var respellings = map[rune]string{
@@ -22,7 +22,7 @@ var respellings = map[rune]string{
 
 // appendFolded appends word without case or accents, until dst is full.
 func appendFolded(dst, word []byte) []byte {
-	for i := 0; i < len(word) && len(dst) < MaxWordBytes; {
+	for i := 0; i < len(word) && len(dst) < maxWordBytes; {
 		if b := word[i]; b < utf8.RuneSelf {
 			if 'A' <= b && b <= 'Z' {
 				b += 'a' - 'A'

@@ -104,7 +104,7 @@ func (l *Lexer) identifier(run []byte, start int, emit func(Token)) (end int) {
 
 // appendPart extends a whole. Numbers stay apart, since 1-2 is not 12.
 func appendPart(whole, part []byte) []byte {
-	if n := len(whole); 0 < n && n < MaxWordBytes && isDigit(whole[n-1]) && isDigit(part[0]) {
+	if n := len(whole); 0 < n && n < maxWordBytes && isDigit(whole[n-1]) && isDigit(part[0]) {
 		whole = append(whole, '-')
 	}
 	return appendFolded(whole, part)

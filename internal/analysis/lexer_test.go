@@ -63,7 +63,7 @@ func TestTokens(t *testing.T) {
 		{"عام2015 وlinux", "عام 2015 [عام2015] و linux [وlinux]"},
 		{"lʼeau ʼtis", "l'eau tis"},
 		{"one\xfftwo\x00three", "one two three"},
-		{strings.Repeat("x", 1<<20), strings.Repeat("x", MaxWordBytes)},
+		{strings.Repeat("x", 1<<20), strings.Repeat("x", maxWordBytes)},
 	} {
 		if got := describe(c.text); got != c.want {
 			t.Errorf("tokens of %.40q:\n got %s\nwant %s", c.text, got, c.want)

@@ -60,7 +60,7 @@ func IsStop(term []byte) bool { return term[0] == stopMark }
 
 // isInflected reports whether word can have an ending: codes and cut words do not.
 func isInflected(word []byte) bool {
-	return len(word) < MaxWordBytes && !slices.ContainsFunc(word, isDigit)
+	return len(word) < maxWordBytes && !slices.ContainsFunc(word, isDigit)
 }
 
 // elisions are the French and Italian words of several letters that lose their

@@ -25,9 +25,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 
-// maxFileBytes is the most that the server reads of a config or policy.
-const maxFileBytes = 1 << 20
-
 // A Draft is the text of a config while it is edited. It need be valid only at
 // the end, so a mount whose pins are wrong or missing can be mended.
 type Draft struct {
@@ -62,7 +59,7 @@ func Read(path string) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := textfile.Read(path, maxFileBytes)
+	data, err := textfile.Read(path, textfile.MaxSettingsBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
@@ -258,8 +255,8 @@ func (d *Draft) apply(text []byte, err error) {
 // Bytes returns the config in the encoding it had, if the server would take it.
 func (d *Draft) Bytes() ([]byte, error) {
 	data := encodeLike(d.original, d.text)
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("the config would have %d bytes, and the limit is %d", len(data), maxFileBytes)
+	if len(data) > textfile.MaxSettingsBytes {
+		return nil, fmt.Errorf("the config would have %d bytes, and the limit is %d", len(data), textfile.MaxSettingsBytes)
 	}
 	if _, err := pin.ParseConfig(data, d.dir); err != nil {
 		return nil, err // also the better account of an edit that failed

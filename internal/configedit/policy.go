@@ -18,7 +18,7 @@ func PolicyPathFor(imagePath string) string {
 
 // ReadPolicy reads a policy file within the server's limit.
 func ReadPolicy(path string) (*policy.Policy, error) {
-	data, err := textfile.Read(path, maxFileBytes)
+	data, err := textfile.Read(path, textfile.MaxSettingsBytes)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the policy: %w", err)
 	}
@@ -29,10 +29,17 @@ func ReadPolicy(path string) (*policy.Policy, error) {
 	return p, nil
 }
 
-// PolicyWarnings tells of a mount that would start, but refuse every search.
+// PolicyWarnings tells of a mount that would start, but refuse every search or read.
 func PolicyWarnings(p *policy.Policy, principal string) []string {
-	if p.Allows(principal, policy.Query, document.ChunkKind) {
+	var denied []string
+	for _, action := range []policy.Action{policy.Query, policy.Read} {
+		if !p.Allows(principal, action, document.ChunkKind) {
+			denied = append(denied, string(action))
+		}
+	}
+	if denied == nil {
 		return nil
 	}
-	return []string{fmt.Sprintf("the policy does not let the principal %q query chunks, so every search will be denied; name another with --principal", principal)}
+	return []string{fmt.Sprintf("the policy does not let the principal %q %s chunks, so those calls will be denied; is that the right principal?",
+		principal, strings.Join(denied, " or "))}
 }

@@ -42,12 +42,17 @@ func TestVerifyReportsEveryMountAndWarns(t *testing.T) {
 	}](t, exit.Stdout).Results
 	if exit.Code != 1 || len(results) != 3 || !strings.HasPrefix(results[0].Error, "IMAGE_INVALID") || !results[1].Valid ||
 		!strings.HasPrefix(results[2].Error, "IMAGE_UNAVAILABLE") ||
-		!strings.Contains(exit.Stderr, "query and read on chunks") || !strings.Contains(exit.Stderr, "auditDir cannot be written") {
+		!strings.Contains(exit.Stderr, "query or read chunks") || !strings.Contains(exit.Stderr, "auditDir cannot be written") {
 		t.Errorf("got %+v", exit)
 	}
+	site.AuditDir += "2"
+	site.Save()
+	testenv.Run(t, "", "search", "x", "--image", "second", "--config", site.Config)
+	site.Settings["maxJournalBytes"] = 100
 	site.Mounts, site.Settings["agentId"] = site.Mounts[1:2], "stranger"
 	site.Save()
-	if exit := testenv.Run(t, "", "verify", "--config", site.Config); exit.Code != 0 || !strings.Contains(exit.Stderr, `"stranger" is on no mount`) {
+	if exit := testenv.Run(t, "", "verify", "--config", site.Config); exit.Code != 0 || !strings.Contains(exit.Stderr, `"stranger" is on no mount`) ||
+		!strings.Contains(exit.Stderr, "of maxJournalBytes") {
 		t.Errorf("got %+v", exit)
 	}
 }

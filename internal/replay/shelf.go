@@ -25,8 +25,7 @@ import (
 const (
 	imageMagic = "KNLOV5\x00\x00"
 	// headBytes covers both superblocks, which name the state root.
-	headBytes      = 272
-	maxPolicyBytes = 1 << 20
+	headBytes = 272
 	// keepBytes is how much of the images that earlier entries used stays in
 	// memory. A journal runs through re-pins in order, so few are needed again.
 	keepBytes = 256 << 20
@@ -207,7 +206,7 @@ func (s *Shelf) policyOf(p trail.Pin) (*policy.Policy, error) {
 		return p.Policy, nil
 	}
 	for s.policies[p.PolicyRoot] == nil && len(s.policyPaths) > 0 {
-		data, _ := textfile.Read(s.policyPaths[0], maxPolicyBytes) // most are no policies
+		data, _ := textfile.Read(s.policyPaths[0], textfile.MaxSettingsBytes) // most are no policies
 		s.policyPaths = s.policyPaths[1:]
 		if found, err := policy.Parse(data); err == nil {
 			s.policies[found.Root()] = found

@@ -12,6 +12,9 @@ import (
 	"syscall"
 )
 
+// MaxSettingsBytes bounds a config or policy file.
+const MaxSettingsBytes = 1 << 20
+
 // ErrTooLarge reports a file over the caller's limit.
 var ErrTooLarge = errors.New("the file is too large")
 

@@ -21,8 +21,8 @@ import (
 // New keys do not change it.
 const formatVersion = 1
 
-// TimeLayout is how entries give their time: UTC, in milliseconds.
-const TimeLayout = "2006-01-02T15:04:05.000Z"
+// timeLayout is how entries give their time: UTC, in milliseconds.
+const timeLayout = "2006-01-02T15:04:05.000Z"
 
 // Type says what an entry records.
 type Type string
@@ -200,7 +200,7 @@ func decodeEntry(data []byte) (*Entry, error) {
 	if e.Version != formatVersion {
 		return nil, fmt.Errorf("the entry has format %d, and this release reads format %d", e.Version, formatVersion)
 	}
-	if _, err := time.Parse(TimeLayout, e.Time); err != nil || len(e.Time) != len(TimeLayout) {
+	if _, err := time.Parse(timeLayout, e.Time); err != nil || len(e.Time) != len(timeLayout) {
 		return nil, fmt.Errorf("the entry's time %.40q is malformed", e.Time)
 	}
 	if !e.complete(len(stored.Receipts)) {

@@ -60,7 +60,7 @@ func (e *Entry) askedFor() []string {
 
 // At returns the entry's time.
 func (e *Entry) At() time.Time {
-	at, _ := time.Parse(TimeLayout, e.Time) // checked when it was decoded
+	at, _ := time.Parse(timeLayout, e.Time) // checked when it was decoded
 	return at
 }
 

@@ -34,7 +34,7 @@ func TestParseWhen(t *testing.T) {
 
 func TestFilter(t *testing.T) {
 	noon := time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
-	found := &Entry{Time: noon.Format(TimeLayout), Call: *search("leave", 1)}
+	found := &Entry{Time: noon.Format(timeLayout), Call: *search("leave", 1)}
 	found.Pins = append(found.Pins, Pin{ImageID: "wiki"})
 	denied := &Entry{Call: Call{Outcome: "ACCESS_DENIED", Arguments: []byte(`{"requests":[{"imageId":"hr"}]}`)}}
 	moved := &Entry{Repin: &Repin{From: docsPin}}

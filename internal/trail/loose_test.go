@@ -89,7 +89,7 @@ func (d *desk) plant(n int) (ids []string) {
 	check(d.t, os.MkdirAll(d.dir, 0o700))
 	for i := range n {
 		r := search("planted", 1).Receipts[0]
-		r.CreatedAt = time.Unix(int64(i), 0).UTC().Format(TimeLayout)
+		r.CreatedAt = time.Unix(int64(i), 0).UTC().Format(timeLayout)
 		check(d.t, r.Seal())
 		check(d.t, looseFiles{dir: d.dir}.write(looseFiles{dir: d.dir}.blank(), r))
 		ids = append(ids, r.ReceiptID)

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,6 +23,21 @@ func Probe(auditDir string) error {
 		return err
 	}
 	return probeFolder(filepath.Join(auditDir, "journal"))
+}
+
+// FullnessWarning returns what a server would say of a journal near its limit, or "".
+func FullnessWarning(auditDir string, maxJournalBytes int64) string {
+	var size int64
+	files, _ := os.ReadDir(filepath.Join(auditDir, "journal")) // what cannot be read is for Probe to report
+	for _, file := range files {
+		if info, err := file.Info(); err == nil {
+			size += info.Size()
+		}
+	}
+	if percent := 100 * size / maxJournalBytes; percent >= warnFromPercent {
+		return fmt.Sprintf(nearlyFull, percent)
+	}
+	return ""
 }
 
 // probeFolder writes a byte in dir or, if that is yet to be made, in the

@@ -16,7 +16,7 @@ import (
 // PlanPrune lists the oldest sealed segments whose entries are all from before
 // a time. It checks them first: damage is evidence, and is not removed.
 func PlanPrune(ctx context.Context, auditDir string, before time.Time, progress func(entries int)) (*Pruned, error) {
-	plan := &Pruned{Before: before.UTC().Format(TimeLayout), Segments: []PrunedSegment{}}
+	plan := &Pruned{Before: before.UTC().Format(timeLayout), Segments: []PrunedSegment{}}
 	view, err := journal.Open(auditDir)
 	if err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ func (t *turn) append(entries ...*Entry) error {
 	for _, head := range lost {
 		recoveries = append(recoveries, &Entry{Type: TypeLost, LostHead: &head})
 	}
-	now := t.now().UTC().Format(TimeLayout)
+	now := t.now().UTC().Format(timeLayout)
 	var encoded [][]byte
 	for _, e := range slices.Concat(recoveries, entries) {
 		e.Version, e.Time, e.Run = formatVersion, now, t.run
@@ -89,13 +89,15 @@ func (t *turn) attachPolicies(e *Entry) error {
 	return nil
 }
 
+const nearlyFull = "the journal is at %d%% of maxJournalBytes, and calls are refused at 100%%; run knolo-mcp audit prune, or raise the limit"
+
 func (t *turn) warnIfNearlyFull() {
 	percent := int64(100 * float64(t.tx.Bytes()) / float64(t.caps.MaxJournalBytes))
 	step := percent - percent%warnEveryPercent
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if step >= warnFromPercent && step > t.warnedPercent {
-		t.warnf("the journal is at %d%% of maxJournalBytes, and calls are refused at 100%%; run knolo-mcp audit prune, or raise the limit", percent)
+		t.warnf(nearlyFull, percent)
 	}
 	t.warnedPercent = step
 }

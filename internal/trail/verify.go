@@ -80,6 +80,9 @@ func Verify(ctx context.Context, auditDir string, checkpoints []journal.Head, pr
 	}
 	v.checkEnds(view, written)
 	loose.finish()
+	if v.Entries == 0 {
+		v.Warnings.add(journal.Place{}, "there are no entries: nothing was recorded here, or the journal was deleted")
+	}
 	v.Valid = v.Problems.Count == 0
 	return &v.Report, nil
 }
