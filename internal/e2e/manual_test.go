@@ -51,12 +51,12 @@ func TestTheREADMEWorksAsWritten(t *testing.T) {
 	t.Parallel()
 	testenv.Binary(t, "knolo-mcp") // so that a change to any source runs this again
 	output := runPage(t, "README.md", testenv.Root(), t.TempDir())
-	varying := regexp.MustCompile(`qr_[0-9a-f]{24}|\S*/demo\S*`)
+	varying := regexp.MustCompile(`qr_[0-9a-f]{24}|\S*/knolo-mcp/demo`)
 	shown := fenced(testenv.ReadFile(t, filepath.Join(testenv.Root(), "README.md")), "text")[0]
 	if !strings.Contains(varying.ReplaceAllString(output, "…"), varying.ReplaceAllString(shown, "…")) {
 		t.Errorf("the README does not show what the demo prints:\n%s", output)
 	}
-	if !strings.Contains(output, "1. handbook: ") || !strings.Contains(output, "how do pins move") {
+	if !strings.Contains(output, "1. handbook: ") || !strings.Contains(output, "what if the disk is full") {
 		t.Errorf("the search or its record is missing:\n%s", output)
 	}
 }
