@@ -44,6 +44,12 @@ func Started(dir string) bool {
 	return err != nil || found.bytes > 0 || folder(dir).lastState().tail.Seq > 0
 }
 
+// Size returns the bytes in dir that count towards a journal's limit, as [Tx.Bytes] does.
+func Size(dir string) (int64, error) {
+	found, err := folder(dir).list()
+	return found.bytes, err
+}
+
 // segment is a run of entries. It has both forms while it is being sealed.
 type segment struct {
 	first         uint64

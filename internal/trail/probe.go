@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/knolomcp/knolo-mcp/internal/journal"
 )
 
 // Probe reports whether a record could be written in auditDir, and leaves nothing behind.
@@ -27,14 +29,8 @@ func Probe(auditDir string) error {
 
 // FullnessWarning returns what a server would say of a journal near its limit, or "".
 func FullnessWarning(auditDir string, maxJournalBytes int64) string {
-	var size int64
-	files, _ := os.ReadDir(filepath.Join(auditDir, "journal")) // what cannot be read is for Probe to report
-	for _, file := range files {
-		if info, err := file.Info(); err == nil {
-			size += info.Size()
-		}
-	}
-	if percent := 100 * size / maxJournalBytes; percent >= warnFromPercent {
+	size, _ := journal.Size(auditDir) // what cannot be read is for Probe to report
+	if percent := percentOf(size, maxJournalBytes); percent >= warnFromPercent {
 		return fmt.Sprintf(nearlyFull, percent)
 	}
 	return ""

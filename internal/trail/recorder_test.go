@@ -196,6 +196,16 @@ func TestJournalCap(t *testing.T) {
 	d.wantClean()
 }
 
+func TestFullnessCountsOnlyTheJournalsOwnFiles(t *testing.T) {
+	d := newDesk(t, journal.Options{})
+	d.searches(1)
+	size := int64(len(testenv.ReadFile(t, d.active())))
+	testenv.WriteFile(t, filepath.Join(d.dir, "journal", "notes.txt"), make([]byte, 2*size))
+	if full, half := FullnessWarning(d.dir, size), FullnessWarning(d.dir, 2*size); !strings.Contains(full, "at 100% of") || half != "" {
+		t.Errorf("full: %q; half full: %q", full, half)
+	}
+}
+
 func TestProbe(t *testing.T) {
 	parent := t.TempDir()
 	check(t, Probe(filepath.Join(parent, "not", "yet")))

@@ -91,8 +91,10 @@ func (t *turn) attachPolicies(e *Entry) error {
 
 const nearlyFull = "the journal is at %d%% of maxJournalBytes, and calls are refused at 100%%; run knolo-mcp audit prune, or raise the limit"
 
+func percentOf(size, limit int64) int64 { return int64(100 * float64(size) / float64(limit)) }
+
 func (t *turn) warnIfNearlyFull() {
-	percent := int64(100 * float64(t.tx.Bytes()) / float64(t.caps.MaxJournalBytes))
+	percent := percentOf(t.tx.Bytes(), t.caps.MaxJournalBytes)
 	step := percent - percent%warnEveryPercent
 	t.mu.Lock()
 	defer t.mu.Unlock()
