@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/knolomcp/knolo-mcp/internal/text"
 )
 
 // Detect returns the language of the words in Latin script: the one whose stop
@@ -46,7 +48,7 @@ func Detect(samples iter.Seq[[]byte]) *Language {
 			for _, language := range voters[string(voter)] {
 				votes[language]++
 			}
-			if !isASCII(written) {
+			if !text.IsASCII(written) {
 				countLetters(letters, written)
 			}
 		})

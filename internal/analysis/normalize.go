@@ -5,6 +5,8 @@ import (
 	"sort"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/knolomcp/knolo-mcp/internal/text"
 )
 
 // A normalizer puts text in NFKC and remembers the way back, because excerpts
@@ -20,7 +22,7 @@ type edit struct{ start, end, rawStart, rawEnd int }
 // normalize returns raw in NFKC. The result is valid until the next call.
 func (n *normalizer) normalize(raw []byte) []byte {
 	n.edits = n.edits[:0]
-	if isASCII(raw) || norm.NFKC.QuickSpan(raw) == len(raw) {
+	if text.IsASCII(raw) || norm.NFKC.QuickSpan(raw) == len(raw) {
 		return raw
 	}
 	n.buf = n.buf[:0]
@@ -45,7 +47,7 @@ func (n *normalizer) normalize(raw []byte) []byte {
 // and Japanese, because the general way allocates.
 func normalizeSegment(segment []byte) []byte {
 	first := norm.NFKC.Properties(segment)
-	if plain := first.Decomposition(); first.Size() == len(segment) && plain != nil && isASCII(plain) {
+	if plain := first.Decomposition(); first.Size() == len(segment) && plain != nil && text.IsASCII(plain) {
 		return plain
 	}
 	return norm.NFKC.Bytes(segment)

@@ -70,12 +70,3 @@ func runEnd(text []byte, at int) int {
 	}
 	return at
 }
-
-func isASCII(text []byte) bool {
-	for _, b := range text {
-		if b >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
-}

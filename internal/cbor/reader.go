@@ -2,9 +2,10 @@ package cbor
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"unicode/utf8"
+
+	"github.com/knolomcp/knolo-mcp/internal/text"
 )
 
 // A Reader walks untrusted CBOR and refuses all that is outside the subset. Its
@@ -113,28 +114,13 @@ func (r *Reader) expect(want byte, reason string) int {
 }
 
 func (r *Reader) text(n int) []byte {
-	text := r.data[r.at : r.at+n]
+	content := r.data[r.at : r.at+n]
 	r.at += n
-	if !isASCII(text) && !utf8.Valid(text) {
+	// The first test is the quicker on the short texts that fill an image.
+	if !text.IsASCII(content) && !utf8.Valid(content) {
 		r.fail("text is not UTF-8")
 	}
-	return text
-}
-
-// isASCII is quicker than utf8.Valid on the short texts that fill an image.
-func isASCII(text []byte) bool {
-	var all uint64
-	if len(text) < 8 {
-		for _, c := range text {
-			all |= uint64(c)
-		}
-		return all < utf8.RuneSelf
-	}
-	all = binary.LittleEndian.Uint64(text[len(text)-8:])
-	for ; len(text) >= 8; text = text[8:] {
-		all |= binary.LittleEndian.Uint64(text)
-	}
-	return all&0x8080808080808080 == 0
+	return content
 }
 
 // shortest is the least argument that needs 1, 2, 4 and 8 bytes.
