@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -109,6 +110,9 @@ func (au *auditor) openWithImages(cmd *cobra.Command) (auditDir string, shelf *r
 	shelf, err = replay.NewShelf(config, au.imageDirs)
 	return config.AuditDir, shelf, err
 }
+
+// dateFormsHelp ends a help text with the forms of a date, one a line.
+var dateFormsHelp = strings.ReplaceAll(trail.WhenForms, "), ", "),\n") + "."
 
 // auditTime is a flag that takes a day, a time or an age.
 type auditTime struct {

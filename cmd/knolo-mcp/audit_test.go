@@ -1,7 +1,6 @@
 package main_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -67,22 +66,14 @@ type auditLine struct {
 func (s auditSite) list(flags ...string) (lines []auditLine) {
 	s.t.Helper()
 	for text := range strings.Lines(s.run(0, append([]string{"audit", "list", "--json"}, flags...)...).Stdout) {
-		lines = append(lines, auditJSON[auditLine](s.t, text))
+		lines = append(lines, testenv.Decode[auditLine](s.t, text))
 	}
 	return lines
 }
 
-func auditJSON[T any](t testing.TB, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in %q", err, text)
-	}
-	return value
-}
-
 func (s auditSite) search(query string) string {
 	s.t.Helper()
-	return auditJSON[tools.SearchResult](s.t, s.run(0, "search", query, "--json").Stdout).Receipts[0].ReceiptID
+	return testenv.Decode[tools.SearchResult](s.t, s.run(0, "search", query, "--json").Stdout).Receipts[0].ReceiptID
 }
 
 func (s auditSite) firstSegment() string {

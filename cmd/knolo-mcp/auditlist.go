@@ -22,7 +22,7 @@ func (au *auditor) listCommand() *cobra.Command {
 		Short: "List entries, oldest first",
 		Long: `List the journal's entries, oldest first. With --json, print one JSON object a
 line, for a log collector. Times are in UTC. A date is
-` + strings.ReplaceAll(trail.WhenForms, "), ", "),\n") + ".",
+` + dateFormsHelp,
 		Example: `  knolo-mcp audit list --since 7d
   knolo-mcp audit list --agent mcp --since 2026-03-03 --until 2026-03-03
   knolo-mcp audit list --image handbook --path people/ --json`,

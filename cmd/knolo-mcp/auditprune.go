@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +20,7 @@ func (au *auditor) pruneCommand() *cobra.Command {
 		Long: `Remove the sealed segments whose entries are all from before DATE, with their loose
 receipt files, and record that in the journal. The active segment always stays.
 Damage is evidence, and is never removed. DATE is
-` + strings.ReplaceAll(trail.WhenForms, "), ", "),\n") + ".",
+` + dateFormsHelp,
 		Example: `  knolo-mcp audit prune --before 2026-01-01 --dry-run
   knolo-mcp audit prune --before 365d`,
 		Args: cobra.NoArgs,

@@ -108,12 +108,12 @@ func TestAdditionsFollowTheLayout(t *testing.T) {
 `
 	windows := strings.NewReplacer("  ", "\t", "\n", "\r\n")
 	const auditOnly = "{\n  \"auditDir\": \"~/.local/state/knolo/a\"\n}\n"
-	const oneLine = `{"agentId":"ci","auditDir":"~/x","mounts":[{"id":"a","sha256":"TODO","agents":["x"]`
+	const oneLine = `{"agentId":"ci","auditDir":"~/x","mounts":[{"id":"a","sha256":"UNPINNED","agents":["x"]`
 	for before, want := range map[string]string{
 		"":                         made,
 		auditOnly:                  made,
 		windows.Replace(auditOnly): windows.Replace(made),
-		oneLine + `}]}`: strings.Replace(oneLine, "TODO", "SHA", 1) +
+		oneLine + `}]}`: strings.Replace(oneLine, "UNPINNED", "SHA", 1) +
 			`,"path":"${configDir}/FILE","stateRoot":"STATE","policyPath":"${configDir}/policy.json","policyRoot":"POLICY","principal":"reader"}]}`,
 	} {
 		dir := t.TempDir()

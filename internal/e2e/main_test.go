@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -98,12 +97,4 @@ func wantReplay(t *testing.T, site *testenv.Site) {
 			t.Errorf("audit %s: %+v", command, exit)
 		}
 	}
-}
-
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%.200s: %v", text, err)
-	}
-	return value
 }

@@ -21,8 +21,8 @@ func pages[T any](t *testing.T, c *testenv.Client, tool string, arguments args, 
 		if reply.Code != "" || len(reply.Text) > maxBytes {
 			t.Fatalf("page %d has %d bytes: %.300s", len(all)+1, len(reply.Text), reply.Text)
 		}
-		page := decode[tools.Page](t, reply.Text)
-		if all = append(all, decode[T](t, reply.Text)); !page.Truncated {
+		page := testenv.Decode[tools.Page](t, reply.Text)
+		if all = append(all, testenv.Decode[T](t, reply.Text)); !page.Truncated {
 			return all
 		}
 		arguments["cursor"] = page.NextCursor

@@ -34,7 +34,7 @@ func TestVerifyReportsEveryMountAndWarns(t *testing.T) {
 	site.Save()
 	testenv.WriteFile(t, site.AuditDir, nil)
 	exit := testenv.Run(t, "", "verify", "--json", "--config", site.Config)
-	results := decode[struct {
+	results := testenv.Decode[struct {
 		Results []struct {
 			Valid bool
 			Error string

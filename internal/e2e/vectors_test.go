@@ -127,7 +127,7 @@ func TestKnolosRecordedCalls(t *testing.T) {
 			clients[c.Config] = testenv.Connect(t, path)
 		}
 		reply := clients[c.Config].Call(c.Tool, c.Arguments)
-		if reply.Code != c.Expect.Error || reply.Code == "" && !holds(decode[any](t, reply.Text), c.Expect.Result) {
+		if reply.Code != c.Expect.Error || reply.Code == "" && !holds(testenv.Decode[any](t, reply.Text), c.Expect.Result) {
 			t.Errorf("%s %.100v: got %.300s", c.Tool, c.Arguments, reply.Text)
 		}
 	}

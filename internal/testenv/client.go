@@ -72,16 +72,22 @@ func (c *Client) Call(tool string, args Args) Reply {
 }
 
 // Result calls a tool that must succeed, and decodes its result.
-func Result[T any](c *Client, tool string, args Args) (result T) {
+func Result[T any](c *Client, tool string, args Args) T {
 	c.t.Helper()
 	reply := c.Call(tool, args)
 	if reply.Code != "" {
 		c.t.Fatalf("%s %v: %s", tool, args, reply.Text)
 	}
-	if err := json.Unmarshal([]byte(reply.Text), &result); err != nil {
-		c.t.Fatalf("%s: %v", tool, err)
+	return Decode[T](c.t, reply.Text)
+}
+
+// Decode reads text that must be JSON.
+func Decode[T any](t testing.TB, text string) (value T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatalf("%.200s: %v", text, err)
 	}
-	return result
+	return value
 }
 
 // An Exit is how a command ended.
