@@ -1,0 +1,195 @@
+package replay_test
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/replay"
+	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/pin"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// Each folder testdata/replies-N holds a journal that a server wrote, whose
+// calls reach every branch and phrase of version N of the replies. They are
+// never edited. Before a new version is released, add its calls below and run:
+//
+//	go test ./internal/replay -run TestAddReplies -add-replies N
+func TestRepliesOfEveryVersionStillReplay(t *testing.T) {
+	for _, dir := range append(must(filepath.Glob("testdata/replies-[2-9]*")), "testdata/replies-1") {
+		shelf, matches := must(replay.NewShelf(&pin.Config{}, []string{dir})), 0
+		for _, e := range entries(t, dir) {
+			for _, result := range must(shelf.Replay(t.Context(), e)) {
+				if result.Verdict != match {
+					t.Errorf("%s: %s %.300s: %s", dir, e.Tool, e.Arguments, result.Reason)
+				}
+				matches++
+			}
+		}
+		if matches < 200 {
+			t.Errorf("%s has only %d answers", dir, matches)
+		}
+	}
+}
+
+// varied returns chunks as each known writer makes them, and as none should.
+func varied() (objects []imagewriter.Object) {
+	add := func(text string, offset int, meta ...string) {
+		var fields []imagewriter.Field
+		for pair := range slices.Chunk(meta, 2) {
+			fields = append(fields, imagewriter.Text(pair[0], pair[1]))
+		}
+		if offset >= 0 {
+			fields = append(fields, imagewriter.Int("offset", int64(offset)))
+		}
+		objects = append(objects, imagewriter.Object{Kind: "chunk", Bytes: []byte(text), Meta: imagewriter.NewMeta(fields...)})
+	}
+	document := func(path string, parts ...string) { // text, heading and locator in turn
+		offset := 0
+		for part := range slices.Chunk(parts, 3) {
+			add(part[0], offset, "path", path, "heading", part[1], "locator", part[2], "title", "Title of "+path, "url", "https://docs.example.com/"+path)
+			offset += len(part[0])
+		}
+	}
+	document("people/leave.md",
+		"# Leave\n\nYou get **25 days** of [leave](https://example.com/l).\nIt’s illegal to sell “them” – now here.\n", "Leave", "lines 1-4",
+		"Ask a manager.\tSay \"please\" \\ \x01\u2028.\n~~Leave is unpaid.~~ <!-- leave ends -->\n", "Leave", "lines 5-6",
+		"## Sick\n\n育児休暇は一年です。 illegal, then legal.\n", "Leave > Sick", "lines 7-9")
+	document("long.md", strings.Repeat("A long line about café leave, ", 30)+"nee", "", "lines 1-1",
+		"dle and more "+strings.Repeat("words ", 90)+"\n"+strings.Repeat("a short line\n", 90), "", "lines 1-91")
+	document("sections.md", "1\n", strings.Repeat("One ", 60), "", "2\n", strings.Repeat("Two ", 60), "", "Straße\n", strings.Repeat("Six ", 60), "")
+	document("binary.md", "Sound text.\n", "", "", "bad \xff\xfe leave bytes\n", "", "", "Sound again.\n", "", "", "\xff", "", "")
+	document("caf\u00e9/menu.md", "Soup.", strings.Repeat("Long heading ", 32), "line 1")
+	document(strings.Repeat("deep/", 42)+"a.md", "Deep.\n", "", "lines 9-2")
+	add("| Oslo | 90 |\n", 0, "path", "rates.pdf", "locator", "page 2", "page", "2", "sheet", "Rates", "columns", "| City | Rate |")
+	for _, turn := range []string{"turn 10", "turn 2", "turn 1"} {
+		add("source: chat.jsonl\nlocator: "+turn+"\nagent: helper\n\nWe spoke of leave in "+turn, -1, "path", "chat.jsonl", "locator", turn)
+	}
+	add("source: box.md\nlocator: lines 1-5\n\n# Boxed\nLeave text.", -1, "path", "box.md", "locator", "lines 1-5")
+	add("source: box.md\nlocator: lines 9-12\n\n## Later\nMore.", -1, "path", "box.md", "locator", "lines 9-12")
+	add("By source: leave.", -1, "source", "other.txt")
+	add("No path: leave.", -1)
+	add("", -1, "path", "empty.md")
+	for block, text := range []string{"Migrated leave.", "Second block."} {
+		meta := imagewriter.NewMeta(imagewriter.Text("docId", "old"), imagewriter.Text("heading", "Old"), imagewriter.Int("legacyBlockId", int64(block)))
+		objects = append(objects, imagewriter.Object{Kind: "chunk", Bytes: []byte(text), Meta: meta})
+	}
+	return append(objects, imagewriter.Object{Kind: "source", Bytes: []byte("A whole source.")}, imagewriter.Object{Kind: "claims", Bytes: []byte("Denied.")})
+}
+
+var addReplies = flag.String("add-replies", "", "write the fixture of this `version` of the replies")
+
+func TestAddReplies(t *testing.T) {
+	if *addReplies == "" {
+		t.Skip("only with -add-replies")
+	}
+	var notes []imagewriter.Object
+	for n := range 56 {
+		notes = append(notes, testenv.Chunk(fmt.Sprintln("Note", n), "path", fmt.Sprintf("t/%s/%d.md", []string{"a", "a.b", "b", "c", "d", "e", "f/g"}[n%7], n)))
+	}
+	site := testenv.NewSite(t)
+	site.Mount("kb", `{"version":1,"default":"allow","rules":[{"effect":"deny","action":"read","kind":"claims"}]}`, varied()...)
+	site.Mount("notes", testenv.AllowAll, append(notes, testenv.Chunk("Top", "path", "top.md"))...)
+	site.Mount("copy", testenv.AllowAll, notes[:3]...)
+	site.Mount("blind", testenv.ReadOnly, notes[:3]...)
+	site.Mount("sources", `{"version":1,"default":"deny","rules":[{"effect":"allow","action":"read","kind":"source"}]}`, varied()[len(varied())-3:]...)
+	for _, m := range site.Mounts {
+		m.Tools = []string{"list", "read", "grep", "cite", "query"}
+	}
+	for _, limits := range [][2]int{{20000, 1600}, {1500, 64}, {1000, 700}} {
+		site.Settings["maxReplyBytes"], site.Settings["maxExcerptBytes"] = limits[0], limits[1]
+		site.Save()
+		callEveryWay(testenv.Connect(t, site.Config), testenv.Image(t, varied()...), site.Mounts[0].StateRoot)
+	}
+
+	writer := journal.NewWriter(site.AuditDir, journal.Options{SegmentBytes: 1})
+	check(t, writer.Update(t.Context(), func(tx *journal.Tx) error { return tx.Append(math.MaxInt64) }))
+	fixture := filepath.Join("testdata", "replies-"+*addReplies)
+	check(t, os.CopyFS(filepath.Join(fixture, "journal"), os.DirFS(filepath.Join(site.AuditDir, "journal"))))
+	for _, m := range site.Mounts {
+		testenv.WriteFile(t, filepath.Join(fixture, m.ID+".knolo"), testenv.ReadFile(t, m.Path))
+	}
+}
+
+func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Digest) {
+	type args = testenv.Args
+	call := func(tool string, arguments args) {
+		for range 12 { // pages
+			reply := client.Call("knolo_"+tool, arguments)
+			_, rest, more := strings.Cut(reply.Text, `"nextCursor":"`)
+			if !more {
+				return
+			}
+			arguments["cursor"], _, _ = strings.Cut(rest, `"`)
+		}
+	}
+	ids := map[string]string{} // by the first four bytes of the text
+	var reads []args
+	for i := range kb.Len() {
+		o := kb.Object(i)
+		ids[string(o.Bytes[:min(4, len(o.Bytes))])] = o.ID.String()
+		call("get", args{"imageId": "kb", "objectId": o.ID, "stateRoot": stateRoot})
+		reads = append(reads, args{"objectId": o.ID, "before": i % 2, "after": i % 3})
+	}
+	call("get", args{"imageId": "kb", "objectId": ids["## S"], "stateRoot": stateRoot, "start": 10, "end": 17})
+	for _, path := range []string{
+		"people/leave.md", "long.md", "sections.md", "binary.md", "rates.pdf", "chat.jsonl", "box.md", "old", "other.txt", "empty.md", "caf\u00e9/menu.md",
+		"cafe\u0301/menu.md", "./people/leave.md", "/long.md", `people\leave.md`, "people", "people/leve.md", "hr/leave.txt", "",
+	} {
+		call("list", args{"imageId": "kb", "path": path})
+		reads = append(reads, args{"path": path})
+	}
+	for _, lines := range [][2]int{{3, 5}, {4, 3}, {70, 80}, {7, 7}} {
+		for _, path := range []string{"people/leave.md", "box.md", "old"} {
+			reads = append(reads, args{"path": path, "startLine": lines[0], "endLine": lines[1]})
+		}
+	}
+	reads = append(reads, args{"objectId": ids["Ask "], "startLine": 2, "after": 1}, args{"objectId": "sha256-0"}, args{"path": "long.md", "endLine": 2},
+		args{"path": "old", "stateRoot": "sha256-0"}, args{"path": "old", "stateRoot": stateRoot})
+	for batch := range slices.Chunk(reads, 4) {
+		for _, read := range batch {
+			read["imageId"] = "kb"
+		}
+		call("read", args{"requests": batch})
+	}
+	call("read", args{"requests": []args{{"imageId": "blind", "path": "t/a/1.md"}, {"imageId": "notes", "path": "t/a/1.md"}, {"imageId": "sources", "objectId": ids["A wh"]}}})
+	for _, arguments := range []args{{}, {"path": "t"}, {"path": "t/"}, {"path": "./"}, {"path": "t/a/0.md"}, {"imageId": "notes"}, {"imageId": "notes", "path": "t"}} {
+		call("list", arguments)
+	}
+	for _, arguments := range []args{
+		{"pattern": "LEAVE"}, {"pattern": "Leave", "caseSensitive": true, "limit": 2}, {"pattern": "needle"}, {"pattern": "CAFÉ"}, {"pattern": "absent"},
+		{"pattern": "Oslo|turn|Boxed", "regex": true}, {"pattern": `^\d+|\d+ days`, "regex": true}, {"pattern": "le.ve", "regex": true, "path": "people"},
+		{"pattern": "^$", "regex": true}, {"pattern": "short", "limit": 999, "imageIds": []string{"kb"}}, {"pattern": "休暇"}, {"pattern": "Note 1"},
+		{"pattern": "straß.", "regex": true}, {"pattern": "a.{0,900}needle", "regex": true},
+	} {
+		call("grep", arguments)
+	}
+	for start, quotes := range map[string][]string{
+		"# Le": {"You get **25 days**", "You get 25 days of leave.", "5 days", "legal to", "It's illegal to sell \"them\" - now", "nowhere", "now here. Ask a manager.", "zzz"},
+		"Ask ": {"Ask  a\nmanager.", "Leave is unpaid.", "leave ends"}, "## S": {"legal", "休暇 は一年", "休暇は二年"}, "A lo": {"line about tea leave"},
+		"dle ": {"and less words", "a short short line"}, "bad ": {"good leave bytes"}, "No p": {"leave"}, "Migr": {"leave"}, "| Os": {"Oslo"},
+		"sour": {"source"}, "Deni": {"Denied"}, "none": {"x"},
+	} {
+		citations := []args{{"imageId": "kb", "objectId": ids["Soup"], "quote": "Soup"}}
+		for _, quote := range quotes {
+			citations = append(citations, args{"imageId": "kb", "objectId": ids[start] + strings.Repeat("x", 90*(1-min(1, len(ids[start])))), "quote": quote})
+		}
+		call("cite", args{"citations": citations})
+	}
+	for _, eql := range []string{`FROM chunk SEARCH "leave" ORDER BY meta.offset DESC`, "FROM chunk JOIN chunk ON kind = kind LIMIT 2", `FROM * WHERE meta.path = "none"`} {
+		call("query", args{"imageId": "kb", "eql": eql})
+	}
+	for _, arguments := range []args{{"query": "café leave"}, {"query": `"25 days" unpaid`}, {"query": `"leave unpaid"`, "path": "people"}, {"query": "note", "path": "gone"}} {
+		call("search", arguments)
+	}
+}
