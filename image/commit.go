@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
 )
 
 // A superblock is its magic, a u64 generation, the u64 offset and length of the

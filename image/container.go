@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/knolomcp/knolo-mcp/internal/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
 )
 
 // The container's layout. Integers are little-endian.

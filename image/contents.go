@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 )
 
 var objectFields = []field{{"bytes", aByteString}, {"id", aDigest}, {"kind", anyText}, {"meta", aMap}}

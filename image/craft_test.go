@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
 )
 
 // This file wraps any payloads in an image whose outer digests all hold, so that

@@ -16,8 +16,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/parallel"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 )
 
 // MaxBytes is the largest image that [Open] takes, whatever its limit.

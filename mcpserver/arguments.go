@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )

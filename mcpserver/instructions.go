@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/configpath"
-	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
 )

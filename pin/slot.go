@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
 	"github.com/knolomcp/knolo-mcp/policy"

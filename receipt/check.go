@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 )
 
 // check tests a decoded receipt against record, the CBOR of its text.

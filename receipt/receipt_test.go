@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 	"github.com/knolomcp/knolo-mcp/policy"
 	"github.com/knolomcp/knolo-mcp/receipt"

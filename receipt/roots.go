@@ -2,8 +2,8 @@ package receipt
 
 import (
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
 )
 
 // The maps below are written with their keys ascending, as the CBOR requires.

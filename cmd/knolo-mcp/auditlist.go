@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/journal"
-	"github.com/knolomcp/knolo-mcp/internal/text"
 	"github.com/knolomcp/knolo-mcp/internal/trail"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 const (

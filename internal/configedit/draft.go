@@ -19,8 +19,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/configpath"
-	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
 	"github.com/knolomcp/knolo-mcp/pin"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/configpath"
-	"github.com/knolomcp/knolo-mcp/internal/fault"
 	"github.com/knolomcp/knolo-mcp/internal/imagefile"
 	"github.com/knolomcp/knolo-mcp/policy"
 )

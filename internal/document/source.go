@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 )
 
 // ChunkKind is the kind of the objects that are searched and that make up documents.

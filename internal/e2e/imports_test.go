@@ -30,8 +30,8 @@ var layers = []string{
 	"policy",
 	"internal/imagewriter internal/imagefile",
 	"image",
-	"internal/journal internal/cbor internal/cli internal/jsondoc",
-	"internal/configpath internal/fault internal/hashing internal/heap internal/parallel internal/text internal/textfile",
+	"internal/journal internal/base/cbor internal/cli internal/jsondoc",
+	"internal/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/parallel internal/base/text internal/textfile",
 	"fixtures",
 }
 

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 type tokenKind int

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 // Parse turns a query into its plan.

@@ -12,9 +12,9 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/document"
-	"github.com/knolomcp/knolo-mcp/internal/text"
 )
 
 const (

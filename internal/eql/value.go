@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 // Values sort by type first, in this order. What is no scalar counts as missing.

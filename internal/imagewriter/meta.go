@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 )
 
 // Meta is an object's metadata, encoded as a CBOR map. Nil is the empty map.

@@ -3,8 +3,8 @@ package imagewriter
 import (
 	"fmt"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
 )
 
 // A transaction puts every object, with one event each. It keeps ids alone and

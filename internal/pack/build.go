@@ -18,12 +18,12 @@ import (
 	"sync/atomic"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 	"github.com/knolomcp/knolo-mcp/internal/document"
 	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 	"github.com/knolomcp/knolo-mcp/internal/pack/secret"
-	"github.com/knolomcp/knolo-mcp/internal/parallel"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/document"
 	"github.com/knolomcp/knolo-mcp/internal/eql"
-	"github.com/knolomcp/knolo-mcp/internal/text"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/internal/trail"
 	"github.com/knolomcp/knolo-mcp/policy"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/analysis"
+	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 	"github.com/knolomcp/knolo-mcp/internal/document"
-	"github.com/knolomcp/knolo-mcp/internal/parallel"
 )
 
 // NewIndex indexes an image's objects of kind "chunk", on all cores.

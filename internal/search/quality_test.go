@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
-	"github.com/knolomcp/knolo-mcp/internal/text"
 )
 
 // TestQuality prints the nDCG@10 figures of docs/search.md, with -v.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 

@@ -9,9 +9,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/fault"
-	"github.com/knolomcp/knolo-mcp/internal/parallel"
-	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/internal/trail"
 	"github.com/knolomcp/knolo-mcp/pin"

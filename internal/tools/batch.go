@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 )
 
 // maxBatch is how many reads or citations one call may hold.

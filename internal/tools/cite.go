@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/quote"
-	"github.com/knolomcp/knolo-mcp/internal/text"
 )
 
 var citeTool = &Tool{Name: "knolo_cite", OptIn: "cite", New: func() Request { return new(Cite) }}

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 var getTool = &Tool{Name: "knolo_get", New: func() Request { return new(Get) }}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/document"
-	"github.com/knolomcp/knolo-mcp/internal/text"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 

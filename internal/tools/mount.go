@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 	"github.com/knolomcp/knolo-mcp/internal/document"
-	"github.com/knolomcp/knolo-mcp/internal/fault"
-	"github.com/knolomcp/knolo-mcp/internal/parallel"
 	"github.com/knolomcp/knolo-mcp/internal/search"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/policy"

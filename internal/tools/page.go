@@ -8,7 +8,7 @@ import (
 	"math"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 )
 
 // A Page is what every reading tool's result ends with.

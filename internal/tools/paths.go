@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/document"
-	"github.com/knolomcp/knolo-mcp/internal/fault"
-	"github.com/knolomcp/knolo-mcp/internal/text"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 

@@ -8,10 +8,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/document"
 	"github.com/knolomcp/knolo-mcp/internal/eql"
 	"github.com/knolomcp/knolo-mcp/internal/search"
-	"github.com/knolomcp/knolo-mcp/internal/text"
 	"github.com/knolomcp/knolo-mcp/policy"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )

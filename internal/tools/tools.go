@@ -14,9 +14,9 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/document"
-	"github.com/knolomcp/knolo-mcp/internal/fault"
-	"github.com/knolomcp/knolo-mcp/internal/text"
 	"github.com/knolomcp/knolo-mcp/internal/trail"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )

@@ -9,7 +9,7 @@ import (
 
 	fastjson "github.com/segmentio/encoding/json"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 )
 
 const (

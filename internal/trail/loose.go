@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/journal"
 	"github.com/knolomcp/knolo-mcp/internal/textfile"
 	"github.com/knolomcp/knolo-mcp/receipt"

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/journal"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 )
 
 func unhex(t testing.TB, s string) []byte {

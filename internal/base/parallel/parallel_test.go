@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/parallel"
+	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 )
 
 func TestForVisitsEachIndexOnce(t *testing.T) {

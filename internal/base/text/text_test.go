@@ -3,7 +3,7 @@ package text_test
 import (
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/text"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 func TestFold(t *testing.T) {
