@@ -9,8 +9,8 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 	"github.com/knolomcp/knolo-mcp/internal/jsondoc"
-	"github.com/knolomcp/knolo-mcp/internal/textfile"
 )
 
 // A Config is a checked config file, with its defaults filled in and its paths

@@ -8,8 +8,8 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/internal/imagefile"
-	"github.com/knolomcp/knolo-mcp/internal/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
+	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/imagefile"
+	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
 )
 

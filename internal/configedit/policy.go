@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/document"
-	"github.com/knolomcp/knolo-mcp/internal/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/knolomcp/knolo-mcp/internal/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
 
 const (

@@ -28,10 +28,10 @@ var layers = []string{
 	"internal/search internal/eql internal/grep internal/quote",
 	"internal/analysis internal/document",
 	"policy",
-	"internal/imagewriter internal/imagefile",
+	"internal/imagewriter internal/files/imagefile",
 	"image",
 	"internal/journal internal/base/cbor internal/cli internal/jsondoc",
-	"internal/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/parallel internal/base/text internal/textfile",
+	"internal/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/parallel internal/base/text internal/files/textfile",
 	"fixtures",
 }
 

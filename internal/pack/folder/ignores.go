@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
-	"github.com/knolomcp/knolo-mcp/internal/textfile"
 )
 
 const maxIgnoreFileBytes = 8 << 20

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/knolomcp/knolo-mcp/internal/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
 
 // ErrBinary reports a file that is not text in any encoding.

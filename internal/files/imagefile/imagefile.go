@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
 
 // blockSize keeps a block in the cache between its read and its hashing.
