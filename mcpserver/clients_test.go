@@ -14,8 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
-	"github.com/knolomcp/knolo-mcp/internal/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"

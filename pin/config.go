@@ -8,9 +8,9 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/internal/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
-	"github.com/knolomcp/knolo-mcp/internal/jsondoc"
 )
 
 // A Config is a checked config file, with its defaults filled in and its paths

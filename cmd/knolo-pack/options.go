@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/configedit"
-	"github.com/knolomcp/knolo-mcp/internal/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 )

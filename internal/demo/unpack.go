@@ -10,8 +10,8 @@ import (
 	"regexp"
 
 	"github.com/knolomcp/knolo-mcp/fixtures"
-	"github.com/knolomcp/knolo-mcp/internal/configedit"
-	"github.com/knolomcp/knolo-mcp/internal/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/trail"
 )
 

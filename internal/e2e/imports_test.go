@@ -19,7 +19,7 @@ var layers = []string{
 	"internal/pack",
 	"internal/pack/folder",
 	"internal/pack/*",
-	"internal/configedit internal/replay",
+	"internal/config/configedit internal/replay",
 	"internal/service",
 	"internal/tools",
 	"pin",
@@ -30,8 +30,8 @@ var layers = []string{
 	"policy",
 	"internal/imagewriter internal/files/imagefile",
 	"image",
-	"internal/journal internal/base/cbor internal/cli internal/jsondoc",
-	"internal/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/parallel internal/base/text internal/files/textfile",
+	"internal/journal internal/base/cbor internal/cli internal/config/jsondoc",
+	"internal/config/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/parallel internal/base/text internal/files/textfile",
 	"fixtures",
 }
 

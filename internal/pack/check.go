@@ -3,7 +3,7 @@ package pack
 import (
 	"fmt"
 
-	"github.com/knolomcp/knolo-mcp/internal/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 

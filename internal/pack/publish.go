@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knolomcp/knolo-mcp/internal/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 )
 
 // A Target says where an image goes. Its paths are absolute.
