@@ -4,7 +4,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/search"
+	"github.com/knolomcp/knolo-mcp/internal/find/search"
 )
 
 // These benchmarks time the same work as the command, for -cpuprofile.

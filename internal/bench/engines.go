@@ -13,7 +13,7 @@ import (
 	"github.com/blevesearch/bleve/v2/analysis/lang/en"
 	"github.com/blevesearch/bleve/v2/index/scorch"
 
-	"github.com/knolomcp/knolo-mcp/internal/search"
+	"github.com/knolomcp/knolo-mcp/internal/find/search"
 )
 
 const topHits = 8

@@ -18,7 +18,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/search"
+	"github.com/knolomcp/knolo-mcp/internal/find/search"
 )
 
 // rounds is how often the start and the build are timed, for a median.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
-	"github.com/knolomcp/knolo-mcp/internal/quote"
+	"github.com/knolomcp/knolo-mcp/internal/find/quote"
 )
 
 var citeTool = &Tool{Name: "knolo_cite", OptIn: "cite", New: func() Request { return new(Cite) }}

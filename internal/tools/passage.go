@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // What a passage's JSON grows by, beside its text.

@@ -6,7 +6,7 @@ import (
 	"iter"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // A stretch is whole lines of a document: one chunk, or the several among which

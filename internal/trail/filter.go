@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // Filter picks entries. A zero field picks all.

@@ -3,7 +3,7 @@ package search
 import (
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/analysis"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
 // A reading is a query as one image understands it, in its own language.

@@ -3,7 +3,7 @@ package search
 import (
 	"sync"
 
-	"github.com/knolomcp/knolo-mcp/internal/analysis"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
 // A termID names a term during a build. From the low bit up it holds whether

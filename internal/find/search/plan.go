@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/analysis"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
 // Version names the ranker: the analyzer, the scores, the order and the

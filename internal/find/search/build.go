@@ -6,9 +6,9 @@ import (
 	"runtime"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/analysis"
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
-	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // NewIndex indexes an image's objects of kind "chunk", on all cores.

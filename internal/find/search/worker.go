@@ -2,8 +2,8 @@ package search
 
 import (
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/analysis"
-	"github.com/knolomcp/knolo-mcp/internal/document"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // A worker reads chunks in ascending order and logs their postings.

@@ -1,7 +1,7 @@
 package search
 
 import (
-	"github.com/knolomcp/knolo-mcp/internal/analysis"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
 // A spelling writes out a run of tokens in two ways: with identifiers in parts,

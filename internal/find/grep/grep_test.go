@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/grep"
+	"github.com/knolomcp/knolo-mcp/internal/find/grep"
 )
 
 func scan(t *testing.T, pattern string, isRegex, caseSensitive bool, text string) (found []grep.Match) {

@@ -22,7 +22,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/analysis"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
 // An Index makes one image's chunks searchable. It never changes, and is safe

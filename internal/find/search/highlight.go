@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/analysis"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
 // Highlights returns the byte ranges of text that match query, ascending and

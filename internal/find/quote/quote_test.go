@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/quote"
+	"github.com/knolomcp/knolo-mcp/internal/find/quote"
 )
 
 func TestFind(t *testing.T) {
