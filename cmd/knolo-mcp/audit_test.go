@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
-	"github.com/knolomcp/knolo-mcp/internal/journal"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/policy"

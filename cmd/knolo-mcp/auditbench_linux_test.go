@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
-	"github.com/knolomcp/knolo-mcp/internal/trail"
 )
 
 // BenchmarkAudit runs the built commands on journals of ranked searches with

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
-	"github.com/knolomcp/knolo-mcp/internal/trail"
 )
 
 // strace counts calls by thread, and Go moves work between threads, so a fault

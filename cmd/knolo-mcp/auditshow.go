@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/journal"
-	"github.com/knolomcp/knolo-mcp/internal/replay"
-	"github.com/knolomcp/knolo-mcp/internal/trail"
 )
 
 var auditID = regexp.MustCompile(`^(?:[qr]r_[0-9a-f]{24}|[0-9]{1,19})$`)

@@ -10,9 +10,9 @@ import (
 	"regexp"
 
 	"github.com/knolomcp/knolo-mcp/fixtures"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
-	"github.com/knolomcp/knolo-mcp/internal/trail"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"weak"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
-	"github.com/knolomcp/knolo-mcp/internal/trail"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 

@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
-	"github.com/knolomcp/knolo-mcp/internal/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/service"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
-	"github.com/knolomcp/knolo-mcp/internal/trail"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
@@ -25,7 +25,7 @@ import (
 // their images. They are never edited: if this test fails, the change has
 // broken users' journals. A release that records something new adds its own:
 //
-//	go test ./internal/replay -run TestAddFixture -add-fixture NAME
+//	go test ./internal/audit/replay -run TestAddFixture -add-fixture NAME
 func TestJournalsOfEveryReleaseStillOpen(t *testing.T) {
 	fixtures := must(filepath.Glob("testdata/*/*/checkpoint"))
 	if len(fixtures) == 0 {

@@ -9,7 +9,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 )
 
 // looseCheck compares the loose files with the journal's receipts. Its memory

@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 )
 
 // maxFindings bounds each list in a [Report].

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 )
 

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 )
 
 // injector fails one file operation. As a kill, it fails all later ones too,

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
-	"github.com/knolomcp/knolo-mcp/internal/journal"
-	"github.com/knolomcp/knolo-mcp/internal/replay"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // calls reach every branch and phrase of version N of the replies. They are
 // never edited. Before a new version is released, add its calls below and run:
 //
-//	go test ./internal/replay -run TestAddReplies -add-replies N
+//	go test ./internal/audit/replay -run TestAddReplies -add-replies N
 func TestRepliesOfEveryVersionStillReplay(t *testing.T) {
 	for _, dir := range append(must(filepath.Glob("testdata/replies-[2-9]*")), "testdata/replies-1") {
 		shelf, matches := must(replay.NewShelf(&pin.Config{}, []string{dir})), 0

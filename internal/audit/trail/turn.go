@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/service"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
-	"github.com/knolomcp/knolo-mcp/internal/trail"
 )
 
 // A Verdict is how a replay came out.
