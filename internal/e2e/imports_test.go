@@ -28,7 +28,7 @@ var layers = []string{
 	"internal/find/search internal/find/eql internal/find/grep internal/find/quote",
 	"internal/find/analysis internal/find/document",
 	"policy",
-	"internal/imagewriter internal/files/imagefile",
+	"internal/pack/imagewriter internal/files/imagefile",
 	"image",
 	"internal/audit/journal internal/base/cbor internal/cli internal/config/jsondoc",
 	"internal/config/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/parallel internal/base/text internal/files/textfile",
@@ -84,7 +84,7 @@ func TestImportOrder(t *testing.T) {
 		}
 	}
 	linked := goList(t, "-deps", "./cmd/knolo-mcp")
-	if !slices.Contains(linked, module+"image") || slices.Contains(linked, module+"internal/imagewriter") {
+	if !slices.Contains(linked, module+"image") || slices.Contains(linked, module+"internal/pack/imagewriter") {
 		t.Error("the server must link the image reader, and not the writer")
 	}
 }

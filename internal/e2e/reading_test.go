@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )

@@ -20,9 +20,9 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
-	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
+	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/pack/secret"
 	"github.com/knolomcp/knolo-mcp/policy"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/service"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 	"github.com/knolomcp/knolo-mcp/internal/tools"

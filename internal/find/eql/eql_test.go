@@ -12,7 +12,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/find/eql"
-	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 )
 

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
-	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/testenv"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 )
 
 func handbook(t testing.TB) Source {
