@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/demo"
+	"github.com/knolomcp/knolo-mcp/internal/cli/demo"
 )
 
 func (a *app) demoCommand() *cobra.Command {

@@ -14,7 +14,7 @@ const module = "github.com/knolomcp/knolo-mcp/"
 // layers lists every package, top first. A package imports only from later rows.
 var layers = []string{
 	"internal/e2e internal/testenv cmd/knolo-mcp cmd/knolo-pack",
-	"internal/demo",
+	"internal/cli/demo",
 	"mcpserver",
 	"internal/pack",
 	"internal/pack/folder",
@@ -58,10 +58,10 @@ func goList(t *testing.T, arguments ...string) []string {
 func TestImportOrder(t *testing.T) {
 	// Who alone may import these. The server opens no socket and starts no program.
 	restricted := map[string][]string{
-		"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "internal/demo", "internal/testenv"},
+		"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "internal/cli/demo", "internal/testenv"},
 		"net/http":                               nil,
 		"net":                                    nil,
-		"os/exec":                                {"cmd/knolo-pack", "internal/demo", "internal/testenv"},
+		"os/exec":                                {"cmd/knolo-pack", "internal/cli/demo", "internal/testenv"},
 	}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		imports := strings.Fields(line)
