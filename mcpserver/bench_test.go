@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 // BenchmarkRoundTrip measures all that a search costs beside ranking: eight hits

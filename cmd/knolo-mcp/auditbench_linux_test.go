@@ -12,7 +12,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 // BenchmarkAudit runs the built commands on journals of ranked searches with

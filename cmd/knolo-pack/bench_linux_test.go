@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 // BenchmarkPack runs the built program on 100 MB of Markdown, to the synced

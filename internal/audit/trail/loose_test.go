@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 func TestOldestLooseFilesGoDownToNinetyPercent(t *testing.T) {

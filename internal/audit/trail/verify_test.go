@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 // appendRaw chains any text on, as someone who can write the folder could.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/cli/demo"
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

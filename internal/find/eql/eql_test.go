@@ -13,7 +13,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/find/eql"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 // Knolo's own cases run end to end, through knolo_query, in cmd/knolo-mcp.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 var update = flag.Bool("update", false, "write the golden file of a ranker version that is not yet released")

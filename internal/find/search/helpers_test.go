@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 // named returns a chunk with a name, which is metadata that search ignores.

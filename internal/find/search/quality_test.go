@@ -14,7 +14,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 // TestQuality prints the nDCG@10 figures of docs/search.md, with -v.

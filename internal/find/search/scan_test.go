@@ -16,7 +16,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 // A plainImage is an image analyzed into maps, to be searched by scoring every

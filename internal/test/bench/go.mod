@@ -1,4 +1,4 @@
-module github.com/knolomcp/knolo-mcp/internal/bench
+module github.com/knolomcp/knolo-mcp/internal/test/bench
 
 go 1.26.0
 
@@ -38,4 +38,4 @@ require (
 	google.golang.org/protobuf v1.36.6 // indirect
 )
 
-replace github.com/knolomcp/knolo-mcp => ../..
+replace github.com/knolomcp/knolo-mcp => ../../..

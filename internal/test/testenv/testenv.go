@@ -65,7 +65,7 @@ func WriteFile(t testing.TB, path string, data []byte) {
 // Root returns the module's folder.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
 var (

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/receipt"

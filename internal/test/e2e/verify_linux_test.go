@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 // Writes through a mapping move a file's times only when a page is first

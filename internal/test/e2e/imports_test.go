@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
 const module = "github.com/knolomcp/knolo-mcp/"
 
 // layers lists every package, top first. A package imports only from later rows.
 var layers = []string{
-	"internal/e2e internal/testenv cmd/knolo-mcp cmd/knolo-pack",
+	"internal/test/e2e internal/test/testenv cmd/knolo-mcp cmd/knolo-pack",
 	"internal/cli/demo",
 	"mcpserver",
 	"internal/pack",
@@ -58,10 +58,10 @@ func goList(t *testing.T, arguments ...string) []string {
 func TestImportOrder(t *testing.T) {
 	// Who alone may import these. The server opens no socket and starts no program.
 	restricted := map[string][]string{
-		"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "internal/cli/demo", "internal/testenv"},
+		"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "internal/cli/demo", "internal/test/testenv"},
 		"net/http":                               nil,
 		"net":                                    nil,
-		"os/exec":                                {"cmd/knolo-pack", "internal/cli/demo", "internal/testenv"},
+		"os/exec":                                {"cmd/knolo-pack", "internal/cli/demo", "internal/test/testenv"},
 	}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		imports := strings.Fields(line)

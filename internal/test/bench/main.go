@@ -3,7 +3,7 @@
 // ranker against Bleve. Both sides of each ratio come from the same run. From
 // the repository's root:
 //
-//	go run -C internal/bench .
+//	go run -C internal/test/bench .
 //
 // It is a module of its own to keep Bleve out of the product's go.mod.
 package main
