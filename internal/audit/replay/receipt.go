@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
@@ -29,10 +30,10 @@ func planOf(r *receipt.Receipt) (plan eql.Plan, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(r.QueryResult.Plan))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&plan); err != nil {
-		return plan, unavailablef("its plan is unsupported: %w", err)
+		return plan, fmt.Errorf("its plan is unsupported: %w", err)
 	}
 	if known := eql.ChunkPlan(1); plan.Version != known.Version || plan.Source != known.Source {
-		return plan, unavailablef("its plan is unsupported: it is version %d, for %.40q", plan.Version, plan.Source)
+		return plan, fmt.Errorf("its plan is unsupported: it is version %d, for %.40q", plan.Version, plan.Source)
 	}
 	return plan, nil
 }

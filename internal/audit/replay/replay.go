@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/find/search"
 	"github.com/knolomcp/knolo-mcp/internal/service"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
@@ -39,7 +40,16 @@ type unavailable struct{ error }
 
 func unavailablef(format string, args ...any) error { return unavailable{fmt.Errorf(format, args...)} }
 
-func mismatchf(format string, args ...any) error { return fmt.Errorf(format, args...) }
+// A mismatch is an error that shows a record to be false. Any other error
+// says nothing against the record, and leaves it unavailable.
+type mismatch struct{ error }
+
+func mismatchf(format string, args ...any) error { return mismatch{fmt.Errorf(format, args...)} }
+
+func isMismatch(err error) bool {
+	_, ok := errors.AsType[mismatch](err)
+	return ok || errors.Is(err, search.ErrMismatch)
+}
 
 func isUnavailable(err error) bool {
 	_, ok := errors.AsType[unavailable](err)
@@ -50,10 +60,10 @@ func resultOf(id string, err error) Result {
 	switch {
 	case err == nil:
 		return Result{id, Match, ""}
-	case isUnavailable(err):
-		return Result{id, Unavailable, err.Error()}
+	case isMismatch(err):
+		return Result{id, Mismatch, err.Error()}
 	}
-	return Result{id, Mismatch, err.Error()}
+	return Result{id, Unavailable, err.Error()}
 }
 
 // Replay gives a result for each id in an entry. Refusals and the journal's

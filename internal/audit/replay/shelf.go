@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -134,6 +135,8 @@ func (s *Shelf) pinned(p trail.Pin) (*loaded, error) {
 			img := s.load(file, func(sha256 string) bool { return sha256 == p.ByteSHA256 })
 			switch {
 			case file.sha256 != p.ByteSHA256:
+			case errors.Is(file.invalid, image.ErrTooLarge):
+				return nil, file.invalid
 			case file.invalid != nil:
 				return nil, mismatchf("the file with the recorded sha256 is no valid image: %v", file.invalid)
 			case img.StateRoot() != p.StateRoot:
@@ -145,7 +148,7 @@ func (s *Shelf) pinned(p trail.Pin) (*loaded, error) {
 			}
 		}
 	}
-	return nil, unavailablef("the image of %q with sha256 %s was not found; name its folder with --images", p.ImageID, p.ByteSHA256)
+	return nil, fmt.Errorf("the image of %q with sha256 %s was not found; name its folder with --images", p.ImageID, p.ByteSHA256)
 }
 
 // withStateRoot returns any image that has the state root, or nil.
@@ -215,5 +218,5 @@ func (s *Shelf) policyOf(p trail.Pin) (*policy.Policy, error) {
 	if found := s.policies[p.PolicyRoot]; found != nil {
 		return found, nil
 	}
-	return nil, unavailablef("the policy %s of %q was not found; put its .json file beside the image", p.PolicyRoot, p.ImageID)
+	return nil, fmt.Errorf("the policy %s of %q was not found; put its .json file beside the image", p.PolicyRoot, p.ImageID)
 }
