@@ -14,8 +14,7 @@ const maxArgumentValues = 10_000
 
 // newDecoder returns the function that turns a tool's arguments into its request.
 func newDecoder(tool *tools.Tool) func(json.RawMessage) (tools.Request, error) {
-	input := specs[tool.Name].input
-	validator := jsondoc.NewSchema(string(tools.Encode(input)))
+	validator := jsondoc.NewSchema(string(tools.Encode(tool.Input)))
 	return func(arguments json.RawMessage) (tools.Request, error) {
 		if len(arguments) == 0 || string(arguments) == "null" {
 			arguments = json.RawMessage("{}")
@@ -23,7 +22,7 @@ func newDecoder(tool *tools.Tool) func(json.RawMessage) (tools.Request, error) {
 		request := tool.New()
 		value, err := jsondoc.Parse(arguments, jsondoc.Options{MaxValues: maxArgumentValues})
 		if err == nil {
-			err = validator.Decode(input.loosen(value), request)
+			err = validator.Decode(loosen(tool.Input, value), request)
 		}
 		if err != nil {
 			return nil, fault.New(fault.QueryInvalid, "the arguments of %s are not valid: %v", tool.Name, err)
@@ -37,7 +36,7 @@ var decimal = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?$`)
 // loosen forgives the habits of models: keys of their own, null, "" or [] for
 // an option that they do not use, and numbers and booleans in quotes. What it
 // cannot mend, it leaves for the validator to name.
-func (s *schema) loosen(value any) any {
+func loosen(s *tools.Schema, value any) any {
 	switch value := value.(type) {
 	case string:
 		if s.Type == "integer" && decimal.MatchString(value) {
@@ -48,14 +47,14 @@ func (s *schema) loosen(value any) any {
 		}
 	case []any:
 		for i := 0; s.Items != nil && i < len(value); i++ {
-			value[i] = s.Items.loosen(value[i])
+			value[i] = loosen(s.Items, value[i])
 		}
 	case map[string]any:
 		for key, member := range value {
 			if want := s.Properties[key]; want == nil || isBlank(member) && !slices.Contains(s.Required, key) {
 				delete(value, key)
 			} else {
-				value[key] = want.loosen(member)
+				value[key] = loosen(want, member)
 			}
 		}
 	}

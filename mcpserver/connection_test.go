@@ -12,6 +12,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 
 var ping = strings.TrimSpace(request(1, "ping", "{}"))
@@ -92,7 +94,7 @@ func TestALongLineIsDropped(t *testing.T) {
 func TestCallsAreBoundedAndCancellationsOvertakeThem(t *testing.T) {
 	started, release := make(chan struct{}, 100), make(chan struct{})
 	sdk := mcp.NewServer(&mcp.Implementation{Name: "slow"}, nil)
-	sdk.AddTool(&mcp.Tool{Name: "slow", InputSchema: object(properties{})}, func(ctx context.Context, _ *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	sdk.AddTool(&mcp.Tool{Name: "slow", InputSchema: &tools.Schema{Type: "object"}}, func(ctx context.Context, _ *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		started <- struct{}{}
 		select {
 		case <-release:

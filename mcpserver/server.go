@@ -36,8 +36,8 @@ type Server struct {
 	service      *service.Service
 	log          func(string)
 	tools        []*tools.Tool
+	settings     tools.Settings // as at start, for the descriptions
 	instructions string
-	ranked       bool
 }
 
 // Open reads a config and verifies each of its mounts. The text of an error
@@ -64,7 +64,7 @@ func Open(configPath string, options Options) (*Server, error) {
 			s.tools = append(s.tools, tool)
 		}
 	}
-	s.instructions, s.ranked = instructions(config), config.Search == "ranked"
+	s.instructions, s.settings = instructions(config), service.SettingsOf(config)
 	return s, nil
 }
 
@@ -77,7 +77,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	sdk := mcp.NewServer(identity, &mcp.ServerOptions{Instructions: s.instructions, Capabilities: capabilities})
 	conn := newConnection(out)
 	for _, tool := range s.tools {
-		sdk.AddTool(describe(tool, s.ranked), s.handler(tool, conn))
+		sdk.AddTool(describe(tool.Under(s.settings)), s.handler(tool, conn))
 	}
 	sdk.AddReceivingMiddleware(s.recoverPanics,
 		repeatInitialize(mcp.InitializeResult{ServerInfo: identity, Capabilities: capabilities, Instructions: s.instructions}))
@@ -89,6 +89,13 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer context.AfterFunc(ctx, func() { conn.inbox.end(nil) })()
 	go conn.receive(in)
 	return session.Wait()
+}
+
+func describe(tool *tools.Tool) *mcp.Tool {
+	return &mcp.Tool{
+		Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.Input, OutputSchema: tool.Output(),
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
+	}
 }
 
 func (s *Server) handler(tool *tools.Tool, conn *connection) mcp.ToolHandler {

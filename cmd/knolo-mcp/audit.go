@@ -15,6 +15,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 
@@ -134,7 +135,7 @@ func (f *auditTime) Set(text string) error {
 
 // addFilter gives cmd the flags that pick entries.
 func (au *auditor) addFilter(cmd *cobra.Command) *trail.Filter {
-	filter, flags := new(trail.Filter), cmd.Flags()
+	filter, flags := &trail.Filter{ImagesNamed: tools.ImagesNamed}, cmd.Flags()
 	flags.Var(&auditTime{at: &filter.Since}, "since", "only from this day (2026-03-03, in UTC), RFC 3339 time or age (7d) on")
 	flags.Var(&auditTime{at: &filter.Until, end: true}, "until", "only up to and including this day, time or age")
 	flags.StringVar(&filter.Agent, "agent", "", "only calls by the agent with this `ID`")

@@ -33,7 +33,7 @@ func admit(v *view, call *tools.Call, request tools.Request) error {
 			return err
 		}
 	}
-	if len(call.Mounts) == 0 && !tool.Unrecorded {
+	if len(call.Mounts) == 0 && tool.Record != tools.Unrecorded {
 		return fault.New(fault.AccessDenied, "no image is open to this agent for %s; if one should be, tell the operator", tool.Name).
 			Detail("no mount is open to %s: %w", tool.Name, errors.Unwrap(denial))
 	}

@@ -42,13 +42,6 @@ type Service struct {
 	patience time.Duration
 }
 
-// An Answer is a recorded result.
-type Answer struct {
-	Result tools.Result
-	// JSON is the result exactly as it must be sent.
-	JSON []byte
-}
-
 // New returns a Service over a config. It reads no image yet. Messages for the
 // operator go to warn.
 func New(set *pin.Set, via Via, warn func(string)) (*Service, error) {
@@ -87,77 +80,66 @@ func (s *Service) Start() (*pin.Config, error) {
 // Call answers a request. client is the name that the caller gave itself.
 // Nothing from an image leaves, as a result or in an error, before its record
 // is on disk.
-func (s *Service) Call(ctx context.Context, client string, request tools.Request) (Answer, error) {
+func (s *Service) Call(ctx context.Context, client string, request tools.Request) (tools.Answer, error) {
 	v, failure := s.views.current()
 	if failure == nil {
 		// Bad arguments are refused unrecorded: no image has been looked at.
-		if err := request.Check(settingsOf(v.Config)); err != nil {
-			return Answer{}, err
+		if err := request.Check(SettingsOf(v.Config)); err != nil {
+			return tools.Answer{}, err
 		}
 	}
 	call := s.newCall(v, client)
-	var answer Answer
+	var answer tools.Answer
 	if failure == nil {
 		answer, failure = s.answer(ctx, v, call, request)
 	}
 	if err := ctx.Err(); err != nil {
-		return Answer{}, err
+		return tools.Answer{}, err
 	}
 	if s.views.moved(v, call.Mounts) {
 		// The work may have waited on an index while its mount was removed or re-pinned.
 		return s.Call(ctx, client, request)
 	}
-	if !request.Tool().Unrecorded {
+	if request.Tool().Record != tools.Unrecorded {
 		if err := s.recorder.Record(ctx, s.entry(request, call, answer, failure), capsOf(v.Config)); err != nil {
-			return Answer{}, err
+			return tools.Answer{}, err
 		}
 	}
 	return answer, failure
 }
 
 func (s *Service) newCall(v *view, client string) *tools.Call {
-	call := &tools.Call{Settings: settingsOf(v.Config), Caller: s.caller}
+	call := &tools.Call{Settings: SettingsOf(v.Config), Caller: s.caller}
 	if call.Caller.SessionID == "" {
 		call.Caller.SessionID = text.Clip(client, maxSessionBytes)
 	}
 	return call
 }
 
-func (s *Service) answer(ctx context.Context, v *view, call *tools.Call, request tools.Request) (Answer, error) {
+func (s *Service) answer(ctx context.Context, v *view, call *tools.Call, request tools.Request) (tools.Answer, error) {
 	if err := admit(v, call, request); err != nil {
-		return Answer{}, err
+		return tools.Answer{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
-	answer, err := run(ctx, call, request)
+	answer, err := call.Answer(ctx, request)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return Answer{}, fault.New(fault.QueryInvalid, "the call was stopped after %.0f s; simplify it, or narrow it to one image or path", s.patience.Seconds())
+		return tools.Answer{}, fault.New(fault.QueryInvalid, "the call was stopped after %.0f s; simplify it, or narrow it to one image or path", s.patience.Seconds())
+	} else if err != nil {
+		return tools.Answer{}, fault.From(err)
 	}
-	return answer, err
+	return answer, nil
 }
 
-func run(ctx context.Context, call *tools.Call, request tools.Request) (Answer, error) {
-	result, err := request.Run(ctx, call)
-	if err != nil {
-		// Of a failed call's work, only the paths that its error suggests get out.
-		call.Receipts, call.DeniedItems, call.ID = nil, nil, ""
-		if fault.CodeOf(err) != fault.NotFound {
-			call.Disclosed = nil
-		}
-		return Answer{}, fault.From(err)
-	}
-	return Answer{result, tools.Encode(result)}, nil
-}
-
-func (s *Service) entry(request tools.Request, call *tools.Call, answer Answer, failure error) *trail.Call {
+func (s *Service) entry(request tools.Request, call *tools.Call, answer tools.Answer, failure error) *trail.Call {
 	entry := &trail.Call{
 		Caller: call.Caller, Via: string(s.via), Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: trail.OK,
 		Limits: call.Limits, Pins: pinsOf(call.Mounts), Disclosed: call.Disclosed, DeniedItems: call.DeniedItems,
-		ReadID: call.ID, Receipts: call.Receipts,
+		ReplyVersion: call.Version, ReadID: call.ID, Receipts: call.Receipts,
 	}
 	if failure != nil {
 		entry.Outcome = string(fault.From(failure).Code)
-	} else if _, isSearch := request.(*tools.Search); !isSearch {
+	} else if request.Tool().Record == tools.ByReply {
 		entry.Reply = sha256.Sum256(answer.JSON)
 	}
 	return entry
@@ -174,10 +156,11 @@ func pinsOf(mounts []*tools.Mount) []trail.Pin {
 	return pins
 }
 
-func settingsOf(c *pin.Config) tools.Settings {
+// SettingsOf returns the parts of a config that shape answers.
+func SettingsOf(c *pin.Config) tools.Settings {
 	return tools.Settings{
 		Limits: trail.Limits{MaxHits: c.MaxHits, MaxExcerptBytes: c.MaxExcerptBytes, MaxQueryBytes: c.MaxQueryBytes, MaxReplyBytes: c.MaxReplyBytes},
-		Ranked: c.Search == "ranked",
+		Ranked: c.Search == "ranked", Version: tools.ReplyVersion,
 	}
 }
 

@@ -12,7 +12,20 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/quote"
 )
 
-var citeTool = &Tool{Name: "knolo_cite", OptIn: "cite", New: func() Request { return new(Cite) }}
+var citeTool = &Tool{
+	Name: "knolo_cite", Title: "Check quotes", OptIn: "cite",
+	Description: "Check that quotes stand word for word in their chunks, white space aside, before you give them to the user. " +
+		"A verified quote gets a citation with its path and lines; any other gets the closest passage to quote instead.",
+	Input: object(properties{
+		"citations": array(object(properties{
+			"imageId":  imageIDArgument,
+			"objectId": stringOf("The chunk that holds the quote."),
+			"quote":    stringOf("The exact words, with any markup as the chunk has it."),
+		}, "imageId", "objectId", "quote"), "1 to 20 quotes to check."),
+		"cursor": cursorArgument,
+	}, "citations"),
+	New: func() Request { return new(Cite) }, result: new(CiteResult),
+}
 
 // Cite is the request of knolo_cite.
 type Cite struct {

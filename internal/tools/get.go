@@ -9,7 +9,19 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
-var getTool = &Tool{Name: "knolo_get", New: func() Request { return new(Get) }}
+var getTool = &Tool{
+	Name: "knolo_get", Title: "Get an object's text",
+	Description: "Get the text of one object, by the imageId, objectId and stateRoot of a search hit. " +
+		"If end is less than size in the result, call again with that end as start for the rest.",
+	Input: object(properties{
+		"imageId":   imageIDArgument,
+		"objectId":  stringOf("The hit's objectId."),
+		"stateRoot": stringOf("The hit's stateRoot. The call fails if the image has changed since."),
+		"start":     integer(0, "The byte offset to start at; by default 0."),
+		"end":       integer(0, "The byte offset to end before; by default the object's size."),
+	}, "imageId", "objectId", "stateRoot"),
+	New: func() Request { return new(Get) }, result: new(GetResult),
+}
 
 // Get is the request of knolo_get.
 type Get struct {

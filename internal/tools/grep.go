@@ -15,7 +15,21 @@ import (
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 
-var grepTool = &Tool{Name: "knolo_grep", OptIn: "grep", New: func() Request { return new(Grep) }}
+var grepTool = &Tool{
+	Name: "knolo_grep", Title: "Find lines", OptIn: "grep",
+	Description: "Find every line that holds some exact text, such as a name, number or identifier, in order of path and line. " +
+		"Unlike knolo_search it does not rank or vary words.",
+	Input: object(properties{
+		"pattern":       stringOf("Literal text within one line, or with regex an RE2 pattern."),
+		"regex":         boolean("Read pattern as a regular expression; by default false."),
+		"caseSensitive": boolean("By default false."),
+		"imageIds":      imageIDsArgument,
+		"path":          prefixArgument,
+		"limit":         integer(1, "The most lines; by default 50, at most 200."),
+		"cursor":        cursorArgument,
+	}, "pattern"),
+	New: func() Request { return new(Grep) }, result: new(GrepResult),
+}
 
 const (
 	defaultGrepLimit = 50

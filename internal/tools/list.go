@@ -11,7 +11,13 @@ import (
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 
-var listTool = &Tool{Name: "knolo_list", OptIn: "list", New: func() Request { return new(List) }}
+var listTool = &Tool{
+	Name: "knolo_list", Title: "List documents", OptIn: "list",
+	Description: "List documents with their titles and sizes. Given one document's path, also returns its outline: headings with their lines. " +
+		"Use it to see what there is when a search misses, and to choose lines for knolo_read.",
+	Input: object(properties{"imageId": stringOf("Only this image. By default, all that offer this tool."), "path": prefixArgument, "cursor": cursorArgument}),
+	New:   func() Request { return new(List) }, result: new(ListResult),
+}
 
 // List is the request of knolo_list.
 type List struct {

@@ -12,7 +12,18 @@ import (
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
-var queryTool = &Tool{Name: "knolo_query", OptIn: "query", New: func() Request { return new(Query) }}
+var queryTool = &Tool{
+	Name: "knolo_query", Title: "Query by metadata", OptIn: "query",
+	Description: "Select objects by kind and metadata with Knolo's EQL, and get their ids: " +
+		`FROM kind|* [JOIN kind|* ON field = field] [WHERE field = literal [AND ...]] [SEARCH "words"] [ORDER BY field [ASC|DESC]] [LIMIT n]. ` +
+		"A field is id, kind or meta.KEY. For questions, use knolo_search.",
+	Input: object(properties{
+		"imageId": imageIDArgument,
+		"eql":     stringOf(`For example: FROM chunk WHERE meta.path = "leave.md" ORDER BY meta.offset LIMIT 10`),
+		"cursor":  cursorArgument,
+	}, "imageId", "eql"),
+	New: func() Request { return new(Query) }, result: new(QueryResult),
+}
 
 // Query is the request of knolo_query.
 type Query struct {

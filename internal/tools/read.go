@@ -11,7 +11,25 @@ import (
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 
-var readTool = &Tool{Name: "knolo_read", OptIn: "read", New: func() Request { return new(Read) }}
+var readTool = &Tool{
+	Name: "knolo_read", Title: "Read passages", OptIn: "read",
+	Description: "Read a whole document or some of its lines by path, or a hit with its neighbouring chunks by objectId. " +
+		"Takes up to 20 requests at once; one that fails has an error in its passage.",
+	Input: object(properties{
+		"requests": array(object(properties{
+			"imageId":   imageIDArgument,
+			"path":      stringOf("A document's path. Give this or objectId."),
+			"objectId":  stringOf("A hit's objectId."),
+			"stateRoot": stringOf("The hit's stateRoot, to fail if the image has changed since."),
+			"startLine": integer(1, "The document's first line to read, from 1."),
+			"endLine":   integer(1, "The last line to read."),
+			"before":    integer(0, "How many chunks to add before."),
+			"after":     integer(0, "How many chunks to add after."),
+		}, "imageId"), "1 to 20 things to read."),
+		"cursor": cursorArgument,
+	}, "requests"),
+	New: func() Request { return new(Read) }, result: new(ReadResult),
+}
 
 // Read is the request of knolo_read.
 type Read struct {

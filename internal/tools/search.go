@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"maps"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -16,7 +17,31 @@ import (
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
-var searchTool = &Tool{Name: "knolo_search", New: func() Request { return new(Search) }}
+var searchTool = &Tool{
+	Name: "knolo_search", Title: "Search documents", Record: ByReceipts,
+	Description: "Search the mounted documents; hits come best first, each with an excerpt and its source. " +
+		"Give a question or a few distinctive words: case, accents and word endings do not matter, and not every word must occur. " +
+		`Put a phrase in "double quotes" to require it. Matching is by words, not meaning, so if the hits miss or ` +
+		"unmatchedTerms lists a key word, search again with the terms that the documents would use.",
+	Input: object(properties{
+		"query":    stringOf("What to look for."),
+		"imageIds": imageIDsArgument,
+		"limit":    integer(1, "The most hits. The server has a maximum, which is also the default."),
+		"path":     prefixArgument,
+	}, "query"),
+	New: func() Request { return new(Search) }, result: new(SearchResult),
+	adapt: describeSubstringSearch,
+}
+
+func describeSubstringSearch(t *Tool, s Settings) {
+	if s.Ranked {
+		return
+	}
+	t.Description = "Search the mounted documents for chunks that contain every word of the query, in any case, even inside longer words. " +
+		"Hits are not ranked, so give one to three distinctive words rather than a question, and drop a word if nothing matches."
+	t.Input = object(maps.Clone(t.Input.Properties), t.Input.Required...)
+	delete(t.Input.Properties, "path")
+}
 
 // Search is the request of knolo_search.
 type Search struct {

@@ -8,7 +8,12 @@ import (
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 
-var statusTool = &Tool{Name: "knolo_status", Unrecorded: true, New: func() Request { return new(Status) }}
+var statusTool = &Tool{
+	Name: "knolo_status", Title: "List images", Record: Unrecorded,
+	Description: "List the images that you may use: what each holds, its state root, its size and its reading tools.",
+	Input:       object(properties{}),
+	New:         func() Request { return new(Status) }, result: new(StatusResult),
+}
 
 // Status is the request of knolo_status.
 type Status struct{}

@@ -4,35 +4,64 @@
 //
 // An answer depends on nothing but its request and its Call, so that an audit
 // can compute it again. The journal holds the digest of each reading tool's
-// reply, so a change to those replies needs the old form kept for replays.
+// reply, so a change to those replies needs a new [ReplyVersion].
 package tools
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
+	"reflect"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/internal/base/text"
-	"github.com/knolomcp/knolo-mcp/internal/find/document"
-	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
-// A Tool says how the service must treat one kind of request.
+// ReplyVersion is the version of the replies that this build gives. It can give
+// every earlier one too, for a replay.
+const ReplyVersion = 1
+
+// A Tool is all that the rest of the program knows of one kind of request.
 type Tool struct {
 	Name string
+	// Title, Description and Input are what a model is told.
+	Title, Description string
+	Input              *Schema
 	// OptIn is the word that a mount's tools must hold, or empty if none is needed.
-	OptIn string
-	// Unrecorded is set for the tools that disclose no content.
-	Unrecorded bool
+	OptIn  string
+	Record Record
 	// FromDisk makes the service hash the images again.
 	FromDisk bool
 	// New returns an empty request to decode arguments into.
 	New func() Request
+
+	result Result // any value of the result's type
+	// adapt, if set, changes what a model is told under some settings.
+	adapt func(*Tool, Settings)
 }
+
+// A Record is the way in which a tool's calls are recorded and replayed.
+type Record int
+
+// The ways.
+const (
+	// ByReply records the reply's digest, and a replay runs the tool again.
+	ByReply Record = iota
+	// ByReceipts records a receipt for each image, and a replay checks each alone.
+	ByReceipts
+	// Unrecorded is for the tools that disclose no content.
+	Unrecorded
+)
+
+// Under returns the tool as a model is told of it under some settings.
+func (t Tool) Under(s Settings) *Tool {
+	if t.adapt != nil {
+		t.adapt(&t, s)
+	}
+	return &t
+}
+
+// Output returns the schema of the tool's result.
+func (t *Tool) Output() *Schema { return schemaOf(reflect.TypeOf(t.result)) }
 
 // All lists the tools in the order that clients see.
 var All = []*Tool{searchTool, getTool, verifyTool, statusTool, listTool, readTool, grepTool, citeTool, queryTool}
@@ -44,6 +73,17 @@ func Named(name string) (*Tool, bool) {
 		return nil, false
 	}
 	return All[i], true
+}
+
+// ImagesNamed returns the mounts that a recorded call's arguments name.
+func ImagesNamed(e *trail.Entry) []string {
+	tool, known := Named(e.Tool)
+	if !known {
+		return nil
+	}
+	request := tool.New()
+	_ = json.Unmarshal(e.Arguments, request) // they may be why it was refused
+	return request.Images()
 }
 
 // A Request is a tool's arguments. The service calls Check, then Images, then
@@ -63,80 +103,3 @@ type Request interface {
 
 // A Result is one of this package's result types.
 type Result interface{ isResult() }
-
-// Settings are the parts of the config that shape answers.
-type Settings struct {
-	trail.Limits
-	// Ranked is false for Knolo's substring search.
-	Ranked bool
-}
-
-// A Call is what one request runs in, and what it leaves for the record.
-type Call struct {
-	Settings
-	Caller receipt.Caller
-	Mounts []*Mount
-	// ID is the receiptId of a reply that has only one. Run makes it up unless
-	// a replay has set it.
-	ID string
-
-	Disclosed   []trail.Disclosure
-	DeniedItems []int
-	Receipts    []*receipt.Receipt
-}
-
-// readID returns the call's id, for a tool that leaves no query receipt.
-func (c *Call) readID() string {
-	if c.ID == "" {
-		c.ID = trail.NewReadID()
-	}
-	return c.ID
-}
-
-// mount returns one of the mounts that the request named.
-func (c *Call) mount(id string) *Mount {
-	return c.Mounts[slices.IndexFunc(c.Mounts, func(m *Mount) bool { return m.ID == id })]
-}
-
-// disclose notes that the reply holds o.Bytes[start:end], or just o's metadata.
-func (c *Call) disclose(m *Mount, o image.Object, start, end int) {
-	c.Disclosed = append(c.Disclosed, trail.Disclosure{ImageID: m.ID, ObjectID: o.ID, Path: sourceOf(o).Path, Start: start, End: end})
-}
-
-// disclosePath notes that the reply names a document.
-func (c *Call) disclosePath(m *Mount, path string) {
-	c.Disclosed = append(c.Disclosed, trail.Disclosure{ImageID: m.ID, Path: path})
-}
-
-// Encode returns the JSON of a result, a request or a part of one.
-func Encode[T any](value T) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err) // this package's types hold nothing that JSON cannot
-	}
-	return out.Bytes()[:out.Len()-1]
-}
-
-// Bounds on metadata in replies, and on names in requests. An image may hold
-// metadata of any size.
-const (
-	maxLabelBytes = 400
-	maxNameBytes  = 4096
-)
-
-// A Source says where a piece of text came from, as far as its metadata tells.
-type Source struct {
-	Path    string `json:"path,omitempty"`
-	Heading string `json:"heading,omitempty"`
-	Locator string `json:"locator,omitempty"`
-	URL     string `json:"url,omitempty"`
-}
-
-func sourceOf(o image.Object) Source {
-	s := document.Describe(o)
-	return Source{text.Clip(s.Path, maxNameBytes), text.Clip(s.Heading, maxLabelBytes), text.Clip(s.Locator, maxLabelBytes), text.Clip(s.URL, maxNameBytes)}
-}
-
-func invalid(format string, args ...any) error { return fault.New(fault.QueryInvalid, format, args...) }

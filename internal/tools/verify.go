@@ -6,7 +6,12 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 )
 
-var verifyTool = &Tool{Name: "knolo_verify", Unrecorded: true, FromDisk: true, New: func() Request { return new(Verify) }}
+var verifyTool = &Tool{
+	Name: "knolo_verify", Title: "Verify images", Record: Unrecorded, FromDisk: true,
+	Description: "Check images on disk against their pinned digests, and return those digests. It fails if an image does not match.",
+	Input:       object(properties{"imageId": stringOf("Only this image. By default, all that you may use.")}),
+	New:         func() Request { return new(Verify) }, result: new(VerifyResult),
+}
 
 // Verify is the request of knolo_verify.
 type Verify struct {

@@ -4,15 +4,13 @@
 package replay
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/find/search"
-	"github.com/knolomcp/knolo-mcp/internal/service"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 
@@ -77,58 +75,24 @@ func (s *Shelf) Replay(ctx context.Context, e *trail.Entry) ([]Result, error) {
 func (s *Shelf) replay(ctx context.Context, e *trail.Entry) (results []Result, reply []byte) {
 	s.clock++
 	ids := e.IDs()
+	tool, known := tools.Named(e.Tool)
 	switch answered := e.Outcome == trail.OK; {
 	case !answered && len(ids) == 0:
 		return nil, nil
 	case !answered || len(ids) == 0:
 		return []Result{resultOf("", mismatchf("its outcome is %.40q, yet it has %d receipt ids", e.Outcome, len(ids)))}, nil
-	case e.Type == trail.TypeImport || e.Tool == new(tools.Search).Tool().Name && e.ReadID == "":
+	case !known || e.ReplyVersion < 0 || e.ReplyVersion > tools.ReplyVersion:
+		for _, id := range ids {
+			results = append(results, resultOf(id, fmt.Errorf("this release does not know version %d of the replies of %.40q; use a later one", cmp.Or(e.ReplyVersion, 1), e.Tool)))
+		}
+		return results, nil
+	case tool.Record == tools.ByReceipts && e.ReadID == "":
 		merges := merges{}
 		for _, r := range e.Receipts {
 			results = append(results, resultOf(r.ReceiptID, s.search(ctx, e, r, merges)))
 		}
 		return results, nil
 	}
-	reply, err := s.rerun(ctx, e)
+	reply, err := s.rerun(ctx, e, tool)
 	return []Result{resultOf(ids[0], err)}, reply
-}
-
-// rerun has the tool answer again, and compares the whole reply by its digest.
-func (s *Shelf) rerun(ctx context.Context, e *trail.Entry) ([]byte, error) {
-	call := e.Call
-	call.Pins = slices.Clone(e.Pins)
-	images := make([]*tools.Indexes, len(call.Pins))
-	for i, p := range call.Pins {
-		img, err := s.pinned(p)
-		if err != nil {
-			return nil, err
-		}
-		if call.Pins[i].Policy, err = s.policyOf(p); err != nil {
-			return nil, err
-		}
-		images[i] = img.indexes
-	}
-	var asked tools.Query
-	for _, r := range e.Receipts {
-		if e.Tool != asked.Tool().Name || json.Unmarshal(e.Arguments, &asked) == nil && asked.EQL != r.Query {
-			return nil, mismatchf("its receipt is not of the query in its entry's arguments")
-		}
-		if err := s.query(ctx, e, r); err != nil {
-			return nil, err
-		}
-	}
-	repeat, err := service.Rerun(ctx, &call, images)
-	switch {
-	case errors.Is(err, service.ErrCannotRerun):
-		return nil, unavailable{err}
-	case err != nil:
-		return nil, mismatchf("the call was answered, but run again it fails: %w", err)
-	case !slices.Equal(repeat.DeniedItems, e.DeniedItems):
-		return nil, mismatchf("the policy denies other items than its entry says")
-	case !slices.Equal(repeat.Disclosed, e.Disclosed):
-		return nil, mismatchf("run again, the call discloses other objects or ranges than the entry lists")
-	case repeat.Reply != e.Reply:
-		return nil, mismatchf("run again, the call's reply has the digest %s, not %s", repeat.Reply, e.Reply)
-	}
-	return repeat.JSON, nil
 }

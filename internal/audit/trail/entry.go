@@ -74,6 +74,8 @@ type Call struct {
 	// denied in a batch that was otherwise answered.
 	DeniedItems []int  `json:"deniedItems,omitempty"`
 	ReadID      string `json:"readId,omitempty"`
+	// ReplyVersion chooses the rules that the reply was made by. Absent, it is 1.
+	ReplyVersion int `json:"replyVersion,omitempty"`
 	// Reply is the SHA-256 of the reply's JSON. A search has none: its
 	// receipts say all that it returned.
 	Reply image.Digest `json:"reply,omitzero"`

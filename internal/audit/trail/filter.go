@@ -14,6 +14,9 @@ type Filter struct {
 	Agent        string
 	Image        string // a mount's id, or an image's sha256 or state root
 	Path         string // a file or folder of which something was disclosed
+	// ImagesNamed must be set with Image. It returns the mounts that a call's
+	// arguments name: a refused call may never have come to have a pin.
+	ImagesNamed func(*Entry) []string
 }
 
 // Match reports whether e meets every condition.
@@ -31,31 +34,11 @@ func (f Filter) matchImage(e *Entry) bool {
 	if e.Repin != nil {
 		return f.names(e.Repin.From) || f.names(e.Repin.To)
 	}
-	return slices.ContainsFunc(e.Pins, f.names) || e.Outcome != OK && slices.Contains(e.askedFor(), f.Image)
+	return slices.ContainsFunc(e.Pins, f.names) || e.Outcome != OK && slices.Contains(f.ImagesNamed(e), f.Image)
 }
 
 func (f Filter) names(pin Pin) bool {
 	return f.Image == pin.ImageID || f.Image == pin.ByteSHA256 || f.Image == pin.StateRoot.String()
-}
-
-// askedFor returns the mounts that the arguments name: a refused call may
-// never have come to have a pin.
-func (e *Entry) askedFor() []string {
-	type named struct {
-		ImageID string `json:"imageId"`
-	}
-	var arguments struct {
-		named
-		ImageIDs  []string `json:"imageIds"`
-		Requests  []named  `json:"requests"`
-		Citations []named  `json:"citations"`
-	}
-	_ = unmarshal(e.Arguments, &arguments) // they may be why it was refused
-	ids := arguments.ImageIDs
-	for _, part := range slices.Concat([]named{arguments.named}, arguments.Requests, arguments.Citations) {
-		ids = append(ids, part.ImageID)
-	}
-	return ids
 }
 
 // At returns the entry's time.

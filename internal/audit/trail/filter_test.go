@@ -36,7 +36,7 @@ func TestFilter(t *testing.T) {
 	noon := time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
 	found := &Entry{Time: noon.Format(timeLayout), Call: *search("leave", 1)}
 	found.Pins = append(found.Pins, Pin{ImageID: "wiki"})
-	denied := &Entry{Call: Call{Outcome: "ACCESS_DENIED", Arguments: []byte(`{"requests":[{"imageId":"hr"}]}`)}}
+	denied := &Entry{Call: Call{Outcome: "ACCESS_DENIED", Arguments: []byte("wiki hr")}}
 	moved := &Entry{Repin: &Repin{From: docsPin}}
 	for _, c := range []struct {
 		entry  *Entry
@@ -60,6 +60,7 @@ func TestFilter(t *testing.T) {
 		{denied, Filter{Image: "docs"}, false},
 		{moved, Filter{Image: "docs"}, true},
 	} {
+		c.filter.ImagesNamed = func(*Entry) []string { return strings.Fields(string(c.entry.Arguments)) }
 		if got := c.filter.Match(c.entry); got != c.want {
 			t.Errorf("%+v: got %t", c.filter, got)
 		}

@@ -226,7 +226,7 @@ func FuzzEntry(f *testing.F) {
 			return
 		}
 		new(verifier).entry(e)
-		Filter{Image: "docs", Path: "people"}.Match(e)
+		Filter{Image: "docs", Path: "people", ImagesNamed: func(*Entry) []string { return nil }}.Match(e)
 		text, err := e.encode()
 		if err != nil {
 			return // its raw arguments were readable, but are not ones that Record keeps

@@ -1,0 +1,114 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/receipt"
+)
+
+// Settings are the parts of the config that shape answers.
+type Settings struct {
+	trail.Limits
+	// Ranked is false for Knolo's substring search.
+	Ranked bool
+	// Version is that of the replies, from 1 to ReplyVersion.
+	Version int
+}
+
+// A Call is what one request runs in, and what it leaves for the record.
+type Call struct {
+	Settings
+	Caller receipt.Caller
+	Mounts []*Mount
+	// ID is the receiptId of a reply that has only one. Run makes it up unless
+	// a replay has set it.
+	ID string
+
+	Disclosed   []trail.Disclosure
+	DeniedItems []int
+	Receipts    []*receipt.Receipt
+}
+
+// An Answer is a result with its JSON, exactly as that must be sent.
+type Answer struct {
+	Result Result
+	JSON   []byte
+}
+
+// Answer runs a request that has been checked and permitted.
+func (c *Call) Answer(ctx context.Context, request Request) (Answer, error) {
+	result, err := request.Run(ctx, c)
+	if err != nil {
+		// Of a failed call's work, only the paths that its error suggests get out.
+		c.Receipts, c.DeniedItems, c.ID = nil, nil, ""
+		if fault.CodeOf(err) != fault.NotFound {
+			c.Disclosed = nil
+		}
+		return Answer{}, err
+	}
+	return Answer{result, Encode(result)}, nil
+}
+
+// readID returns the call's id, for a tool that leaves no query receipt.
+func (c *Call) readID() string {
+	if c.ID == "" {
+		c.ID = trail.NewReadID()
+	}
+	return c.ID
+}
+
+// mount returns one of the mounts that the request named.
+func (c *Call) mount(id string) *Mount {
+	return c.Mounts[slices.IndexFunc(c.Mounts, func(m *Mount) bool { return m.ID == id })]
+}
+
+// disclose notes that the reply holds o.Bytes[start:end], or just o's metadata.
+func (c *Call) disclose(m *Mount, o image.Object, start, end int) {
+	c.Disclosed = append(c.Disclosed, trail.Disclosure{ImageID: m.ID, ObjectID: o.ID, Path: sourceOf(o).Path, Start: start, End: end})
+}
+
+// disclosePath notes that the reply names a document.
+func (c *Call) disclosePath(m *Mount, path string) {
+	c.Disclosed = append(c.Disclosed, trail.Disclosure{ImageID: m.ID, Path: path})
+}
+
+// Encode returns the JSON of a result, a request or a part of one.
+func Encode[T any](value T) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // this package's types hold nothing that JSON cannot
+	}
+	return out.Bytes()[:out.Len()-1]
+}
+
+// Bounds on metadata in replies, and on names in requests. An image may hold
+// metadata of any size.
+const (
+	maxLabelBytes = 400
+	maxNameBytes  = 4096
+)
+
+// A Source says where a piece of text came from, as far as its metadata tells.
+type Source struct {
+	Path    string `json:"path,omitempty"`
+	Heading string `json:"heading,omitempty"`
+	Locator string `json:"locator,omitempty"`
+	URL     string `json:"url,omitempty"`
+}
+
+func sourceOf(o image.Object) Source {
+	s := document.Describe(o)
+	return Source{text.Clip(s.Path, maxNameBytes), text.Clip(s.Heading, maxLabelBytes), text.Clip(s.Locator, maxLabelBytes), text.Clip(s.URL, maxNameBytes)}
+}
+
+func invalid(format string, args ...any) error { return fault.New(fault.QueryInvalid, format, args...) }
