@@ -17,7 +17,7 @@ const (
 
 // instructions tells the agent what the mounts open to it hold, and how to use them.
 func instructions(config *pin.Config) string {
-	visible := slices.DeleteFunc(slices.Clone(config.Mounts), func(m pin.Mount) bool { return !slices.Contains(m.Agents, config.AgentID) })
+	visible := config.OpenMounts()
 	if len(visible) == 0 {
 		return "No image on this server is open to this agent. If one should be, tell the operator."
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/base/release"
 	"github.com/knolomcp/knolo-mcp/internal/service"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
@@ -72,7 +72,7 @@ func Open(configPath string, options Options) (*Server, error) {
 // done, answers the calls that it has accepted, and returns nil. It returns an
 // error only if a stream fails. It closes neither stream.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	identity := &mcp.Implementation{Name: "knolo", Title: "Knolo", Version: cli.Version()}
+	identity := &mcp.Implementation{Name: "knolo", Title: "Knolo", Version: release.Version()}
 	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
 	sdk := mcp.NewServer(identity, &mcp.ServerOptions{Instructions: s.instructions, Capabilities: capabilities})
 	conn := newConnection(out)

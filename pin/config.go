@@ -156,3 +156,11 @@ func (c *Config) Mount(id string) (Mount, bool) {
 	}
 	return c.Mounts[i], true
 }
+
+// OpenTo reports whether an agent may use the mount.
+func (m Mount) OpenTo(agentID string) bool { return slices.Contains(m.Agents, agentID) }
+
+// OpenMounts returns the mounts that the config's agent may use.
+func (c *Config) OpenMounts() []Mount {
+	return slices.DeleteFunc(slices.Clone(c.Mounts), func(m Mount) bool { return !m.OpenTo(c.AgentID) })
+}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -66,7 +65,7 @@ func (a *app) mount(id string) (pin.Mount, error) {
 	} else if id != "" {
 		return pin.Mount{ID: id}, nil // for the service to refuse
 	}
-	open := slices.DeleteFunc(slices.Clone(config.Mounts), func(m pin.Mount) bool { return !slices.Contains(m.Agents, config.AgentID) })
+	open := config.OpenMounts()
 	switch {
 	case len(open) == 1:
 		return open[0], nil

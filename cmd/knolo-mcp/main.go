@@ -11,6 +11,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/base/heap"
+	"github.com/knolomcp/knolo-mcp/internal/base/release"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
@@ -48,7 +49,7 @@ if a pin does not hold. Every search and read is recorded before it is answered.
   knolo-mcp --config ~/knowledge/knolo-mcp.json
   knolo-mcp verify --config knowledge/knolo-mcp.json
   knolo-mcp search "parental leave" --config knowledge/knolo-mcp.json`,
-		Version: cli.Version(),
+		Version: release.Version(),
 		RunE:    a.serve,
 	}
 	flags := root.PersistentFlags()

@@ -1,22 +1,14 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
-	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
+	"github.com/knolomcp/knolo-mcp/internal/config/checkup"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
-	"github.com/knolomcp/knolo-mcp/pin"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -27,104 +19,50 @@ func (a *app) verifyCommand() *cobra.Command {
 later. Given files, check those instead and print their digests. Exits 1 if any fails.`,
 		Example: `  knolo-mcp verify --config knowledge/knolo-mcp.json
   knolo-mcp verify handbook.knolo --json`,
-		RunE: func(cmd *cobra.Command, files []string) error {
-			v := verifier{cmd: cmd, quiet: a.json}
-			for _, file := range files {
-				v.checkFile(file)
-			}
-			if len(files) == 0 {
-				if err := a.verifyConfig(&v); err != nil {
-					return err
-				}
-			}
-			if a.json {
-				if err := cli.PrintJSON(cmd.OutOrStdout(), v.result); err != nil {
-					return err
-				}
-			}
-			if slices.ContainsFunc(v.result.Results, func(r tools.Verification) bool { return !r.Valid }) {
-				return cli.ErrReported
-			}
-			return nil
-		},
+		RunE: a.verify,
 	}
 }
 
-// A verifier reports on each image as it is checked.
-type verifier struct {
-	cmd    *cobra.Command
-	quiet  bool
-	result tools.VerifyResult
-}
-
-func (v *verifier) pass(id, sha256 string, img *image.Image) {
-	v.result.Results = append(v.result.Results, tools.Valid(id, sha256, img))
-	if !v.quiet {
-		fmt.Fprintf(v.cmd.OutOrStdout(), "ok    %s: %s\n      sha256      %s\n      state root  %s\n      policy root %s\n",
-			cli.EscapeLine(id), countOf(img.Len(), "object"), sha256, img.StateRoot(), img.PolicyRoot())
+func (a *app) verify(cmd *cobra.Command, files []string) (failure error) {
+	var all tools.VerifyResult
+	report := func(r checkup.Result) {
+		if !a.json {
+			printCheckup(cmd, r)
+		}
+		if r.Err == nil {
+			all.Results = append(all.Results, tools.Valid(r.ID, r.SHA256, r.Image))
+			return
+		}
+		all.Results, failure = append(all.Results, tools.Verification{ImageID: r.ID, Error: r.Err.Error()}), cli.ErrReported
+		cli.Report(cmd, r.Err)
 	}
-}
-
-func (v *verifier) fail(id string, err error) {
-	v.result.Results = append(v.result.Results, tools.Verification{ImageID: id, Error: err.Error()})
-	if !v.quiet {
-		fmt.Fprintf(v.cmd.OutOrStdout(), "FAIL  %s\n", cli.EscapeLine(id))
+	for _, file := range files {
+		report(checkup.File(file))
 	}
-	cli.Report(v.cmd, err)
+	if len(files) == 0 {
+		set, err := a.openConfig()
+		if err != nil {
+			return err
+		}
+		warnings, err := checkup.Config(set, report)
+		if err != nil {
+			return err
+		}
+		for _, warning := range warnings {
+			cli.Warn(cmd, warning)
+		}
+	}
+	if a.json {
+		return cmp.Or(cli.PrintJSON(cmd.OutOrStdout(), all), failure)
+	}
+	return failure
 }
 
-func (v *verifier) checkFile(path string) {
-	id := strings.TrimSuffix(filepath.Base(path), ".knolo")
-	data, sum, _, err := imagefile.Read(path, image.MaxBytes)
-	if err != nil {
-		v.fail(id, fault.New(fault.ImageUnavailable, "%v", err))
+func printCheckup(cmd *cobra.Command, r checkup.Result) {
+	if r.Err != nil {
+		fmt.Fprintf(cmd.OutOrStdout(), "FAIL  %s\n", cli.EscapeLine(r.ID))
 		return
 	}
-	switch img, err := image.Open(data, image.MaxBytes); {
-	case errors.Is(err, image.ErrTooLarge):
-		v.fail(id, fault.New(fault.ImageUnavailable, "%s: %v", path, err))
-	case err != nil:
-		v.fail(id, fault.New(fault.ImageInvalid, "%s: %v", path, err))
-	default:
-		v.pass(id, sum.Hex(), img)
-	}
-}
-
-func (a *app) verifyConfig(v *verifier) error {
-	set, err := a.openConfig()
-	if err != nil {
-		return err
-	}
-	snapshot, err := set.Snapshot()
-	if err != nil {
-		return err
-	}
-	config := snapshot.Config
-	warnings := slices.Clone(config.Warnings)
-	for _, m := range config.Mounts {
-		verified, err := snapshot.Verify(m.ID)
-		if err != nil {
-			v.fail(m.ID, err)
-			continue
-		}
-		v.pass(m.ID, m.SHA256, verified.Image)
-		if slices.Contains(m.Agents, config.AgentID) {
-			for _, warning := range configedit.PolicyWarnings(verified.Policy, m.Principal) {
-				warnings = append(warnings, fmt.Sprintf("mount %q: %s", m.ID, warning))
-			}
-		}
-	}
-	if !slices.ContainsFunc(config.Mounts, func(m pin.Mount) bool { return slices.Contains(m.Agents, config.AgentID) }) {
-		warnings = append(warnings, fmt.Sprintf("the agent %q is on no mount's agents, so every search and read will be denied", config.AgentID))
-	}
-	if err := trail.Probe(config.AuditDir); err != nil {
-		warnings = append(warnings, fmt.Sprintf("auditDir cannot be written, so every search and read will be refused: %v", err))
-	}
-	if warning := trail.FullnessWarning(config.AuditDir, config.MaxJournalBytes); warning != "" {
-		warnings = append(warnings, warning)
-	}
-	for _, warning := range warnings {
-		cli.Warn(v.cmd, warning)
-	}
-	return nil
+	fmt.Fprintf(cmd.OutOrStdout(), "ok    %s: %s\n      sha256      %s\n      state root  %s\n      policy root %s\n",
+		cli.EscapeLine(r.ID), countOf(r.Image.Len(), "object"), r.SHA256, r.Image.StateRoot(), r.Image.PolicyRoot())
 }

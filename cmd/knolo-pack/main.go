@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/release"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
@@ -48,7 +49,7 @@ Markdown, MDX, text, reStructuredText and AsciiDoc are read. Hidden files, what
 
   # In CI: fail if the documents have changed since the last pack
   knolo-pack ./docs --out ./knowledge --id handbook --check`,
-		Version: cli.Version(),
+		Version: release.Version(),
 		Args:    cobra.ArbitraryArgs,
 		RunE:    o.run,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -93,17 +92,3 @@ func Report(cmd *cobra.Command, err error) {
 
 // Warn prints "program: warning: message" on the command's standard error.
 func Warn(cmd *cobra.Command, message string) { Report(cmd, errors.New("warning: "+message)) }
-
-// version is set by the linker in release builds.
-var version string
-
-// Version returns the release's version, else the module's, else "devel".
-func Version() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version
-	}
-	return "devel"
-}

@@ -45,7 +45,7 @@ func open(v *view, id, agent string, request tools.Request) (*tools.Mount, error
 	tool := request.Tool()
 	switch config, exists := v.Config.Mount(id); {
 	case !exists:
-	case !slices.Contains(config.Agents, agent):
+	case !config.OpenTo(agent):
 		return nil, fault.New(fault.AccessDenied, "the image %q is not open to this agent; if it should be, tell the operator", id).
 			Detail("mount %q does not list the agent %q", id, agent)
 	case tool.OptIn != "" && !slices.Contains(config.Tools, tool.OptIn):

@@ -18,7 +18,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/fixtures"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/base/release"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/receipt"
@@ -101,7 +101,7 @@ func (t *Tour) ask(ctx context.Context) (err error) {
 	var log bytes.Buffer
 	server := exec.CommandContext(ctx, t.Server, "--config", t.Config)
 	server.Stderr = &log
-	client := mcp.NewClient(&mcp.Implementation{Name: "knolo-demo", Version: cli.Version()}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "knolo-demo", Version: release.Version()}, nil)
 	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
 		return fmt.Errorf("the server did not start: %w\n%s", err, &log)

@@ -15,7 +15,7 @@ const module = "github.com/knolomcp/knolo-mcp/"
 var layers = []string{
 	"internal/test/e2e internal/test/testenv cmd/knolo-mcp cmd/knolo-pack",
 	"internal/cli/demo",
-	"mcpserver",
+	"mcpserver internal/config/checkup",
 	"internal/pack",
 	"internal/pack/folder",
 	"internal/pack/*",
@@ -31,7 +31,7 @@ var layers = []string{
 	"internal/pack/imagewriter internal/files/imagefile",
 	"image",
 	"internal/audit/journal internal/base/cbor internal/cli internal/config/jsondoc",
-	"internal/config/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/parallel internal/base/text internal/files/textfile",
+	"internal/config/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/parallel internal/base/release internal/base/text internal/files/textfile",
 	"fixtures",
 }
 
@@ -86,5 +86,8 @@ func TestImportOrder(t *testing.T) {
 	linked := goList(t, "-deps", "./cmd/knolo-mcp")
 	if !slices.Contains(linked, module+"image") || slices.Contains(linked, module+"internal/pack/imagewriter") {
 		t.Error("the server must link the image reader, and not the writer")
+	}
+	if slices.Contains(goList(t, "-deps", "./mcpserver"), "github.com/spf13/cobra") {
+		t.Error("a program that embeds the server must not have to link the command line")
 	}
 }
