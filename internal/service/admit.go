@@ -11,7 +11,7 @@ import (
 // admit gives the call its mounts. One that the request names must be open to
 // it; of the others, those that are closed are left out. On an error, the
 // call's mounts are those that were loaded, for the record.
-func admit(v *view, call *tools.Call, request tools.Request) error {
+func admit(v *view, job *tools.Job, request tools.Request) error {
 	ids, tool := request.Images(), request.Tool()
 	named := len(ids) > 0
 	if !named {
@@ -21,19 +21,19 @@ func admit(v *view, call *tools.Call, request tools.Request) error {
 	}
 	var denial error
 	for _, id := range ids {
-		m, err := open(v, id, call.Caller.AgentID, request)
+		m, err := open(v, id, job.Caller.AgentID, request)
 		if !named && fault.CodeOf(err) == fault.AccessDenied {
 			denial = err
 			continue
 		}
 		if m != nil {
-			call.Mounts = append(call.Mounts, m)
+			job.Mounts = append(job.Mounts, m)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if len(call.Mounts) == 0 && tool.Record != tools.Unrecorded {
+	if len(job.Mounts) == 0 && tool.Record != tools.Unrecorded {
 		return fault.New(fault.AccessDenied, "no image is open to this agent for %s; if one should be, tell the operator", tool.Name).
 			Detail("no mount is open to %s: %w", tool.Name, errors.Unwrap(denial))
 	}

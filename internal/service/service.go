@@ -88,41 +88,41 @@ func (s *Service) Call(ctx context.Context, client string, request tools.Request
 			return tools.Answer{}, err
 		}
 	}
-	call := s.newCall(v, client)
+	job := s.newJob(v, client)
 	var answer tools.Answer
 	if failure == nil {
-		answer, failure = s.answer(ctx, v, call, request)
+		answer, failure = s.answer(ctx, v, job, request)
 	}
 	if err := ctx.Err(); err != nil {
 		return tools.Answer{}, err
 	}
-	if s.views.moved(v, call.Mounts) {
+	if s.views.moved(v, job.Mounts) {
 		// The work may have waited on an index while its mount was removed or re-pinned.
 		return s.Call(ctx, client, request)
 	}
 	if request.Tool().Record != tools.Unrecorded {
-		if err := s.recorder.Record(ctx, s.entry(request, call, answer, failure), capsOf(v.Config)); err != nil {
+		if err := s.recorder.Record(ctx, s.entry(request, job, answer, failure), capsOf(v.Config)); err != nil {
 			return tools.Answer{}, err
 		}
 	}
 	return answer, failure
 }
 
-func (s *Service) newCall(v *view, client string) *tools.Call {
-	call := &tools.Call{Settings: SettingsOf(v.Config), Caller: s.caller}
-	if call.Caller.SessionID == "" {
-		call.Caller.SessionID = text.Clip(client, maxSessionBytes)
+func (s *Service) newJob(v *view, client string) *tools.Job {
+	job := &tools.Job{Settings: SettingsOf(v.Config), Caller: s.caller}
+	if job.Caller.SessionID == "" {
+		job.Caller.SessionID = text.Clip(client, maxSessionBytes)
 	}
-	return call
+	return job
 }
 
-func (s *Service) answer(ctx context.Context, v *view, call *tools.Call, request tools.Request) (tools.Answer, error) {
-	if err := admit(v, call, request); err != nil {
+func (s *Service) answer(ctx context.Context, v *view, job *tools.Job, request tools.Request) (tools.Answer, error) {
+	if err := admit(v, job, request); err != nil {
 		return tools.Answer{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
-	answer, err := call.Answer(ctx, request)
+	answer, err := job.Answer(ctx, request)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return tools.Answer{}, fault.New(fault.QueryInvalid, "the call was stopped after %.0f s; simplify it, or narrow it to one image or path", s.patience.Seconds())
 	} else if err != nil {
@@ -131,11 +131,11 @@ func (s *Service) answer(ctx context.Context, v *view, call *tools.Call, request
 	return answer, nil
 }
 
-func (s *Service) entry(request tools.Request, call *tools.Call, answer tools.Answer, failure error) *trail.Call {
+func (s *Service) entry(request tools.Request, job *tools.Job, answer tools.Answer, failure error) *trail.Call {
 	entry := &trail.Call{
-		Caller: call.Caller, Via: string(s.via), Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: trail.OK,
-		Limits: call.Limits, Pins: pinsOf(call.Mounts), Disclosed: call.Disclosed, DeniedItems: call.DeniedItems,
-		ReplyVersion: call.Version, ReadID: call.ID, Receipts: call.Receipts,
+		Caller: job.Caller, Via: string(s.via), Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: trail.OK,
+		Limits: job.Limits, Pins: pinsOf(job.Mounts), Disclosed: job.Disclosed, DeniedItems: job.DeniedItems,
+		ReplyVersion: job.Version, ReadID: job.ID, Receipts: job.Receipts,
 	}
 	if failure != nil {
 		entry.Outcome = string(fault.From(failure).Code)

@@ -18,12 +18,12 @@ import (
 // A watched search lets a test act while the work is under way.
 type watched struct {
 	*tools.Search
-	during func(*tools.Call)
+	during func(*tools.Job)
 }
 
-func (w watched) Run(ctx context.Context, c *tools.Call) (tools.Result, error) {
-	w.during(c)
-	return w.Search.Run(ctx, c)
+func (w watched) Run(ctx context.Context, j *tools.Job) (tools.Result, error) {
+	w.during(j)
+	return w.Search.Run(ctx, j)
 }
 
 func twoMounts(t *testing.T) (*testenv.Site, *Service) {
@@ -43,7 +43,7 @@ func twoMounts(t *testing.T) (*testenv.Site, *Service) {
 
 func TestAMountRemovedDuringACallIsNotServed(t *testing.T) {
 	site, s := twoMounts(t)
-	remove := func(*tools.Call) { site.Mounts = site.Mounts[:1]; site.Save() }
+	remove := func(*tools.Job) { site.Mounts = site.Mounts[:1]; site.Save() }
 	answer, err := s.Call(t.Context(), "", watched{&tools.Search{Query: "leave", ImageIDs: []string{"moving"}}, remove})
 	if fault.CodeOf(err) != fault.ImageUnavailable || answer.JSON != nil {
 		t.Errorf("got %s, %v", answer.JSON, err)
@@ -53,7 +53,7 @@ func TestAMountRemovedDuringACallIsNotServed(t *testing.T) {
 func TestACancelledCallGivesAndRecordsNothing(t *testing.T) {
 	site, s := twoMounts(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	if answer, err := s.Call(ctx, "", watched{&tools.Search{Query: "leave"}, func(*tools.Call) { cancel() }}); err == nil || answer.JSON != nil {
+	if answer, err := s.Call(ctx, "", watched{&tools.Search{Query: "leave"}, func(*tools.Job) { cancel() }}); err == nil || answer.JSON != nil {
 		t.Errorf("got %s, %v", answer.JSON, err)
 	}
 	for entry, err := range trail.Entries(t.Context(), site.AuditDir) {
@@ -77,7 +77,7 @@ func TestRepinsKeepOtherIndexesAndFreeOldImages(t *testing.T) {
 	var images []weak.Pointer[image.Image]
 	for n := range 100 {
 		site.Mount("moving", testenv.AllowAll, testenv.Chunk(fmt.Sprint("leave ", n)))
-		_, err := s.Call(t.Context(), "", watched{&tools.Search{Query: "leave"}, func(c *tools.Call) {
+		_, err := s.Call(t.Context(), "", watched{&tools.Search{Query: "leave"}, func(c *tools.Job) {
 			steady[c.Mounts[0].Indexes] = true
 			images = append(images, weak.Make(c.Mounts[1].Image))
 		}})

@@ -38,11 +38,11 @@ func itemError(failure error) (string, error) {
 
 // answered notes how an item in the reply fared. If it makes every item of the
 // batch a denial, that is the whole call's error.
-func (c *Call) answered(item, items int, failure error) error {
+func (j *Job) answered(item, items int, failure error) error {
 	if fault.CodeOf(failure) != fault.AccessDenied {
 		return nil
 	}
-	if c.DeniedItems = append(c.DeniedItems, item); len(c.DeniedItems) < items {
+	if j.DeniedItems = append(j.DeniedItems, item); len(j.DeniedItems) < items {
 		return nil
 	}
 	return failure

@@ -84,24 +84,24 @@ func (r *Cite) Check(s Settings) error {
 }
 
 // Run implements Request. A position's item is a quotation.
-func (r *Cite) Run(ctx context.Context, c *Call) (Result, error) {
-	pages, from, err := c.newPager(r.Cursor, Encode(r.Citations))
+func (r *Cite) Run(ctx context.Context, j *Job) (Result, error) {
+	pages, from, err := j.newPager(r.Cursor, Encode(r.Citations))
 	if err != nil {
 		return nil, err
 	}
 	result := &CiteResult{Citations: []Citation{}}
-	pages.begin(result, &result.Page, c.readID())
+	pages.begin(result, &result.Page, j.readID())
 	emptyRoom := pages.left
 	for i := from.item; i < len(r.Citations); i++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		q := r.Citations[i]
-		m := c.mount(q.ImageID)
+		m := j.mount(q.ImageID)
 		citation := Citation{ImageID: m.ID, ObjectID: text.Clip(q.ObjectID, 80)}
 		object, failure := m.readable(q.ObjectID)
 		if failure == nil {
-			citation.judge(m, m.Image.Object(object), q.Quote, c.MaxExcerptBytes, emptyRoom)
+			citation.judge(m, m.Image.Object(object), q.Quote, j.MaxExcerptBytes, emptyRoom)
 		} else if citation.Error, err = itemError(failure); err != nil {
 			return nil, err
 		}
@@ -110,8 +110,8 @@ func (r *Cite) Run(ctx context.Context, c *Call) (Result, error) {
 		}
 		result.Citations = append(result.Citations, citation)
 		if failure == nil {
-			c.disclose(m, m.Image.Object(object), citation.Start, citation.End)
-		} else if err := c.answered(i, len(r.Citations), failure); err != nil {
+			j.disclose(m, m.Image.Object(object), citation.Start, citation.End)
+		} else if err := j.answered(i, len(r.Citations), failure); err != nil {
 			return nil, err
 		}
 	}

@@ -64,8 +64,8 @@ func (r *Get) Check(Settings) error {
 }
 
 // Run implements Request.
-func (r *Get) Run(_ context.Context, c *Call) (Result, error) {
-	m := c.Mounts[0]
+func (r *Get) Run(_ context.Context, j *Job) (Result, error) {
+	m := j.Mounts[0]
 	if err := m.requireStateRoot(r.StateRoot); err != nil {
 		return nil, err
 	}
@@ -79,13 +79,13 @@ func (r *Get) Run(_ context.Context, c *Call) (Result, error) {
 	if end > size || start > end || start == end && size > 0 {
 		return nil, invalid("the range %d to %d is not within the object's %d bytes; start must be below end, and end at most the size", start, end, size)
 	}
-	start, end = text.Narrow(o.Bytes, start, min(end, start+c.MaxExcerptBytes))
+	start, end = text.Narrow(o.Bytes, start, min(end, start+j.MaxExcerptBytes))
 	if !utf8.Valid(o.Bytes[start:end]) {
 		return nil, notText(o)
 	}
-	c.disclose(m, o, start, end)
+	j.disclose(m, o, start, end)
 	return &GetResult{
 		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: sourceOf(o), Content: string(o.Bytes[start:end]),
-		Start: start, End: end, Size: size, StateRoot: m.Image.StateRoot(), ReceiptID: c.readID(),
+		Start: start, End: end, Size: size, StateRoot: m.Image.StateRoot(), ReceiptID: j.readID(),
 	}, nil
 }

@@ -94,24 +94,24 @@ func (r *Grep) Check(s Settings) error {
 
 // Run implements Request. A position's item is a stretch, and its offset is
 // where a line starts in it.
-func (r *Grep) Run(ctx context.Context, c *Call) (Result, error) {
+func (r *Grep) Run(ctx context.Context, j *Job) (Result, error) {
 	question := *r
 	question.Limit, question.Cursor = nil, ""
-	pages, from, err := c.newPager(r.Cursor, Encode(question))
+	pages, from, err := j.newPager(r.Cursor, Encode(question))
 	if err != nil {
 		return nil, err
 	}
-	stretches, err := c.stretchesUnder(ctx, r.Path)
+	stretches, err := j.stretchesUnder(ctx, r.Path)
 	if err != nil {
 		return nil, err
 	}
 	limit := min(valueOr(r.Limit, defaultGrepLimit), maxGrepLimit)
-	lines, err := r.scan(ctx, stretches, from, limit+1, min(maxLineBytes, c.MaxReplyBytes/10))
+	lines, err := r.scan(ctx, stretches, from, limit+1, min(maxLineBytes, j.MaxReplyBytes/10))
 	if err != nil {
 		return nil, err
 	}
 	result := &GrepResult{Matches: []GrepMatch{}}
-	pages.begin(result, &result.Page, c.readID())
+	pages.begin(result, &result.Page, j.readID())
 	for i, line := range lines {
 		s := stretches[line.at.item]
 		match := s.describe(line)
@@ -120,7 +120,7 @@ func (r *Grep) Run(ctx context.Context, c *Call) (Result, error) {
 		}
 		result.Matches = append(result.Matches, match)
 		for o, span := range s.parts(line.start, line.start+len(line.shown)) {
-			c.disclose(s.mount, o, span[0], span[1])
+			j.disclose(s.mount, o, span[0], span[1])
 		}
 	}
 	return result, pages.finish()

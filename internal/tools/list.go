@@ -82,12 +82,12 @@ func (r *List) Check(Settings) error {
 
 // Run implements Request. A position's item is a document, and its part is 0
 // for the document's own line and n for the nth section of its outline.
-func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
-	pages, from, err := c.newPager(r.Cursor, Encode(List{ImageID: r.ImageID, Path: r.Path}))
+func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
+	pages, from, err := j.newPager(r.Cursor, Encode(List{ImageID: r.ImageID, Path: r.Path}))
 	if err != nil {
 		return nil, err
 	}
-	docs, err := c.documentsUnder(ctx, r.Path)
+	docs, err := j.documentsUnder(ctx, r.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -96,9 +96,9 @@ func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
 		result.Outline = []Section{}
 	}
 	if from == (position{}) && len(docs) > longListing {
-		result.Folders = c.foldersOf(docs, r.Path)
+		result.Folders = j.foldersOf(docs, r.Path)
 	}
-	pages.begin(result, &result.Page, c.readID())
+	pages.begin(result, &result.Page, j.readID())
 	for i := from.item; i < len(docs); i, from.part = i+1, 0 {
 		doc := docs[i]
 		if from.part == 0 {
@@ -107,7 +107,7 @@ func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
 				return result, pages.stopAt(position{item: i})
 			}
 			result.Documents = append(result.Documents, line)
-			c.disclosePath(doc.mount, line.Path)
+			j.disclosePath(doc.mount, line.Path)
 		}
 		if doc.Path != r.Path {
 			continue
@@ -118,7 +118,7 @@ func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
 				return result, pages.stopAt(position{item: i, part: n})
 			}
 			result.Outline = append(result.Outline, sections[n-1])
-			c.disclose(doc.mount, sections[n-1].first, 0, 0)
+			j.disclose(doc.mount, sections[n-1].first, 0, 0)
 		}
 	}
 	return result, pages.finish()
@@ -126,12 +126,12 @@ func (r *List) Run(ctx context.Context, c *Call) (Result, error) {
 
 // foldersOf counts the documents in each folder directly under prefix. It lists
 // the folders that fit in a quarter of a reply.
-func (c *Call) foldersOf(docs []located, prefix string) (folders []Folder) {
+func (j *Job) foldersOf(docs []located, prefix string) (folders []Folder) {
 	depth := 0
 	if prefix != "" {
 		depth = len(strings.TrimSuffix(prefix, "/")) + 1
 	}
-	room, listed := c.MaxReplyBytes/4, map[Folder]int{}
+	room, listed := j.MaxReplyBytes/4, map[Folder]int{}
 	for _, doc := range docs {
 		slash := strings.IndexByte(doc.Path[min(depth, len(doc.Path)):], '/')
 		if slash < 0 {
@@ -143,7 +143,7 @@ func (c *Call) foldersOf(docs []located, prefix string) (folders []Folder) {
 				break
 			}
 			listed[key], folders = len(folders), append(folders, key)
-			c.disclosePath(doc.mount, key.Path)
+			j.disclosePath(doc.mount, key.Path)
 		}
 		folders[listed[key]].Documents++
 	}

@@ -47,8 +47,8 @@ func NewIndexes(img *image.Image) *Indexes {
 	}
 }
 
-// Source returns the image that these are the indexes of.
-func (x *Indexes) Source() *image.Image { return x.of }
+// Of returns the image that these are the indexes of.
+func (x *Indexes) Of() *image.Image { return x.of }
 
 // lazily runs build once, in the background, so that a caller can stop waiting
 // without wasting the work.

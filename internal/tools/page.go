@@ -56,9 +56,9 @@ var errBadCursor = invalid("cursor is not from this request; repeat the earlier 
 
 // newPager returns a pager, and the position that the caller's cursor stands
 // for. question is the part of the request that positions depend on.
-func (c *Call) newPager(given string, question []byte) (*pager, position, error) {
-	p := &pager{maxBytes: c.MaxReplyBytes}
-	for _, m := range c.Mounts {
+func (j *Job) newPager(given string, question []byte) (*pager, position, error) {
+	p := &pager{maxBytes: j.MaxReplyBytes}
+	for _, m := range j.Mounts {
 		p.roots = append(p.roots, StateRoot{m.ID, m.Image.StateRoot()})
 	}
 	questionSum, imagesSum := sha256.Sum256(question), sha256.Sum256(Encode(p.roots))

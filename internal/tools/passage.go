@@ -20,7 +20,7 @@ var (
 // room. Chunks that do not adjoin are kept apart by a line break. It returns no
 // passage if no text fits, and as rest where to go on if not all of it does,
 // or after a chunk that is not text.
-func (c *Call) fillPassage(m *Mount, selection document.Selection, from position, room int) (passage *Passage, rest *position, err error) {
+func (j *Job) fillPassage(m *Mount, selection document.Selection, from position, room int) (passage *Passage, rest *position, err error) {
 	if from.part >= selection.Len() {
 		return nil, nil, errBadCursor
 	}
@@ -64,7 +64,7 @@ func (c *Call) fillPassage(m *Mount, selection document.Selection, from position
 		} else {
 			passage.Locator = spanLocators(passage.Locator, locator)
 		}
-		c.disclose(m, o, start, end)
+		j.disclose(m, o, start, end)
 	}
 	if len(passage.ObjectIDs) == 0 {
 		return nil, nil, nil

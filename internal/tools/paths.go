@@ -21,18 +21,18 @@ type located struct {
 }
 
 // documentsUnder is documents, except that a prefix that names nothing is NOT_FOUND.
-func (c *Call) documentsUnder(ctx context.Context, prefix string) ([]located, error) {
-	found, err := c.documents(ctx, prefix)
+func (j *Job) documentsUnder(ctx context.Context, prefix string) ([]located, error) {
+	found, err := j.documents(ctx, prefix)
 	if err == nil && len(found) == 0 && prefix != "" {
-		return nil, c.unknownPath(ctx, prefix, c.Mounts...)
+		return nil, j.unknownPath(ctx, prefix, j.Mounts...)
 	}
 	return found, err
 }
 
 // documents returns those of all the call's mounts under a prefix, by path and then by mount.
-func (c *Call) documents(ctx context.Context, prefix string) ([]located, error) {
+func (j *Job) documents(ctx context.Context, prefix string) ([]located, error) {
 	var found []located
-	for _, m := range c.Mounts {
+	for _, m := range j.Mounts {
 		catalog, err := m.catalog(ctx)
 		if err != nil {
 			return nil, err
@@ -59,7 +59,7 @@ type suggestion struct {
 
 // unknownPath returns NOT_FOUND with the nearest paths. Naming paths is listing
 // them, so only mounts that the principal may query make suggestions.
-func (c *Call) unknownPath(ctx context.Context, wanted string, mounts ...*Mount) error {
+func (j *Job) unknownPath(ctx context.Context, wanted string, mounts ...*Mount) error {
 	var nearest []suggestion
 	problem := "is not the path of a document or folder"
 	for _, m := range mounts {
@@ -84,7 +84,7 @@ func (c *Call) unknownPath(ctx context.Context, wanted string, mounts ...*Mount)
 	slices.SortStableFunc(nearest, func(a, b suggestion) int { return cmp.Compare(a.distance, b.distance) })
 	var quoted []string
 	for _, s := range nearest[:min(len(nearest), maxSuggestions)] {
-		c.disclosePath(s.mount, s.path)
+		j.disclosePath(s.mount, s.path)
 		quoted = append(quoted, strconv.Quote(s.path))
 	}
 	advice := "use a path exactly as a search returned it"

@@ -83,9 +83,9 @@ func (r *Query) Permit(m *Mount) error {
 }
 
 // Run implements Request.
-func (r *Query) Run(ctx context.Context, c *Call) (Result, error) {
-	m := c.Mounts[0]
-	pages, from, err := c.newPager(r.Cursor, Encode(r.plan))
+func (r *Query) Run(ctx context.Context, j *Job) (Result, error) {
+	m := j.Mounts[0]
+	pages, from, err := j.newPager(r.Cursor, Encode(r.plan))
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (r *Query) Run(ctx context.Context, c *Call) (Result, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	sealed, err := c.addReceipt(m, r.EQL, Encode(r.plan), hits, nil)
+	sealed, err := j.addReceipt(m, r.EQL, Encode(r.plan), hits, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -110,13 +110,13 @@ func (r *Query) Run(ctx context.Context, c *Call) (Result, error) {
 			return result, pages.stopAt(position{item: i})
 		}
 		result.Hits = append(result.Hits, hit)
-		c.disclose(m, m.Image.Object(hits[i].Object), 0, 0)
+		j.disclose(m, m.Image.Object(hits[i].Object), 0, 0)
 	}
 	return result, pages.finish()
 }
 
 // addReceipt seals the receipt of one plan's hits in one mount.
-func (c *Call) addReceipt(m *Mount, query string, plan []byte, hits []eql.Hit, returned []receipt.Range) (*receipt.Receipt, error) {
+func (j *Job) addReceipt(m *Mount, query string, plan []byte, hits []eql.Hit, returned []receipt.Range) (*receipt.Receipt, error) {
 	recorded := make([]receipt.Hit, len(hits))
 	for i, hit := range hits {
 		o := m.Image.Object(hit.Object)
@@ -130,9 +130,9 @@ func (c *Call) addReceipt(m *Mount, query string, plan []byte, hits []eql.Hit, r
 		return nil, err
 	}
 	sealed := &receipt.Receipt{
-		ReceiptID: c.ID, ImageID: m.ID, ByteSHA256: m.SHA256, StateRoot: result.StateRoot, Caller: c.Caller, Query: query,
+		ReceiptID: j.ID, ImageID: m.ID, ByteSHA256: m.SHA256, StateRoot: result.StateRoot, Caller: j.Caller, Query: query,
 		QueryResult: result, Authorization: receipt.Authorize(result, m.Policy, m.Principal, policy.Query), Returned: returned,
 	}
-	c.Receipts = append(c.Receipts, sealed)
+	j.Receipts = append(j.Receipts, sealed)
 	return sealed, sealed.Seal()
 }

@@ -99,17 +99,17 @@ func (r *Read) Check(Settings) error {
 
 // Run implements Request. A position's item is a request, its part a piece of
 // that request's selection, and its offset the bytes of the piece already sent.
-func (r *Read) Run(ctx context.Context, c *Call) (Result, error) {
-	pages, from, err := c.newPager(r.Cursor, Encode(r.Requests))
+func (r *Read) Run(ctx context.Context, j *Job) (Result, error) {
+	pages, from, err := j.newPager(r.Cursor, Encode(r.Requests))
 	if err != nil {
 		return nil, err
 	}
 	result := &ReadResult{Passages: []Passage{}}
-	pages.begin(result, &result.Page, c.readID())
+	pages.begin(result, &result.Page, j.readID())
 	for from.item < len(r.Requests) {
 		q := r.Requests[from.item]
-		disclosed := len(c.Disclosed)
-		passage, rest, failure := q.read(ctx, c, from, pages.left)
+		disclosed := len(j.Disclosed)
+		passage, rest, failure := q.read(ctx, j, from, pages.left)
 		if failure != nil {
 			passage = &Passage{Request: from.item, ImageID: q.ImageID, ObjectIDs: []image.Digest{}}
 			if passage.Error, err = itemError(failure); err != nil {
@@ -117,11 +117,11 @@ func (r *Read) Run(ctx context.Context, c *Call) (Result, error) {
 			}
 		}
 		if passage == nil || !pages.take(sizeOf(passage)) {
-			c.Disclosed = c.Disclosed[:disclosed]
+			j.Disclosed = j.Disclosed[:disclosed]
 			return result, pages.stopAt(from)
 		}
 		result.Passages = append(result.Passages, *passage)
-		if err := c.answered(from.item, len(r.Requests), failure); err != nil {
+		if err := j.answered(from.item, len(r.Requests), failure); err != nil {
 			return nil, err
 		}
 		switch {
@@ -138,24 +138,24 @@ func (r *Read) Run(ctx context.Context, c *Call) (Result, error) {
 
 // read returns as much of the passage as fits in room, or nil if nothing does.
 // rest is where to go on if that is not all of it.
-func (q PassageRequest) read(ctx context.Context, c *Call, from position, room int) (passage *Passage, rest *position, err error) {
-	m := c.mount(q.ImageID)
-	selection, err := q.locate(ctx, c, m)
+func (q PassageRequest) read(ctx context.Context, j *Job, from position, room int) (passage *Passage, rest *position, err error) {
+	m := j.mount(q.ImageID)
+	selection, err := q.locate(ctx, j, m)
 	if err != nil {
 		return nil, nil, err
 	}
-	return c.fillPassage(m, selection.Widen(q.Before, q.After), from, room)
+	return j.fillPassage(m, selection.Widen(q.Before, q.After), from, room)
 }
 
 // locate selects what the request names. Lines are always the document's, also
 // when an objectId says which document that is.
-func (q PassageRequest) locate(ctx context.Context, c *Call, m *Mount) (document.Selection, error) {
+func (q PassageRequest) locate(ctx context.Context, j *Job, m *Mount) (document.Selection, error) {
 	if q.StateRoot != "" {
 		if err := m.requireStateRoot(q.StateRoot); err != nil {
 			return document.Selection{}, err
 		}
 	}
-	chunks, object, err := q.chunks(ctx, c, m)
+	chunks, object, err := q.chunks(ctx, j, m)
 	switch {
 	case err != nil:
 		return document.Selection{}, err
@@ -169,7 +169,7 @@ func (q PassageRequest) locate(ctx context.Context, c *Call, m *Mount) (document
 }
 
 // chunks returns the request's document. An object that is part of none is its own.
-func (q PassageRequest) chunks(ctx context.Context, c *Call, m *Mount) (chunks []document.Chunk, object int, err error) {
+func (q PassageRequest) chunks(ctx context.Context, j *Job, m *Mount) (chunks []document.Chunk, object int, err error) {
 	path := q.Path
 	if q.ObjectID != "" {
 		if object, err = m.readable(q.ObjectID); err != nil {
@@ -188,7 +188,7 @@ func (q PassageRequest) chunks(ctx context.Context, c *Call, m *Mount) (chunks [
 	}
 	doc, found := catalog.Find(path)
 	if !found {
-		return nil, 0, c.unknownPath(ctx, path, m)
+		return nil, 0, j.unknownPath(ctx, path, m)
 	}
 	return doc.Chunks, object, nil
 }

@@ -125,33 +125,33 @@ type excerpt struct {
 }
 
 // Run implements Request.
-func (r *Search) Run(ctx context.Context, c *Call) (Result, error) {
+func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 	find := r.findSubstrings
-	if c.Ranked {
+	if j.Ranked {
 		find = r.findRanked
 	}
-	found, err := find(ctx, c, min(valueOr(r.Limit, c.MaxHits), c.MaxHits))
+	found, err := find(ctx, j, min(valueOr(r.Limit, j.MaxHits), j.MaxHits))
 	if err != nil {
 		return nil, err
 	}
 
-	returned := make([][]receipt.Range, len(c.Mounts))
+	returned := make([][]receipt.Range, len(j.Mounts))
 	var shown []excerpt
 	for _, e := range found.excerpts {
-		if o := c.Mounts[e.mount].Image.Object(e.object); utf8.Valid(o.Bytes[e.start:e.end]) {
+		if o := j.Mounts[e.mount].Image.Object(e.object); utf8.Valid(o.Bytes[e.start:e.end]) {
 			shown = append(shown, e)
 			returned[e.mount] = append(returned[e.mount], receipt.Range{ObjectID: o.ID, Start: e.start, End: e.end})
 		}
 	}
 	result := &SearchResult{Version: 1, Hits: make([]SearchHit, len(shown)), UnmatchedTerms: found.unmatched}
 	if len(shown) == 0 && r.Path != "" {
-		if docs, err := c.documents(ctx, r.Path); err == nil && len(docs) == 0 {
+		if docs, err := j.documents(ctx, r.Path); err == nil && len(docs) == 0 {
 			result.Note = "No document or folder has that path. Search without it, and take paths from the hits."
 		}
 	}
 	plan := Encode(found.plan)
-	for i, m := range c.Mounts {
-		sealed, err := c.addReceipt(m, r.Query, plan, found.own[i], returned[i])
+	for i, m := range j.Mounts {
+		sealed, err := j.addReceipt(m, r.Query, plan, found.own[i], returned[i])
 		if err != nil {
 			return nil, err
 		}
@@ -159,9 +159,9 @@ func (r *Search) Run(ctx context.Context, c *Call) (Result, error) {
 		result.Receipts = append(result.Receipts, SearchReceipt{m.ID, sealed.ReceiptID, q.StateRoot, q.PlanRoot, q.ResultRoot})
 	}
 	for i, e := range shown {
-		m, proof := c.Mounts[e.mount], result.Receipts[e.mount]
+		m, proof := j.Mounts[e.mount], result.Receipts[e.mount]
 		o := m.Image.Object(e.object)
-		c.disclose(m, o, e.start, e.end)
+		j.disclose(m, o, e.start, e.end)
 		result.Hits[i] = SearchHit{
 			ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: sourceOf(o), Match: e.match,
 			Excerpt: string(o.Bytes[e.start:e.end]), Start: e.start, End: e.end,
@@ -171,25 +171,25 @@ func (r *Search) Run(ctx context.Context, c *Call) (Result, error) {
 	return result, nil
 }
 
-func (r *Search) findSubstrings(ctx context.Context, c *Call, limit int) (ranking, error) {
+func (r *Search) findSubstrings(ctx context.Context, j *Job, limit int) (ranking, error) {
 	found := ranking{plan: eql.SearchPlan(r.Query, limit)}
-	for i, m := range c.Mounts {
+	for i, m := range j.Mounts {
 		hits, err := eql.Run(ctx, m.Image, found.plan)
 		if err != nil {
 			return ranking{}, err
 		}
 		found.own = append(found.own, hits)
 		for _, hit := range hits {
-			_, end := text.Narrow(m.Image.Object(hit.Object).Bytes, 0, c.MaxExcerptBytes)
+			_, end := text.Narrow(m.Image.Object(hit.Object).Bytes, 0, j.MaxExcerptBytes)
 			found.excerpts = append(found.excerpts, excerpt{mount: i, object: hit.Object, end: end})
 		}
 	}
 	return found, nil
 }
 
-func (r *Search) findRanked(ctx context.Context, c *Call, limit int) (ranking, error) {
-	sources := make([]search.Source, len(c.Mounts))
-	for i, m := range c.Mounts {
+func (r *Search) findRanked(ctx context.Context, j *Job, limit int) (ranking, error) {
+	sources := make([]search.Source, len(j.Mounts))
+	for i, m := range j.Mounts {
 		index, err := m.index(ctx)
 		if err != nil {
 			return ranking{}, err
@@ -213,10 +213,10 @@ func (r *Search) findRanked(ctx context.Context, c *Call, limit int) (ranking, e
 			e.match = "all"
 		}
 		// A window that follows the query would let query alone walk through a whole chunk.
-		if m := c.Mounts[hit.Source]; m.allows(policy.Read, document.ChunkKind) {
-			e.start, e.end = result.Excerpt(hit, c.MaxExcerptBytes)
+		if m := j.Mounts[hit.Source]; m.allows(policy.Read, document.ChunkKind) {
+			e.start, e.end = result.Excerpt(hit, j.MaxExcerptBytes)
 		} else {
-			e.start, e.end = text.Narrow(m.Image.Object(hit.Object).Bytes, 0, c.MaxExcerptBytes)
+			e.start, e.end = text.Narrow(m.Image.Object(hit.Object).Bytes, 0, j.MaxExcerptBytes)
 		}
 		found.excerpts = append(found.excerpts, e)
 	}

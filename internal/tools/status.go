@@ -50,9 +50,9 @@ func (*Status) Permit(*Mount) error { return nil }
 func (*Status) Check(Settings) error { return nil }
 
 // Run implements Request.
-func (*Status) Run(ctx context.Context, c *Call) (Result, error) {
+func (*Status) Run(ctx context.Context, j *Job) (Result, error) {
 	result := &StatusResult{Mounts: []MountStatus{}}
-	for _, m := range c.Mounts {
+	for _, m := range j.Mounts {
 		status := MountStatus{
 			ImageID: m.ID, StateRoot: m.Image.StateRoot(), Source: "local", Status: "ready",
 			Description: m.Description, Tools: append([]string{}, m.Tools...),

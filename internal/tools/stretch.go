@@ -18,8 +18,8 @@ type stretch struct {
 
 // stretchesUnder returns the stretches under a prefix, by path and line. Without
 // a prefix, the chunks that have no path follow.
-func (c *Call) stretchesUnder(ctx context.Context, prefix string) ([]stretch, error) {
-	docs, err := c.documentsUnder(ctx, prefix)
+func (j *Job) stretchesUnder(ctx context.Context, prefix string) ([]stretch, error) {
+	docs, err := j.documentsUnder(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func (c *Call) stretchesUnder(ctx context.Context, prefix string) ([]stretch, er
 	for _, doc := range docs {
 		stretches = appendStretches(stretches, doc.mount, doc.Chunks)
 	}
-	for _, m := range c.Mounts {
+	for _, m := range j.Mounts {
 		catalog, err := m.catalog(ctx)
 		if err != nil {
 			return nil, err

@@ -2,7 +2,7 @@
 // I/O and keeps no record: the service decides which mounts a call may use, and
 // records the answer before anyone sees it.
 //
-// An answer depends on nothing but its request and its Call, so that an audit
+// An answer depends on nothing but its request and its Job, so that an audit
 // can compute it again. The journal holds the digest of each reading tool's
 // reply, so a change to those replies needs a new [ReplyVersion].
 package tools
@@ -97,8 +97,8 @@ type Request interface {
 	Images() []string
 	// Permit refuses a mount whose policy denies the request, whatever it would find.
 	Permit(*Mount) error
-	// Run returns the result, and notes in the Call all that it discloses.
-	Run(context.Context, *Call) (Result, error)
+	// Run returns the result, and notes in the Job all that it discloses.
+	Run(context.Context, *Job) (Result, error)
 }
 
 // A Result is one of this package's result types.

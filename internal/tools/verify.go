@@ -58,9 +58,9 @@ func (*Verify) Permit(*Mount) error { return nil }
 func (*Verify) Check(Settings) error { return nil }
 
 // Run implements Request. The work was done in loading the mounts from disk.
-func (*Verify) Run(_ context.Context, c *Call) (Result, error) {
+func (*Verify) Run(_ context.Context, j *Job) (Result, error) {
 	result := &VerifyResult{Results: []Verification{}}
-	for _, m := range c.Mounts {
+	for _, m := range j.Mounts {
 		result.Results = append(result.Results, Valid(m.ID, m.SHA256, m.Image))
 	}
 	return result, nil

@@ -22,7 +22,7 @@ func (s *Shelf) rerun(ctx context.Context, e *trail.Entry, tool *tools.Tool) ([]
 	if tool.Record != tools.ByReply || len(e.Arguments) == 0 || len(e.IDs()) != 1 || len(e.Pins) == 0 {
 		return nil, errors.New("the call cannot be run again: its arguments, id or pins were not kept")
 	}
-	call, err := s.callOf(e)
+	job, err := s.jobOf(e)
 	if err != nil {
 		return nil, err
 	}
@@ -31,17 +31,17 @@ func (s *Shelf) rerun(ctx context.Context, e *trail.Entry, tool *tools.Tool) ([]
 			return nil, err
 		}
 	}
-	answer, err := answerAgain(ctx, call, tool.New(), e.Arguments)
+	answer, err := answerAgain(ctx, job, tool.New(), e.Arguments)
 	switch reply := image.Digest(sha256.Sum256(answer.JSON)); {
 	case fault.CodeOf(err) != "":
 		return nil, mismatchf("the call was answered, but run again it is refused: %w", err)
 	case err != nil:
 		return nil, err
-	case !slices.EqualFunc(call.Receipts, e.Receipts, func(a, b *receipt.Receipt) bool { return a.Query == b.Query }):
+	case !slices.EqualFunc(job.Receipts, e.Receipts, func(a, b *receipt.Receipt) bool { return a.Query == b.Query }):
 		return nil, mismatchf("its receipt is not of the query in its entry's arguments")
-	case !slices.Equal(call.DeniedItems, e.DeniedItems):
+	case !slices.Equal(job.DeniedItems, e.DeniedItems):
 		return nil, mismatchf("the policy denies other items than its entry says")
-	case !slices.Equal(call.Disclosed, e.Disclosed):
+	case !slices.Equal(job.Disclosed, e.Disclosed):
 		return nil, mismatchf("run again, the call discloses other objects or ranges than the entry lists")
 	case reply != e.Reply:
 		return nil, mismatchf("run again, the call's reply has the digest %s, not %s", reply, e.Reply)
@@ -49,12 +49,12 @@ func (s *Shelf) rerun(ctx context.Context, e *trail.Entry, tool *tools.Tool) ([]
 	return answer.JSON, nil
 }
 
-// callOf returns what the entry's request ran in.
-func (s *Shelf) callOf(e *trail.Entry) (*tools.Call, error) {
+// jobOf returns what the entry's request ran in.
+func (s *Shelf) jobOf(e *trail.Entry) (*tools.Job, error) {
 	if min(e.Limits.MaxExcerptBytes, e.Limits.MaxReplyBytes) < 1 {
 		return nil, mismatchf("its limits are not ones that a config allows")
 	}
-	call := &tools.Call{Settings: tools.Settings{Limits: e.Limits, Version: cmp.Or(e.ReplyVersion, 1)}, Caller: e.Caller, ID: e.IDs()[0]}
+	job := &tools.Job{Settings: tools.Settings{Limits: e.Limits, Version: cmp.Or(e.ReplyVersion, 1)}, Caller: e.Caller, ID: e.IDs()[0]}
 	for _, p := range e.Pins {
 		img, err := s.pinned(p)
 		if err != nil {
@@ -65,26 +65,26 @@ func (s *Shelf) callOf(e *trail.Entry) (*tools.Call, error) {
 			return nil, err
 		}
 		config := pin.Mount{ID: p.ImageID, SHA256: p.ByteSHA256, StateRoot: p.StateRoot, Principal: p.Principal}
-		call.Mounts = append(call.Mounts, &tools.Mount{Verified: &pin.Verified{Mount: config, Image: img.Image, Policy: rules}, Indexes: img.indexes})
+		job.Mounts = append(job.Mounts, &tools.Mount{Verified: &pin.Verified{Mount: config, Image: img.Image, Policy: rules}, Indexes: img.indexes})
 	}
-	return call, nil
+	return job, nil
 }
 
 // answerAgain takes a request through the steps that the service did.
-func answerAgain(ctx context.Context, call *tools.Call, request tools.Request, arguments []byte) (tools.Answer, error) {
+func answerAgain(ctx context.Context, job *tools.Job, request tools.Request, arguments []byte) (tools.Answer, error) {
 	if err := json.Unmarshal(arguments, request); err != nil {
 		return tools.Answer{}, mismatchf("its arguments are malformed: %w", err)
 	}
-	err := request.Check(call.Settings)
-	for i := 0; err == nil && i < len(call.Mounts); i++ {
-		err = request.Permit(call.Mounts[i])
+	err := request.Check(job.Settings)
+	for i := 0; err == nil && i < len(job.Mounts); i++ {
+		err = request.Permit(job.Mounts[i])
 	}
 	if err != nil {
 		return tools.Answer{}, err
 	}
 	named := request.Images()
-	if len(named) > 0 && !slices.EqualFunc(named, call.Mounts, func(id string, m *tools.Mount) bool { return id == m.ID }) {
+	if len(named) > 0 && !slices.EqualFunc(named, job.Mounts, func(id string, m *tools.Mount) bool { return id == m.ID }) {
 		return tools.Answer{}, mismatchf("its arguments name other images than its pins do")
 	}
-	return call.Answer(ctx, request)
+	return job.Answer(ctx, request)
 }

@@ -23,8 +23,8 @@ type Settings struct {
 	Version int
 }
 
-// A Call is what one request runs in, and what it leaves for the record.
-type Call struct {
+// A Job is what one request runs in, and what it leaves for the record.
+type Job struct {
 	Settings
 	Caller receipt.Caller
 	Mounts []*Mount
@@ -44,13 +44,13 @@ type Answer struct {
 }
 
 // Answer runs a request that has been checked and permitted.
-func (c *Call) Answer(ctx context.Context, request Request) (Answer, error) {
-	result, err := request.Run(ctx, c)
+func (j *Job) Answer(ctx context.Context, request Request) (Answer, error) {
+	result, err := request.Run(ctx, j)
 	if err != nil {
 		// Of a failed call's work, only the paths that its error suggests get out.
-		c.Receipts, c.DeniedItems, c.ID = nil, nil, ""
+		j.Receipts, j.DeniedItems, j.ID = nil, nil, ""
 		if fault.CodeOf(err) != fault.NotFound {
-			c.Disclosed = nil
+			j.Disclosed = nil
 		}
 		return Answer{}, err
 	}
@@ -58,26 +58,26 @@ func (c *Call) Answer(ctx context.Context, request Request) (Answer, error) {
 }
 
 // readID returns the call's id, for a tool that leaves no query receipt.
-func (c *Call) readID() string {
-	if c.ID == "" {
-		c.ID = trail.NewReadID()
+func (j *Job) readID() string {
+	if j.ID == "" {
+		j.ID = trail.NewReadID()
 	}
-	return c.ID
+	return j.ID
 }
 
 // mount returns one of the mounts that the request named.
-func (c *Call) mount(id string) *Mount {
-	return c.Mounts[slices.IndexFunc(c.Mounts, func(m *Mount) bool { return m.ID == id })]
+func (j *Job) mount(id string) *Mount {
+	return j.Mounts[slices.IndexFunc(j.Mounts, func(m *Mount) bool { return m.ID == id })]
 }
 
 // disclose notes that the reply holds o.Bytes[start:end], or just o's metadata.
-func (c *Call) disclose(m *Mount, o image.Object, start, end int) {
-	c.Disclosed = append(c.Disclosed, trail.Disclosure{ImageID: m.ID, ObjectID: o.ID, Path: sourceOf(o).Path, Start: start, End: end})
+func (j *Job) disclose(m *Mount, o image.Object, start, end int) {
+	j.Disclosed = append(j.Disclosed, trail.Disclosure{ImageID: m.ID, ObjectID: o.ID, Path: sourceOf(o).Path, Start: start, End: end})
 }
 
 // disclosePath notes that the reply names a document.
-func (c *Call) disclosePath(m *Mount, path string) {
-	c.Disclosed = append(c.Disclosed, trail.Disclosure{ImageID: m.ID, Path: path})
+func (j *Job) disclosePath(m *Mount, path string) {
+	j.Disclosed = append(j.Disclosed, trail.Disclosure{ImageID: m.ID, Path: path})
 }
 
 // Encode returns the JSON of a result, a request or a part of one.
