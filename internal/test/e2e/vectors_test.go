@@ -28,7 +28,7 @@ func runEQL(t *testing.T, file, query string) (*receipt.Receipt, error) {
 	}
 	denyAll, _ := policy.Parse([]byte(testenv.DenyAll))
 	config := pin.Mount{ID: "image", SHA256: image.Digest(sha256.Sum256(data)).Hex(), Principal: "anonymous"}
-	call := &tools.Call{Mounts: []*tools.Mount{{Verified: &pin.Verified{Mount: config, Image: img, Policy: denyAll}, Indexes: tools.NewIndexes(img)}}}
+	call := &tools.Job{Mounts: []*tools.Mount{{Verified: &pin.Verified{Mount: config, Image: img, Policy: denyAll}, Indexes: tools.NewIndexes(img)}}}
 	call.MaxQueryBytes, call.MaxReplyBytes = 4096, 20_000
 	request := &tools.Query{ImageID: "image", EQL: query}
 	if err := request.Check(call.Settings); err != nil {
