@@ -3,18 +3,16 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
-	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
-	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
@@ -71,7 +69,8 @@ func (au *auditor) findConfig(cmd *cobra.Command) (*pin.Config, error) {
 	}
 	config, err := pin.ReadConfig(path)
 	if err != nil {
-		if config = auditDirAlone(path); config == nil {
+		config = &pin.Config{AuditDir: configedit.AuditDir(path)}
+		if config.AuditDir == "" {
 			return nil, err
 		}
 		cli.Warn(cmd, fmt.Sprintf("only the config's auditDir is used: %v", err))
@@ -80,23 +79,6 @@ func (au *auditor) findConfig(cmd *cobra.Command) (*pin.Config, error) {
 		config.AuditDir = au.dir
 	}
 	return config, nil
-}
-
-// auditDirAlone rescues the auditDir of a config that is wrong elsewhere, or returns nil.
-func auditDirAlone(path string) *pin.Config {
-	path, err := configpath.Absolute(path)
-	if err != nil {
-		return nil
-	}
-	data, _ := textfile.Read(path, textfile.MaxSettingsBytes)
-	value, _ := jsondoc.Parse(data, jsondoc.Options{})
-	keys, _ := value.(map[string]any)
-	dir, _ := keys["auditDir"].(string)
-	// Any failure above leaves dir empty, which is no absolute path.
-	if dir, err = configpath.Expand(dir, filepath.Dir(path)); err != nil {
-		return nil
-	}
-	return &pin.Config{AuditDir: dir}
 }
 
 func (au *auditor) addImagesFlag(cmd *cobra.Command) {
@@ -127,7 +109,8 @@ func (f *auditTime) Type() string   { return "DATE" }
 
 func (f *auditTime) Set(text string) error {
 	start, end, err := trail.ParseWhen(text, time.Now())
-	if f.text, *f.at = text, start; f.end {
+	f.text, *f.at = text, start
+	if f.end {
 		*f.at = end
 	}
 	return err
@@ -158,7 +141,7 @@ func eachAuditEntry(cmd *cobra.Command, auditDir string, filter *trail.Filter, v
 	progress := cli.NewProgress(cmd.ErrOrStderr())
 	toTerminal := cli.IsTerminal(cmd.OutOrStdout())
 	defer progress.Done()
-	for e, err := range trail.Entries(cmd.Context(), auditDir) {
+	for e, err := range trail.Entries(cmd.Context(), journal.Dir(auditDir)) {
 		switch {
 		case trail.AsDamage(err) != nil:
 			progress.Done()

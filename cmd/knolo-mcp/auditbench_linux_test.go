@@ -51,7 +51,7 @@ func longJournal(b *testing.B, entries int) auditSite {
 		testenv.Result[struct{}](client, "knolo_search", testenv.Args{"query": fmt.Sprintf("%d %d %d %d %d %d %d %d", i, i+500, i+1000, i+1500, i+2000, i+2500, i+3000, i+3500), "limit": 8})
 	}
 	var texts [][]byte
-	for e, err := range trail.Entries(b.Context(), s.AuditDir) {
+	for e, err := range trail.Entries(b.Context(), journal.Dir(s.AuditDir)) {
 		if err != nil {
 			b.Fatal(err)
 		}

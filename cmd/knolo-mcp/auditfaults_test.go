@@ -195,7 +195,7 @@ func (s *straceStage) checkAfter(fault, reply, log string) {
 			s.t.Errorf("%s was answered, but is not in the journal", id)
 		}
 	}
-	report, err := trail.Verify(s.t.Context(), s.AuditDir, nil, func(int) {})
+	report, err := trail.Verify(s.t.Context(), journal.Dir(s.AuditDir), nil, func(int) {})
 	s.check(err)
 	if found := fmt.Sprint(report.Warnings); !report.Valid || regexp.MustCompile("stray|gone or cut|not finished|ends in an").MatchString(found) {
 		s.t.Errorf("after the next start: %+v", report)
@@ -203,7 +203,7 @@ func (s *straceStage) checkAfter(fault, reply, log string) {
 }
 
 func (s *straceStage) ids() (ids []string) {
-	for e, err := range trail.Entries(s.t.Context(), s.AuditDir) {
+	for e, err := range trail.Entries(s.t.Context(), journal.Dir(s.AuditDir)) {
 		s.check(err)
 		ids = append(ids, e.IDs()...)
 	}

@@ -6,7 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
@@ -38,8 +41,9 @@ func (au *auditor) prune(cmd *cobra.Command, before time.Time, dryRun bool) erro
 		return err
 	}
 	progress := cli.NewProgress(cmd.ErrOrStderr())
-	plan, err := trail.PlanPrune(cmd.Context(), config.AuditDir, before, func(n int) { progress.Update("%d entries checked", n) })
-	if progress.Done(); err != nil {
+	plan, err := trail.PlanPrune(cmd.Context(), journal.Dir(config.AuditDir), before, func(n int) { progress.Update("%d entries checked", n) })
+	progress.Done()
+	if err != nil {
 		return err
 	}
 	looseFiles := 0
@@ -59,14 +63,9 @@ func (au *auditor) prune(cmd *cobra.Command, before time.Time, dryRun bool) erro
 	case len(plan.Segments) == 0:
 		fmt.Fprintf(out, "nothing to prune: no sealed segment is wholly from before %s\n", plan.Before)
 	case dryRun:
-		fmt.Fprintf(out, "would remove %s\n", describePruned(plan))
+		fmt.Fprintf(out, "would remove %s\n", report.DescribePruned(plan))
 	default:
-		fmt.Fprintf(out, "removed %s, and %s\n", describePruned(plan), countOf(looseFiles, "loose file"))
+		fmt.Fprintf(out, "removed %s, and %s\n", report.DescribePruned(plan), text.Count(looseFiles, "loose file"))
 	}
 	return nil
-}
-
-func describePruned(p *trail.Pruned) string {
-	first, last := p.Segments[0], p.Segments[len(p.Segments)-1]
-	return fmt.Sprintf("%s from before %s: entries %d to %d", countOf(len(p.Segments), "segment"), p.Before, first.First, last.Last.Seq)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
@@ -47,12 +48,13 @@ func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
 		return err
 	}
 	progress := cli.NewProgress(cmd.ErrOrStderr())
-	e, err := trail.Find(cmd.Context(), dir, id, func(damage *journal.Damage) {
+	e, err := trail.Find(cmd.Context(), journal.Dir(dir), id, func(damage *journal.Damage) {
 		progress.Done()
 		cli.Report(cmd, damage)
 		result = cli.ErrReported
 	}, func(seq uint64) { progress.Update("entry %d", seq) })
-	if progress.Done(); errors.Is(err, trail.ErrNoEntry) {
+	progress.Done()
+	if errors.Is(err, trail.ErrNoEntry) {
 		return fmt.Errorf("NOT_FOUND: the journal in %s does not hold %s; audit list shows what it holds, and what was pruned", dir, id)
 	} else if err != nil {
 		return err
@@ -73,10 +75,10 @@ func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
 		receipts[i] = r.JSON()
 	}
 	if err := cli.PrintJSON(cmd.OutOrStdout(), struct {
-		auditRow
+		report.Row
 		Receipts []json.RawMessage `json:"receipts"`
 		*replay.Served
-	}{auditRowOf(e), receipts, served}); err != nil {
+	}{report.RowOf(e), receipts, served}); err != nil {
 		return err
 	}
 	return result
@@ -94,7 +96,7 @@ func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
 		field("time", "%s, via %s, in run %s", e.Time, e.Via, e.Run)
 	default:
 		field("time", "%s, in run %s", e.Time, e.Run)
-		field("event", "%s", describeAuditEntry(e))
+		field("event", "%s", report.Describe(e))
 		return
 	}
 	field("agent", "%s", e.Caller.AgentID)
@@ -105,9 +107,9 @@ func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
 	if e.Type == trail.TypeImport {
 		field("query", "%s", e.Receipts[0].Query)
 	} else {
-		field("arguments", "%s", auditArguments(e))
+		field("arguments", "%s", report.Arguments(e))
 	}
-	field("outcome", "%s", auditOutcome(e))
+	field("outcome", "%s", report.Outcome(e))
 	for _, p := range e.Pins {
 		field("image", "%s, as %s", p.ImageID, p.Principal)
 		field("", "sha256 %s", p.ByteSHA256)

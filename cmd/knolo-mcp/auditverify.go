@@ -9,6 +9,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
@@ -47,8 +48,9 @@ func (au *auditor) verify(cmd *cobra.Command, checkpoints []journal.Head) error 
 		return err
 	}
 	progress := cli.NewProgress(cmd.ErrOrStderr())
-	report, err := trail.Verify(cmd.Context(), config.AuditDir, checkpoints, func(n int) { progress.Update("%d entries checked", n) })
-	if progress.Done(); err != nil {
+	report, err := trail.Verify(cmd.Context(), journal.Dir(config.AuditDir), checkpoints, func(n int) { progress.Update("%d entries checked", n) })
+	progress.Done()
+	if err != nil {
 		return err
 	}
 	if au.json {
@@ -76,16 +78,16 @@ func printAuditReport(out io.Writer, report *trail.Report, checkpoints int) {
 	if !report.Valid {
 		return
 	}
-	fmt.Fprintf(out, "ok: %s", countOf(report.Entries, "entry"))
+	fmt.Fprintf(out, "ok: %s", text.Count(report.Entries, "entry"))
 	if report.FirstSeq > 1 {
 		fmt.Fprintf(out, " from number %d on", report.FirstSeq)
 	}
 	if report.Imported > 0 {
 		fmt.Fprintf(out, " (%d imported)", report.Imported)
 	}
-	fmt.Fprintf(out, ", %s, %s", countOf(report.Receipts, "receipt"), countOf(report.LooseFiles, "loose file"))
+	fmt.Fprintf(out, ", %s, %s", text.Count(report.Receipts, "receipt"), text.Count(report.LooseFiles, "loose file"))
 	if checkpoints > 0 {
-		fmt.Fprintf(out, ", %s", countOf(checkpoints, "checkpoint"))
+		fmt.Fprintf(out, ", %s", text.Count(checkpoints, "checkpoint"))
 	}
 	fmt.Fprintf(out, "\nhead: %s\n", report.Head)
 }
@@ -103,7 +105,7 @@ auditDir cannot; audit verify --checkpoint then shows any change up to that entr
 			if err != nil {
 				return err
 			}
-			head, err := trail.Checkpoint(config.AuditDir)
+			head, err := trail.Checkpoint(journal.Dir(config.AuditDir))
 			if err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/cli/demo"
 )
@@ -57,7 +58,7 @@ func (p *printer) tour(t *demo.Tour) {
 		p.line(bold, format, args...)
 	}
 	p.line(plain, "Serving a sample handbook from %s", t.Dir)
-	p.line(plain, "An MCP client connects over stdio and finds %s.", countOf(len(t.Tools), "tool"))
+	p.line(plain, "An MCP client connects over stdio and finds %s.", text.Count(len(t.Tools), "tool"))
 
 	step("1. knolo_search %q", t.Query)
 	for _, hit := range t.Hits {
@@ -70,7 +71,7 @@ func (p *printer) tour(t *demo.Tour) {
 	step("3. The search was recorded before it was answered")
 	r := t.Receipt
 	p.line(plain, "    %s", filepath.Join(filepath.Base(filepath.Dir(t.ReceiptPath)), filepath.Base(t.ReceiptPath)))
-	p.line(plain, "    agent %s, decision %s, %s, state root %s", r.Caller.AgentID, r.Authorization.Decision, countOf(len(r.Returned), "excerpt"), shorten(r.StateRoot.String()))
+	p.line(plain, "    agent %s, decision %s, %s, state root %s", r.Caller.AgentID, r.Authorization.Decision, text.Count(len(r.Returned), "excerpt"), shorten(r.StateRoot.String()))
 
 	step("4. A copy changed from %q to %q is refused", t.Truth, t.Forgery)
 	cause, _, _ := strings.Cut(t.Refusal, ";") // the advice that follows is for a real mount

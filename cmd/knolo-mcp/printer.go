@@ -91,13 +91,3 @@ func place(imageID string, source tools.Source) string {
 	}
 	return imageID + ": " + strings.Join(parts, ", ")
 }
-
-func countOf(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if stem, ok := strings.CutSuffix(noun, "y"); ok {
-		noun = stem + "ie"
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

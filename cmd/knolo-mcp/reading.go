@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
@@ -35,7 +36,7 @@ func (a *app) listCommand() *cobra.Command {
 
 func showList(p *printer, result *tools.ListResult) {
 	for _, folder := range result.Folders {
-		p.line(bold, "%8s  %s: %s  %s", "", folder.ImageID, folder.Path, countOf(folder.Documents, "document"))
+		p.line(bold, "%8s  %s: %s  %s", "", folder.ImageID, folder.Path, text.Count(folder.Documents, "document"))
 	}
 	for _, doc := range result.Documents {
 		p.line(plain, "%8d  %s: %s  %s", doc.Bytes, doc.ImageID, doc.Path, doc.Title)

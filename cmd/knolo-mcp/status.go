@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 
@@ -31,7 +32,7 @@ func showStatus(p *printer, result *tools.StatusResult) {
 			p.line(plain, "  %s", m.Description)
 		}
 		if m.Documents != nil {
-			p.line(plain, "  %s, %s", countOf(*m.Documents, "document"), countOf(*m.Chunks, "chunk"))
+			p.line(plain, "  %s, %s", text.Count(*m.Documents, "document"), text.Count(*m.Chunks, "chunk"))
 		}
 		if len(m.Tools) > 0 {
 			p.line(plain, "  reading tools: %s", strings.Join(m.Tools, ", "))

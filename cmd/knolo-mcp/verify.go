@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/config/checkup"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
@@ -64,5 +65,5 @@ func printCheckup(cmd *cobra.Command, r checkup.Result) {
 		return
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "ok    %s: %s\n      sha256      %s\n      state root  %s\n      policy root %s\n",
-		cli.EscapeLine(r.ID), countOf(r.Image.Len(), "object"), r.SHA256, r.Image.StateRoot(), r.Image.PolicyRoot())
+		cli.EscapeLine(r.ID), text.Count(r.Image.Len(), "object"), r.SHA256, r.Image.StateRoot(), r.Image.PolicyRoot())
 }

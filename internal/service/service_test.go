@@ -8,6 +8,7 @@ import (
 	"weak"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
@@ -56,7 +57,7 @@ func TestACancelledCallGivesAndRecordsNothing(t *testing.T) {
 	if answer, err := s.Call(ctx, "", watched{&tools.Search{Query: "leave"}, func(*tools.Job) { cancel() }}); err == nil || answer.JSON != nil {
 		t.Errorf("got %s, %v", answer.JSON, err)
 	}
-	for entry, err := range trail.Entries(t.Context(), site.AuditDir) {
+	for entry, err := range trail.Entries(t.Context(), journal.Dir(site.AuditDir)) {
 		if err == nil {
 			t.Errorf("recorded %+v", entry)
 		}

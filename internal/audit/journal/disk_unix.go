@@ -11,8 +11,8 @@ import (
 // calls. With O_NOFOLLOW a link cannot lead a write out of the folder.
 const writeFlags = syscall.O_NONBLOCK | syscall.O_NOFOLLOW
 
-// OpenShared opens a file for reading without standing in a writer's way.
-func OpenShared(path string) (*os.File, error) {
+// openShared opens a file for reading without standing in a writer's way.
+func openShared(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 

@@ -7,9 +7,9 @@ import (
 
 const writeFlags = 0
 
-// OpenShared opens a file for reading without standing in a writer's way:
+// openShared opens a file for reading without standing in a writer's way:
 // unlike [os.Open], [os.OpenInRoot] lets others delete the file meanwhile.
-func OpenShared(path string) (*os.File, error) {
+func openShared(path string) (*os.File, error) {
 	return os.OpenInRoot(filepath.Dir(path), filepath.Base(path))
 }
 

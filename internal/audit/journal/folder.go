@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -15,6 +14,10 @@ import (
 )
 
 const (
+	lockName     = "journal.lock"
+	stateName    = "journal.state"
+	filesName    = "journal"
+	tempName     = "journal/partial.tmp"
 	plainSuffix  = ".jsonl"
 	sealedSuffix = ".jsonl.zst"
 	// maxWindow admits a segment that was compressed again by `zstd -19`,
@@ -26,27 +29,35 @@ var errNotRegular = errors.New("not a regular file")
 
 var fileName = regexp.MustCompile(`^(\d{20})(\.jsonl|\.jsonl\.zst|-[0-9a-f]{16}\.torn)$`)
 
-// folder names the files of the journal in an audit folder.
-type folder string
+// Dir is an audit folder on disk. As an [fs.FS], it opens files without
+// standing in a writer's way, and without waiting on a FIFO.
+type Dir string
 
-func (f folder) lock() string  { return filepath.Join(string(f), "journal.lock") }
-func (f folder) state() string { return filepath.Join(string(f), "journal.state") }
-func (f folder) files() string { return filepath.Join(string(f), "journal") }
-func (f folder) temp() string  { return filepath.Join(f.files(), "partial.tmp") }
-
-func (f folder) path(seq uint64, suffix string) string {
-	return filepath.Join(f.files(), fmt.Sprintf("%020d%s", seq, suffix))
+// Open implements [fs.FS].
+func (f Dir) Open(name string) (fs.File, error) {
+	if !fs.ValidPath(name) {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
+	}
+	return openShared(f.Path(name))
 }
+
+// Path returns the place on disk of a file in the folder.
+func (f Dir) Path(name string) string { return filepath.Join(string(f), name) }
+
+func (f Dir) files() string                         { return f.Path(filesName) }
+func (f Dir) path(seq uint64, suffix string) string { return f.Path(nameOf(seq, suffix)) }
+
+func nameOf(seq uint64, suffix string) string { return fmt.Sprintf("journal/%020d%s", seq, suffix) }
 
 // Started reports whether an entry has ever been written in dir, or may have been.
 func Started(dir string) bool {
-	found, err := folder(dir).list()
-	return err != nil || found.bytes > 0 || folder(dir).lastState().tail.Seq > 0
+	found, err := list(Dir(dir))
+	return err != nil || found.bytes > 0 || lastState(Dir(dir)).tail.Seq > 0
 }
 
 // Size returns the bytes in dir that count towards a journal's limit, as [Tx.Bytes] does.
 func Size(dir string) (int64, error) {
-	found, err := folder(dir).list()
+	found, err := list(Dir(dir))
 	return found.bytes, err
 }
 
@@ -70,9 +81,9 @@ type listing struct {
 }
 
 // list finds the journal's files. A missing folder is an empty journal.
-func (f folder) list() (listing, error) {
+func list(fsys fs.FS) (listing, error) {
 	var found listing
-	entries, err := os.ReadDir(f.files())
+	entries, err := fs.ReadDir(fsys, filesName)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return listing{}, err
 	}
@@ -117,7 +128,8 @@ func (l *listing) add(name string, seq uint64, suffix string, size int64) {
 // content is the uncompressed bytes of a segment.
 type content struct {
 	io.Reader
-	file    *os.File
+	file    fs.File
+	name    string
 	decoder *zstd.Decoder // nil unless the segment is sealed
 }
 
@@ -131,59 +143,54 @@ func (c *content) Close() error {
 // openSegment reads a segment from offset on. It tries the plain form first:
 // the sealed one is in place before that goes, so a segment that is being
 // sealed is always found.
-func (f folder) openSegment(first uint64, offset int64) (*content, error) {
-	file, err := openRegular(f.path(first, plainSuffix))
-	if err == nil {
-		return &content{Reader: io.NewSectionReader(file, offset, 1<<62), file: file}, nil
+func openSegment(fsys fs.FS, first uint64, offset int64) (*content, error) {
+	c, err := openContent(fsys, nameOf(first, plainSuffix), false)
+	if errors.Is(err, fs.ErrNotExist) {
+		c, err = openContent(fsys, nameOf(first, sealedSuffix), true)
 	}
-	if !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	c, err := openSealed(f.path(first, sealedSuffix))
 	if err != nil {
 		return nil, err
 	}
-	// A decoder repeats its error, so the first read reports what went wrong here.
-	_, _ = io.CopyN(io.Discard, c, offset)
+	if file, ok := c.Reader.(io.ReaderAt); ok {
+		c.Reader = io.NewSectionReader(file, offset, 1<<62)
+	} else {
+		// A decoder repeats its error, so the first read reports what went wrong here.
+		_, _ = io.CopyN(io.Discard, c, offset)
+	}
 	return c, nil
 }
 
-func openSealed(path string) (*content, error) {
-	file, err := openRegular(path)
+func openContent(fsys fs.FS, name string, sealed bool) (*content, error) {
+	file, err := fsys.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1),
-		zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow))
-	if err != nil {
-		closeQuietly(file)
-		return nil, err
-	}
-	return &content{decoder, file, decoder}, nil
-}
-
-func openRegular(path string) (*os.File, error) {
-	file, err := OpenShared(path)
-	if err != nil {
-		return nil, err
-	}
+	c := &content{Reader: file, file: file, name: name}
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
-		err = fmt.Errorf("%s is %w", path, errNotRegular)
+		if dir, onDisk := fsys.(Dir); onDisk {
+			name = dir.Path(name)
+		}
+		err = fmt.Errorf("%s is %w", name, errNotRegular)
+	}
+	if err == nil && sealed {
+		c.decoder, err = zstd.NewReader(file, zstd.WithDecoderConcurrency(1),
+			zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow))
+		c.Reader = c.decoder
 	}
 	if err != nil {
 		closeQuietly(file)
 		return nil, err
 	}
-	return file, nil
+	return c, nil
 }
 
 // holds reports whether the entry before mark is still in its place,
 // or lies before the journal's first segment, as it does after a prune.
-func (f folder) holds(mark Mark) (bool, error) {
-	c, err := f.openSegment(mark.Segment, mark.Offset-int64(trailerBytes))
+func (f Dir) holds(mark Mark) (bool, error) {
+	c, err := openSegment(f, mark.Segment, mark.Offset-int64(trailerBytes))
 	if errors.Is(err, fs.ErrNotExist) {
-		found, err := f.list()
+		found, err := list(f)
 		return len(found.segments) > 0 && found.segments[0].first > mark.Seq, err
 	}
 	if err != nil {

@@ -39,14 +39,14 @@ func mustAdd(t testing.TB, w *Writer, text []byte) Tx {
 }
 
 // filled returns a journal of entries 1 to n, and its writer.
-func filled(t testing.TB, n int, options Options) (folder, *Writer) {
+func filled(t testing.TB, n int, options Options) (Dir, *Writer) {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "audit")
 	w := NewWriter(dir, options)
 	for i := 1; i <= n; i++ {
 		mustAdd(t, w, entry(i))
 	}
-	return folder(dir), w
+	return Dir(dir), w
 }
 
 func drain(t testing.TB, r *Reader) (records []Record, damage []*Damage) {
@@ -67,20 +67,20 @@ func drain(t testing.TB, r *Reader) (records []Record, damage []*Damage) {
 	}
 }
 
-func open(t testing.TB, dir folder) *View {
+func open(t testing.TB, dir Dir) *View {
 	t.Helper()
-	view, err := Open(string(dir))
+	view, err := Open(dir)
 	must(t, err)
 	return view
 }
 
-func readAll(t testing.TB, dir folder) ([]Record, []*Damage) {
+func readAll(t testing.TB, dir Dir) ([]Record, []*Damage) {
 	t.Helper()
 	return drain(t, open(t, dir).Read(Mark{}))
 }
 
 // wantEntries checks that the journal is sound and holds entries from to through.
-func wantEntries(t *testing.T, dir folder, from, through int) {
+func wantEntries(t *testing.T, dir Dir, from, through int) {
 	t.Helper()
 	records, damage := readAll(t, dir)
 	if len(damage) > 0 || len(records) != through-from+1 {

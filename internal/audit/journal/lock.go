@@ -134,8 +134,12 @@ const readerPatience = time.Second
 // pauseWriters waits for the append in progress and holds off the next, so
 // that a reader does not take in a line whose sync then fails. It is best
 // effort: a read-only copy or a stuck writer must not stop an audit.
-func (f folder) pauseWriters() (resume func()) {
-	file := flock.New(f.lock(), flock.SetFlag(os.O_RDONLY|writeFlags))
+func pauseWriters(fsys fs.FS) (resume func()) {
+	f, onDisk := fsys.(Dir)
+	if !onDisk {
+		return func() {}
+	}
+	file := flock.New(f.Path(lockName), flock.SetFlag(os.O_RDONLY|writeFlags))
 	locked, done := make(chan struct{}), make(chan struct{})
 	go func() {
 		_ = file.RLock()

@@ -49,7 +49,8 @@ func (b *Blank) Publish(path string, data []byte) error {
 
 // Discard removes the file, unless it has been published.
 func (b *Blank) Discard() {
-	if b.making.Wait(); b.file != nil {
+	b.making.Wait()
+	if b.file != nil {
 		closeQuietly(b.file)
 		_ = b.disk.Remove(b.temp) // the next Blank clears it otherwise
 		b.file = nil
@@ -58,11 +59,13 @@ func (b *Blank) Discard() {
 
 // replace renames the file to path once fill has written it.
 func (b *Blank) replace(path string, fill func(*os.File) error) error {
-	if b.making.Wait(); b.err != nil {
+	b.making.Wait()
+	if b.err != nil {
 		return b.err
 	}
 	err := errors.Join(fill(b.file), b.file.Close())
-	if b.file = nil; err == nil {
+	b.file = nil
+	if err == nil {
 		err = b.disk.do("rename", path, func() error { return os.Rename(b.temp, path) })
 	}
 	if err != nil {

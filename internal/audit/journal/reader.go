@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
 	"slices"
 )
 
@@ -171,7 +170,7 @@ func (r *Reader) openNext() error {
 	if len(r.pending) == 0 {
 		return io.EOF
 	}
-	next, dir := r.pending[0], r.view.dir
+	next, fsys := r.pending[0], r.view.fsys
 	r.pending = r.pending[1:]
 	if r.at.Segment != next.first {
 		r.at.Segment, r.at.Offset = next.first, 0
@@ -179,7 +178,7 @@ func (r *Reader) openNext() error {
 	if r.link != linkKnown {
 		r.at.Seq = next.first - 1
 	}
-	c, err := dir.openSegment(next.first, r.at.Offset)
+	c, err := openSegment(fsys, next.first, r.at.Offset)
 	if errors.Is(err, fs.ErrNotExist) {
 		return r.overtaken(next.first)
 	}
@@ -195,10 +194,10 @@ func (r *Reader) openNext() error {
 		in = io.LimitReader(c, r.view.ending.kept-r.at.Offset)
 	}
 	r.content, r.lines = c, newLineReader(in)
-	r.place = Place{Seq: next.first, File: inFolder(c.file.Name())}
+	r.place = Place{Seq: next.first, File: c.name}
 	if next.plain && next.sealed {
 		// Only one form is read, so the other must not tell another story.
-		err := sameContent(dir.path(next.first, plainSuffix), dir.path(next.first, sealedSuffix))
+		err := sameContent(fsys, nameOf(next.first, plainSuffix), nameOf(next.first, sealedSuffix))
 		if err != nil && !isDiskError(err) {
 			return &Damage{r.place, "the segment's sealed form differs from it"}
 		}
@@ -210,13 +209,13 @@ func (r *Reader) openNext() error {
 // After a prune the reading starts over from what is left, in a view new
 // enough to hold the prune's own record.
 func (r *Reader) overtaken(first uint64) error {
-	view, err := r.view.dir.view()
+	view, err := newView(r.view.fsys)
 	if err != nil {
 		return err
 	}
 	if len(view.segments) == 0 || view.segments[0].first <= first {
 		r.link = linkDamaged
-		return &Damage{Place{Seq: first, File: inFolder(r.view.dir.path(first, plainSuffix))}, "the segment is gone"}
+		return &Damage{Place{Seq: first, File: nameOf(first, plainSuffix)}, "the segment is gone"}
 	}
 	r.view, r.link = view, linkNone
 	r.skipTo(first)
@@ -230,5 +229,3 @@ func (r *Reader) Close() {
 		r.content = nil
 	}
 }
-
-func inFolder(path string) string { return "journal/" + filepath.Base(path) }

@@ -39,8 +39,8 @@ func TestChangedSealedSegmentNeverReadsOtherwise(t *testing.T) {
 }
 
 func TestDamageIsNamed(t *testing.T) {
-	lines := func(order ...int) func(*testing.T, folder) {
-		return func(t *testing.T, dir folder) {
+	lines := func(order ...int) func(*testing.T, Dir) {
+		return func(t *testing.T, dir Dir) {
 			rewrite(t, dir.path(7, plainSuffix), func(data []byte) (out []byte) {
 				all := slices.Collect(bytes.Lines(data))
 				for _, i := range order {
@@ -52,37 +52,37 @@ func TestDamageIsNamed(t *testing.T) {
 	}
 	for _, c := range []struct {
 		name   string
-		change func(*testing.T, folder)
+		change func(*testing.T, Dir)
 		want   string
 	}{
 		{"removed", lines(0, 2), "entry 8 (journal/00000000000000000007.jsonl, line 2): found entry 9"},
 		{"repeated", lines(0, 1, 1, 2), "entry 9 (journal/00000000000000000007.jsonl, line 3): found entry 8"},
 		{"swapped", lines(0, 2, 1), "entry 8 (journal/00000000000000000007.jsonl, line 2): found entry 9"},
-		{"segment missing", func(t *testing.T, dir folder) {
+		{"segment missing", func(t *testing.T, dir Dir) {
 			must(t, os.Remove(dir.path(4, sealedSuffix)))
 		}, "entries 4 to 6 are missing"},
-		{"segment emptied", func(t *testing.T, dir folder) {
+		{"segment emptied", func(t *testing.T, dir Dir) {
 			must(t, os.Truncate(dir.path(4, sealedSuffix), 0))
 		}, "entries 4 to 6 are missing"},
-		{"segment cut short", func(t *testing.T, dir folder) {
+		{"segment cut short", func(t *testing.T, dir Dir) {
 			must(t, os.Truncate(dir.path(4, sealedSuffix), 40))
 		}, "entry 4 (journal/00000000000000000004.jsonl.zst, line 1): the sealed segment is damaged"},
-		{"bytes after a segment", func(t *testing.T, dir folder) {
+		{"bytes after a segment", func(t *testing.T, dir Dir) {
 			rewrite(t, dir.path(4, sealedSuffix), func(data []byte) []byte { return append(data, "rubbish"...) })
 		}, "the sealed segment is damaged"},
-		{"segment renamed", func(t *testing.T, dir folder) {
+		{"segment renamed", func(t *testing.T, dir Dir) {
 			must(t, os.Rename(dir.path(4, sealedSuffix), dir.path(5, sealedSuffix)))
 		}, "named for entry 5 but starts with entry 4"},
-		{"folder for a segment", func(t *testing.T, dir folder) {
+		{"folder for a segment", func(t *testing.T, dir Dir) {
 			must(t, os.Mkdir(dir.path(4, plainSuffix), 0o700))
 		}, "4.jsonl is not a regular file"},
-		{"folder after the last segment", func(t *testing.T, dir folder) {
+		{"folder after the last segment", func(t *testing.T, dir Dir) {
 			must(t, os.Mkdir(dir.path(99, plainSuffix), 0o700))
 		}, "99.jsonl is not a regular file"},
-		{"two forms that differ", func(t *testing.T, dir folder) {
+		{"two forms that differ", func(t *testing.T, dir Dir) {
 			must(t, os.WriteFile(dir.path(7, sealedSuffix), readFile(t, dir.path(4, sealedSuffix)), 0o600))
 		}, "sealed form differs"},
-		{"rewritten with a right hash", func(t *testing.T, dir folder) {
+		{"rewritten with a right hash", func(t *testing.T, dir Dir) {
 			records, _ := readAll(t, dir)
 			forged, _ := appendLine(nil, records[6].Mark.Head, entry(0))
 			rewrite(t, dir.path(7, plainSuffix), func(data []byte) []byte {

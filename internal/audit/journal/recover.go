@@ -46,7 +46,7 @@ func (tx *Tx) resume() bool {
 	// A full segment ends as it did whatever came after it, and someone may
 	// have expanded it again since it was sealed.
 	if tail.Offset >= tx.w.segmentBytes {
-		found, err := tx.w.dir.list()
+		found, err := list(tx.w.dir)
 		if n := len(found.segments); err != nil || n == 0 || found.segments[n-1].first != tail.Segment {
 			return false
 		}
@@ -71,7 +71,7 @@ func (tx *Tx) survey() error {
 	if err := disk.makeFolder(dir.files()); err != nil {
 		return err
 	}
-	view, err := dir.view()
+	view, err := newView(dir)
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (tx *Tx) survey() error {
 			return err
 		}
 	}
-	found, err := dir.list()
+	found, err := list(dir)
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (tx *Tx) survey() error {
 // Damaged lines stay where they are and keep their numbers.
 func (v *View) lastEntry(i int) (Mark, error) {
 	last := v.segments[i]
-	c, err := v.dir.openSegment(last.first, 0)
+	c, err := openSegment(v.fsys, last.first, 0)
 	if err != nil {
 		return Mark{}, err
 	}
@@ -146,7 +146,7 @@ func (v *View) lastEntry(i int) (Mark, error) {
 func (tx *Tx) setAside(size int64) error {
 	dir, disk := tx.w.dir, tx.w.disk
 	path := dir.path(tx.tail.Segment, plainSuffix)
-	file, err := openRegular(path)
+	file, err := openShared(path)
 	if err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func (tx *Tx) setAside(size int64) error {
 	if err := tx.Invalidate(); err != nil {
 		return err
 	}
-	err = disk.publishDurably(dir.path(tx.tail.Seq+1, fmt.Sprintf("-%x.torn", sum[:8])), dir.temp(), func(out io.Writer) error {
+	err = disk.publishDurably(dir.path(tx.tail.Seq+1, fmt.Sprintf("-%x.torn", sum[:8])), dir.Path(tempName), func(out io.Writer) error {
 		_, err := io.Copy(out, torn())
 		return err
 	})

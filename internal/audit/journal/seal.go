@@ -1,10 +1,10 @@
 package journal
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/zeebo/blake3"
@@ -17,30 +17,29 @@ const sealWindow = 512 << 10
 // seal replaces a full segment by its compressed form: compress, check, sync,
 // rename, and only then delete.
 func (w *Writer) seal(first uint64) error {
-	plain := w.dir.path(first, plainSuffix)
-	err := w.disk.publishDurably(w.dir.path(first, sealedSuffix), w.dir.temp(), func(out io.Writer) error {
-		if err := compress(out, plain); err != nil {
+	plain := nameOf(first, plainSuffix)
+	err := w.disk.publishDurably(w.dir.path(first, sealedSuffix), w.dir.Path(tempName), func(out io.Writer) error {
+		if err := compress(out, w.dir, plain); err != nil {
 			return err
 		}
-		return sameContent(plain, w.dir.temp())
+		return sameContent(w.dir, plain, tempName)
 	})
 	if err != nil {
 		return err
 	}
-	if err := w.disk.Remove(plain); err != nil {
+	if err := w.disk.Remove(w.dir.Path(plain)); err != nil {
 		return err
 	}
 	return w.disk.syncDir(w.dir.files())
 }
 
-func compress(out io.Writer, plain string) error {
-	in, err := openRegular(plain)
+func compress(out io.Writer, dir Dir, plain string) error {
+	in, err := openContent(dir, plain, false)
 	if err != nil {
 		return err
 	}
 	defer closeQuietly(in)
-	buffered := bufio.NewWriterSize(out, 256<<10)
-	encoder, err := zstd.NewWriter(buffered, zstd.WithEncoderLevel(zstd.SpeedFastest),
+	encoder, err := zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedFastest),
 		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(sealWindow))
 	if err != nil {
 		return err
@@ -48,36 +47,29 @@ func compress(out io.Writer, plain string) error {
 	if _, err := encoder.ReadFrom(in); err != nil {
 		return err
 	}
-	if err := encoder.Close(); err != nil {
-		return err
-	}
-	return buffered.Flush()
+	return encoder.Close()
 }
 
 // sameContent checks that the file sealed expands to the file plain.
-func sameContent(plain, sealed string) error {
-	original, err := openRegular(plain)
+func sameContent(fsys fs.FS, plain, sealed string) error {
+	want, err := digestOf(fsys, plain, false)
 	if err != nil {
 		return err
 	}
-	defer closeQuietly(original)
-	expanded, err := openSealed(sealed)
-	if err != nil {
-		return err
-	}
-	defer closeQuietly(expanded)
-	want, err := digest(original)
-	if err != nil {
-		return err
-	}
-	got, err := digest(expanded)
-	if isDiskError(err) {
-		return err
-	}
-	if err != nil || !bytes.Equal(got, want) {
+	got, err := digestOf(fsys, sealed, true)
+	if !isDiskError(err) && (err != nil || !bytes.Equal(got, want)) {
 		return fmt.Errorf("%s does not expand to %s", sealed, plain)
 	}
-	return nil
+	return err
+}
+
+func digestOf(fsys fs.FS, name string, sealed bool) ([]byte, error) {
+	c, err := openContent(fsys, name, sealed)
+	if err != nil {
+		return nil, err
+	}
+	defer closeQuietly(c)
+	return digest(c)
 }
 
 func digest(r io.Reader) ([]byte, error) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"io"
+	"io/fs"
 )
 
 // MaxNoteBytes bounds the note that a writer's user may keep in the state.
@@ -39,9 +40,9 @@ func (s state) encode() []byte {
 
 // readState gives the zero state for a file that is new, damaged, or from
 // another release.
-func readState(file io.ReaderAt) state {
+func readState(file io.Reader) state {
 	data := make([]byte, stateFixedBytes+MaxNoteBytes)
-	n, _ := file.ReadAt(data, 0)
+	n, _ := io.ReadFull(file, data)
 	size := stateFixedBytes + int(binary.LittleEndian.Uint16(data[6:]))
 	if n < size || data[4] != stateVersion || binary.LittleEndian.Uint32(data) != crc32.ChecksumIEEE(data[4:size]) {
 		return state{}
@@ -74,16 +75,16 @@ func DecodeMark(data []byte) Mark {
 	}
 }
 
-// LastWritten returns the tail and the note that the last writer in dir left,
-// or zero values. It is a hint, which anyone who can write dir can change.
-func LastWritten(dir string) (Mark, []byte) {
-	defer folder(dir).pauseWriters()()
-	s := folder(dir).lastState()
+// LastWritten returns the tail and the note that the last writer left, or
+// zero values. It is a hint, which anyone who can write the folder can change.
+func LastWritten(fsys fs.FS) (Mark, []byte) {
+	defer pauseWriters(fsys)()
+	s := lastState(fsys)
 	return s.tail, s.note
 }
 
-func (f folder) lastState() state {
-	file, err := openRegular(f.state())
+func lastState(fsys fs.FS) state {
+	file, err := openContent(fsys, stateName, false)
 	if err != nil {
 		return state{}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 )
 
 // sectorBytes divides the size of whatever a disk writes or loses as one.
@@ -17,10 +16,15 @@ type ending struct {
 	unended    bool  // whether what is kept lacks its last newline
 }
 
+type randomAccess interface {
+	io.ReaderAt
+	io.Seeker
+}
+
 // endingOf tells an interrupted write from a changed entry. A write that is
 // cut off leaves the start of a line, or sectors of zeros in the last one.
 // A line that ends at synced was acknowledged, so it is never torn.
-func endingOf(file *os.File, synced int64) (ending, error) {
+func endingOf(file randomAccess, synced int64) (ending, error) {
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return ending{}, err
@@ -44,7 +48,7 @@ func endingOf(file *os.File, synced int64) (ending, error) {
 
 // lineBefore reads from after the last newline before at, up to end.
 // The text is nil if it is too long to be an entry.
-func lineBefore(file *os.File, at, end int64) (start int64, text []byte, err error) {
+func lineBefore(file io.ReaderAt, at, end int64) (start int64, text []byte, err error) {
 	if start, err = lineStart(file, at); err != nil || end-start > int64(maxLineBytes) {
 		return start, nil, err
 	}
@@ -57,7 +61,7 @@ func lineBefore(file *os.File, at, end int64) (start int64, text []byte, err err
 }
 
 // lineStart returns the offset after the last newline before end, or 0.
-func lineStart(file *os.File, end int64) (int64, error) {
+func lineStart(file io.ReaderAt, end int64) (int64, error) {
 	buffer := make([]byte, 16<<10)
 	for end > 0 {
 		start := max(0, end-int64(len(buffer)))

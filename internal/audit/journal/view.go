@@ -1,35 +1,41 @@
 package journal
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 )
 
+// maxArchivedBytes is above the largest segment that a writer makes.
+const maxArchivedBytes = 2 * MaxEntryBytes
+
 // View is the extent of a journal at one moment.
 type View struct {
-	dir      folder
+	fsys     fs.FS
 	segments []segment
 	ending   ending // of the last segment, if that is plain
 }
 
-// Open looks at the journal in dir, which need not exist or be writable.
-func Open(dir string) (*View, error) {
-	defer folder(dir).pauseWriters()()
-	return folder(dir).view()
+// Open looks at the journal in an audit folder, which need not exist or be
+// writable. Only a [Dir] may be written meanwhile.
+func Open(fsys fs.FS) (*View, error) {
+	defer pauseWriters(fsys)()
+	return newView(fsys)
 }
 
 // View looks at the journal from within a transaction.
-func (tx *Tx) View() (*View, error) { return tx.w.dir.view() }
+func (tx *Tx) View() (*View, error) { return newView(tx.w.dir) }
 
-func (f folder) view() (*View, error) {
-	found, err := f.list()
-	v := &View{dir: f, segments: found.segments}
+func newView(fsys fs.FS) (*View, error) {
+	found, err := list(fsys)
+	v := &View{fsys: fsys, segments: found.segments}
 	if err != nil || len(v.segments) == 0 {
 		return v, err
 	}
 	last := &v.segments[len(v.segments)-1]
-	file, err := openRegular(f.path(last.first, plainSuffix))
+	file, err := openContent(fsys, nameOf(last.first, plainSuffix), false)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNotRegular) { // which a reader reports
 		last.plain = false
 		return v, nil
@@ -39,10 +45,18 @@ func (f folder) view() (*View, error) {
 	}
 	defer closeQuietly(file)
 	var synced int64
-	if written := f.lastState().tail; written.Segment == last.first {
+	if written := lastState(fsys).tail; written.Segment == last.first {
 		synced = written.Offset
 	}
-	v.ending, err = endingOf(file, synced)
+	segment, ok := file.Reader.(randomAccess)
+	if !ok { // as in an archive
+		data, err := io.ReadAll(io.LimitReader(file, maxArchivedBytes+1))
+		if err != nil || len(data) > maxArchivedBytes {
+			return nil, cmp.Or(err, errors.New(file.name+" is too large for a segment"))
+		}
+		segment = bytes.NewReader(data)
+	}
+	v.ending, err = endingOf(segment, synced)
 	return v, err
 }
 

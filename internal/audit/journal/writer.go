@@ -28,7 +28,7 @@ type Options struct {
 // Writer appends to the journal in a folder. It is safe for concurrent use,
 // and keeps no file open between transactions, so it notices a deleted folder.
 type Writer struct {
-	dir          folder
+	dir          Dir
 	disk         Disk
 	segmentBytes int64
 	patience     time.Duration
@@ -42,11 +42,11 @@ type Writer struct {
 // NewWriter does no I/O.
 func NewWriter(dir string, options Options) *Writer {
 	return &Writer{
-		dir:          folder(dir),
+		dir:          Dir(dir),
 		disk:         options.Disk,
 		segmentBytes: cmp.Or(options.SegmentBytes, 16<<20),
 		patience:     cmp.Or(options.LockPatience, 5*time.Second),
-		lock:         newLock(folder(dir).lock()),
+		lock:         newLock(Dir(dir).Path(lockName)),
 	}
 }
 
@@ -84,7 +84,7 @@ func (w *Writer) Update(ctx context.Context, change func(*Tx) error) error {
 	if w.syncFailed != nil {
 		return w.syncFailed
 	}
-	stateFile, err := w.disk.open(w.dir.state(), os.O_RDWR|os.O_CREATE)
+	stateFile, err := w.disk.open(w.dir.Path(stateName), os.O_RDWR|os.O_CREATE)
 	if err != nil {
 		return err
 	}
@@ -176,7 +176,7 @@ func (tx *Tx) rotate() error {
 }
 
 func (tx *Tx) measure() error {
-	found, err := tx.w.dir.list()
+	found, err := list(tx.w.dir)
 	tx.bytes = found.bytes
 	return err
 }
@@ -245,7 +245,7 @@ func (tx *Tx) writeState(s state) error {
 // It does nothing if segment is already gone.
 func (tx *Tx) Remove(segment uint64) error {
 	dir, disk := tx.w.dir, tx.w.disk
-	found, err := dir.list()
+	found, err := list(dir)
 	if err != nil || len(found.segments) == 0 || found.segments[0].first > segment {
 		return err
 	}
@@ -276,7 +276,7 @@ type Flag string
 
 // In reports whether the flag is set in dir.
 func (f Flag) In(dir string) (bool, error) {
-	_, err := os.Lstat(filepath.Join(folder(dir).files(), string(f)))
+	_, err := os.Lstat(filepath.Join(Dir(dir).files(), string(f)))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
@@ -287,7 +287,7 @@ func (f Flag) In(dir string) (bool, error) {
 func (tx *Tx) Set(flag Flag, on bool) (err error) {
 	dir, disk := tx.w.dir, tx.w.disk
 	if path := filepath.Join(dir.files(), string(flag)); on {
-		err = disk.NewBlank(dir.temp()).Publish(path, nil)
+		err = disk.NewBlank(dir.Path(tempName)).Publish(path, nil)
 	} else {
 		err = disk.Remove(path)
 	}

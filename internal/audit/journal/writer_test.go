@@ -57,12 +57,12 @@ func TestWritersHandOn(t *testing.T) {
 	writers := []*Writer{first, NewWriter(string(dir), threeLines), NewWriter(string(dir), threeLines)}
 	for n := 2; n <= 20; n++ {
 		tx := mustAdd(t, writers[n*n%7%3], entry(n))
-		found, err := dir.list()
+		found, err := list(dir)
 		must(t, err)
 		if !tx.Current || !bytes.Equal(tx.Note, entry(n-1)) || len(tx.Lost)+len(tx.Torn) > 0 {
 			t.Fatalf("before entry %d: %+v", n, tx)
 		}
-		if saved := readState(bytes.NewReader(readFile(t, dir.state()))); saved.bytes != found.bytes {
+		if saved := readState(bytes.NewReader(readFile(t, dir.Path(stateName)))); saved.bytes != found.bytes {
 			t.Fatalf("the running total is %d, the files hold %d", saved.bytes, found.bytes)
 		}
 	}
@@ -100,9 +100,9 @@ func TestNothingRestsOnTheState(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, w := filled(t, 4, threeLines)
-			old := readFile(t, dir.state())
+			old := readFile(t, dir.Path(stateName))
 			mustAdd(t, w, entry(5))
-			rewrite(t, dir.state(), func(current []byte) []byte { return change(old, current) })
+			rewrite(t, dir.Path(stateName), func(current []byte) []byte { return change(old, current) })
 			if tx := mustAdd(t, NewWriter(string(dir), threeLines), entry(6)); tx.Current || len(tx.Lost) > 0 {
 				t.Errorf("got %+v", tx)
 			}
@@ -143,7 +143,7 @@ func TestDamageIsNeverRepaired(t *testing.T) {
 		path := dir.path(1, plainSuffix)
 		rewrite(t, path, func(data []byte) []byte { return bytes.Replace(data, entry(n), entry(99), 1) })
 		damaged := readFile(t, path)
-		must(t, os.Remove(dir.state()))
+		must(t, os.Remove(dir.Path(stateName)))
 		mustAdd(t, w, entry(4))
 		records, damage := readAll(t, dir)
 		if !bytes.HasPrefix(readFile(t, path), damaged) || len(damage) != 1 || damage[0].Seq != uint64(n) || records[2].Mark.Seq != 4 {
@@ -172,7 +172,7 @@ func TestChangedLastEntryIsNotTakenForTorn(t *testing.T) {
 			rewrite(t, path, func(data []byte) []byte { c.change(data); return data })
 			changed := readFile(t, path)
 			if !keepState {
-				must(t, os.Remove(dir.state()))
+				must(t, os.Remove(dir.Path(stateName)))
 			}
 			for n := 3; n <= 5; n++ {
 				if records, damage := readAll(t, dir); len(damage) != 1 || damage[0].Seq != 2 || len(records) != n-2 {
@@ -189,9 +189,9 @@ func TestChangedLastEntryIsNotTakenForTorn(t *testing.T) {
 
 func TestOldStateAndAnExpandedSegmentDoNotForkTheChain(t *testing.T) {
 	dir, w := filled(t, 3, threeLines)
-	state, full := readFile(t, dir.state()), readFile(t, dir.path(1, plainSuffix))
+	state, full := readFile(t, dir.Path(stateName)), readFile(t, dir.path(1, plainSuffix))
 	mustAdd(t, w, entry(4))
-	must(t, os.WriteFile(dir.state(), state, 0o600))
+	must(t, os.WriteFile(dir.Path(stateName), state, 0o600))
 	must(t, os.WriteFile(dir.path(1, plainSuffix), full, 0o600))
 	mustAdd(t, NewWriter(string(dir), threeLines), entry(5))
 	wantEntries(t, dir, 1, 5)
@@ -205,7 +205,7 @@ func TestLinkLeadsNoWriteOutOfTheFolder(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "notes")
 	must(t, os.WriteFile(outside, []byte("no newline"), 0o600))
 	must(t, os.Symlink(outside, dir.path(2, plainSuffix)))
-	must(t, os.Remove(dir.state()))
+	must(t, os.Remove(dir.Path(stateName)))
 	if _, err := add(t, w, entry(2)); err == nil || string(readFile(t, outside)) != "no newline" {
 		t.Errorf("got %v, and the file holds %q", err, readFile(t, outside))
 	}
@@ -223,12 +223,12 @@ func TestEveryNewFolderIsSynced(t *testing.T) {
 }
 
 func TestLossIsNoticed(t *testing.T) {
-	for name, lose := range map[string]func(*testing.T, folder){
-		"folder deleted":  func(t *testing.T, dir folder) { must(t, os.RemoveAll(string(dir))) },
-		"journal deleted": func(t *testing.T, dir folder) { must(t, os.RemoveAll(dir.files())) },
-		"segment deleted": func(t *testing.T, dir folder) { must(t, os.Remove(dir.path(4, plainSuffix))) },
-		"segment emptied": func(t *testing.T, dir folder) { must(t, os.Truncate(dir.path(4, plainSuffix), 0)) },
-		"replaced by a longer one": func(t *testing.T, dir folder) {
+	for name, lose := range map[string]func(*testing.T, Dir){
+		"folder deleted":  func(t *testing.T, dir Dir) { must(t, os.RemoveAll(string(dir))) },
+		"journal deleted": func(t *testing.T, dir Dir) { must(t, os.RemoveAll(dir.files())) },
+		"segment deleted": func(t *testing.T, dir Dir) { must(t, os.Remove(dir.path(4, plainSuffix))) },
+		"segment emptied": func(t *testing.T, dir Dir) { must(t, os.Truncate(dir.path(4, plainSuffix), 0)) },
+		"replaced by a longer one": func(t *testing.T, dir Dir) {
 			must(t, os.RemoveAll(string(dir)))
 			for n := range 9 {
 				mustAdd(t, NewWriter(string(dir), threeLines), entry(100+n))
@@ -306,7 +306,7 @@ func TestSealIsCheckedBeforeTheOriginalGoes(t *testing.T) {
 	dir, _ := filled(t, 3, threeLines)
 	options := threeLines
 	options.Disk.Fault = func(op, path string) error {
-		if op == "write" && path == dir.temp() {
+		if op == "write" && path == dir.Path(tempName) {
 			return os.WriteFile(path, make([]byte, 4096), 0o600) // outlasts the real bytes
 		}
 		return nil
@@ -338,7 +338,7 @@ func TestRefusedEntries(t *testing.T) {
 
 func TestStuckLockHolder(t *testing.T) {
 	dir, w := filled(t, 1, Options{})
-	holder := flock.New(dir.lock())
+	holder := flock.New(dir.Path(lockName))
 	must(t, holder.Lock())
 	w.patience = 20 * time.Millisecond
 	for range 3 {

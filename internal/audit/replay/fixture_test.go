@@ -42,7 +42,7 @@ func TestJournalsOfEveryReleaseStillOpen(t *testing.T) {
 			}
 			o.call("search", `{"query":"leave"}`) // and the journal can be continued
 			checkpoint := must(journal.ParseHead(string(testenv.ReadFile(t, path))))
-			if report := must(trail.Verify(t.Context(), o.AuditDir, []journal.Head{checkpoint}, func(int) {})); !report.Valid || report.Head.Seq != checkpoint.Seq+1 {
+			if report := must(trail.Verify(t.Context(), journal.Dir(o.AuditDir), []journal.Head{checkpoint}, func(int) {})); !report.Valid || report.Head.Seq != checkpoint.Seq+1 {
 				t.Errorf("got %+v", report)
 			}
 		})
@@ -83,7 +83,7 @@ func TestAddFixture(t *testing.T) {
 	keep := func(name string) {
 		dir := filepath.Join(fixture, name)
 		check(t, os.CopyFS(dir, os.DirFS(o.AuditDir)))
-		testenv.WriteFile(t, filepath.Join(dir, "checkpoint"), []byte(must(trail.Checkpoint(dir)).String()))
+		testenv.WriteFile(t, filepath.Join(dir, "checkpoint"), []byte(must(trail.Checkpoint(journal.Dir(dir))).String()))
 		testenv.WriteFile(t, filepath.Join(dir, "transcript"), []byte(transcript(t, o.shelf(), dir)))
 	}
 	seal := func() {
@@ -118,7 +118,7 @@ func TestAddFixture(t *testing.T) {
 	check(t, os.RemoveAll(o.AuditDir))
 	o.call("list", `{"imageId":"wiki"}`)
 	seal()
-	plan := must(trail.PlanPrune(t.Context(), o.AuditDir, time.Now().Add(time.Second), func(int) {}))
+	plan := must(trail.PlanPrune(t.Context(), journal.Dir(o.AuditDir), time.Now().Add(time.Second), func(int) {}))
 	must(trail.NewRecorder(o.AuditDir, nil).Prune(t.Context(), plan, receipt.Caller{AgentID: "mcp"}))
 	o.call("list", `{"imageId":"wiki"}`)
 	check(t, os.Truncate(slices.Max(must(filepath.Glob(filepath.Join(o.AuditDir, "journal", "*.jsonl")))), entries(t, o.AuditDir)[0].Line.Mark.Offset))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
@@ -75,7 +76,7 @@ func (o office) call(tool, arguments string) (*trail.Entry, []byte) {
 
 func entries(t *testing.T, auditDir string) (all []*trail.Entry) {
 	t.Helper()
-	for e, err := range trail.Entries(t.Context(), auditDir) {
+	for e, err := range trail.Entries(t.Context(), journal.Dir(auditDir)) {
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -75,7 +75,8 @@ func (t *turn) evict(target totals) (exhausted bool, err error) {
 		var batch sweep
 		for !batch.full() && !t.ledger.loose.minus(batch.expected).within(target) {
 			record, err := nextIntact(reader)
-			if exhausted = errors.Is(err, io.EOF) || err == nil && record.Mark.Head == t.tx.Head(); exhausted {
+			exhausted = errors.Is(err, io.EOF) || err == nil && record.Mark.Head == t.tx.Head()
+			if exhausted {
 				break
 			}
 			if err != nil {

@@ -101,7 +101,7 @@ func (d *desk) searches(n int) (ids []string) {
 }
 
 func (d *desk) prune(before time.Time) error {
-	plan, err := PlanPrune(d.t.Context(), d.dir, before, func(int) {})
+	plan, err := PlanPrune(d.t.Context(), journal.Dir(d.dir), before, func(int) {})
 	if err == nil {
 		_, err = d.Prune(d.t.Context(), plan, receipt.Caller{AgentID: "operator"})
 	}
@@ -110,7 +110,7 @@ func (d *desk) prune(before time.Time) error {
 
 func (d *desk) entries() (all []*Entry) {
 	d.t.Helper()
-	for e, err := range Entries(d.t.Context(), d.dir) {
+	for e, err := range Entries(d.t.Context(), journal.Dir(d.dir)) {
 		check(d.t, err)
 		all = append(all, e)
 	}
@@ -130,7 +130,7 @@ func (d *desk) wantTypes(want string) {
 
 func (d *desk) verify(checkpoints ...journal.Head) *Report {
 	d.t.Helper()
-	report, err := Verify(d.t.Context(), d.dir, checkpoints, func(int) {})
+	report, err := Verify(d.t.Context(), journal.Dir(d.dir), checkpoints, func(int) {})
 	check(d.t, err)
 	return report
 }

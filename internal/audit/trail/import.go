@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
@@ -49,7 +50,7 @@ func (t *turn) importReceipts() error {
 	if err != nil || !resuming && (t.tx.Head().Seq > 0 || t.ledger.loose.files == 0) {
 		return err
 	}
-	ids, err := t.unimported()
+	files, err := t.unimported()
 	if err != nil {
 		return err
 	}
@@ -58,32 +59,44 @@ func (t *turn) importReceipts() error {
 	}
 	var batch []*Entry
 	var size int64
-	for i, id := range ids {
-		r, err := t.loose.parse(id)
+	for i, file := range files {
+		r, err := t.loose.parse(file.id)
 		if err != nil {
-			return fmt.Errorf("%s changed while it was imported: %w", looseName(id), err)
+			return fmt.Errorf("%s changed while it was imported: %w", looseName(file.id), err)
 		}
 		batch, size = append(batch, importEntry(r)), size+looseSize(r)
-		if size >= importBatchBytes || i == len(ids)-1 {
+		if size >= importBatchBytes || i == len(files)-1 {
 			if err := t.append(batch...); err != nil {
 				return err
 			}
 			batch, size = nil, 0
 		}
 	}
-	if len(ids) > 0 {
-		t.warnf("started a journal in %s, and imported the %d receipts that were there", t.loose.dir, len(ids))
+	if len(files) > 0 {
+		t.warnf("started a journal in %s, and imported the %d receipts that were there", t.loose.dir, len(files))
 	}
 	return t.tx.Set(importing, false)
 }
 
+type dated struct{ createdAt, id string }
+
 // unimported lists the sound receipts that the journal lacks, oldest first by their own dates.
-func (t *turn) unimported() ([]string, error) {
-	held, err := t.heldReceipts()
+func (t *turn) unimported() ([]dated, error) {
+	view, err := t.tx.View()
 	if err != nil {
 		return nil, err
 	}
-	type dated struct{ createdAt, id string }
+	reader := view.Read(journal.Mark{})
+	defer reader.Close()
+	held := map[string]bool{}
+	for record, err := nextIntact(reader); !errors.Is(err, io.EOF); record, err = nextIntact(reader) {
+		if err != nil {
+			return nil, err
+		}
+		for id := range receiptsOf(record.Entry) {
+			held[id] = true
+		}
+	}
 	var found []dated
 	unsound := 0
 	err = t.loose.each(func(id string, _ fs.DirEntry) error {
@@ -103,38 +116,19 @@ func (t *turn) unimported() ([]string, error) {
 	slices.SortFunc(found, func(a, b dated) int {
 		return cmp.Or(cmp.Compare(a.createdAt, b.createdAt), cmp.Compare(a.id, b.id))
 	})
-	ids := make([]string, len(found))
-	for i, file := range found {
-		ids[i] = file.id
-	}
-	return ids, err
-}
-
-func (t *turn) heldReceipts() (map[string]bool, error) {
-	view, err := t.tx.View()
-	if err != nil {
-		return nil, err
-	}
-	reader := view.Read(journal.Mark{})
-	defer reader.Close()
-	held := map[string]bool{}
-	for {
-		record, err := nextIntact(reader)
-		if errors.Is(err, io.EOF) {
-			return held, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		for id := range receiptsOf(record.Entry) {
-			held[id] = true
-		}
-	}
+	return found, err
 }
 
 // parse reads a loose file on its own word.
 func (l looseFiles) parse(id string) (*receipt.Receipt, error) {
-	r, err := receipt.ReadFile(l.path(id))
+	data, err := l.read(id)
+	if err != nil {
+		return nil, err
+	}
+	if data, err = textfile.Decode(data); err != nil {
+		return nil, fmt.Errorf("not a receipt: %w", err)
+	}
+	r, err := receipt.Parse(data)
 	switch {
 	case err != nil:
 		return nil, err

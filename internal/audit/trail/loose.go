@@ -16,7 +16,11 @@ import (
 
 // looseFiles are the qr_*.json files that Knolo's tools read: copies, written
 // without a sync, of receipts that the journal holds.
-type looseFiles struct {
+type looseFiles struct{ fsys fs.FS }
+
+// looseWriter is for the loose files of a folder on disk.
+type looseWriter struct {
+	looseFiles
 	dir  string
 	disk journal.Disk
 }
@@ -32,26 +36,30 @@ func looseSize(r *receipt.Receipt) int64 { return int64(len(r.JSON())) + 1 }
 
 func looseName(id string) string { return id + ".json" }
 
-func (l looseFiles) path(id string) string { return filepath.Join(l.dir, looseName(id)) }
+func (l looseWriter) path(id string) string { return filepath.Join(l.dir, looseName(id)) }
 
-func (l looseFiles) blank() *journal.Blank {
+func (l looseWriter) blank() *journal.Blank {
 	return l.disk.NewBlank(filepath.Join(l.dir, "receipt.tmp"))
 }
 
-func (l looseFiles) write(blank *journal.Blank, r *receipt.Receipt) error {
+func (l looseWriter) write(blank *journal.Blank, r *receipt.Receipt) error {
 	return blank.Publish(l.path(r.ReceiptID), append(r.JSON(), '\n'))
 }
 
 // each visits the loose files in no order, holding few names at a time.
 func (l looseFiles) each(visit func(id string, file fs.DirEntry) error) error {
-	dir, err := journal.OpenShared(l.dir)
+	opened, err := l.fsys.Open(".")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	defer func() { _ = dir.Close() }()
+	defer func() { _ = opened.Close() }()
+	dir, ok := opened.(fs.ReadDirFile)
+	if !ok {
+		return errors.New("the audit folder cannot be listed")
+	}
 	for {
 		files, err := dir.ReadDir(1024)
 		for _, file := range files {
@@ -97,7 +105,7 @@ func (l looseFiles) recount(running totals) (totals, error) {
 var errNotAReceiptFile = errors.New("it is not a regular file of a receipt's size")
 
 func (l looseFiles) read(id string) ([]byte, error) {
-	file, err := journal.OpenShared(l.path(id))
+	file, err := l.fsys.Open(looseName(id))
 	if err != nil {
 		return nil, err
 	}

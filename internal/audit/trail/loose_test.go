@@ -91,7 +91,7 @@ func (d *desk) plant(n int) (ids []string) {
 		r := search("planted", 1).Receipts[0]
 		r.CreatedAt = time.Unix(int64(i), 0).UTC().Format(timeLayout)
 		check(d.t, r.Seal())
-		check(d.t, looseFiles{dir: d.dir}.write(looseFiles{dir: d.dir}.blank(), r))
+		check(d.t, looseWriter{dir: d.dir}.write(looseWriter{dir: d.dir}.blank(), r))
 		ids = append(ids, r.ReceiptID)
 	}
 	return ids

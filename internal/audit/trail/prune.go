@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -15,9 +16,9 @@ import (
 
 // PlanPrune lists the oldest sealed segments whose entries are all from before
 // a time. It checks them first: damage is evidence, and is not removed.
-func PlanPrune(ctx context.Context, auditDir string, before time.Time, progress func(entries int)) (*Pruned, error) {
+func PlanPrune(ctx context.Context, fsys fs.FS, before time.Time, progress func(entries int)) (*Pruned, error) {
 	plan := &Pruned{Before: before.UTC().Format(timeLayout), Segments: []PrunedSegment{}}
-	view, err := journal.Open(auditDir)
+	view, err := journal.Open(fsys)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func PlanPrune(ctx context.Context, auditDir string, before time.Time, progress 
 	read := 0
 	for e, err := range scan(ctx, view.Read(journal.Mark{}), nil) {
 		if err == nil && e.Line.First {
-			err = checkStart(ctx, auditDir, e)
+			err = checkStart(ctx, fsys, e)
 		}
 		if damage := AsDamage(err); damage != nil {
 			return nil, fmt.Errorf("nothing is pruned, because the journal is damaged: %w", damage)
@@ -46,7 +47,8 @@ func PlanPrune(ctx context.Context, auditDir string, before time.Time, progress 
 		if err != nil {
 			return nil, err
 		}
-		if reach(e.Line.Mark.Segment); current.First >= active || !e.At().Before(before) {
+		reach(e.Line.Mark.Segment)
+		if current.First >= active || !e.At().Before(before) {
 			return plan, nil
 		}
 		current.Last, current.Newest = e.Line.Mark.Head, max(current.Newest, e.Time)
@@ -59,17 +61,13 @@ func PlanPrune(ctx context.Context, auditDir string, before time.Time, progress 
 
 // checkStart requires a prune to account for all before the first entry.
 // The record of another prune would otherwise hide that segments are missing.
-func checkStart(ctx context.Context, auditDir string, first *Entry) error {
+func checkStart(ctx context.Context, fsys fs.FS, first *Entry) error {
 	start := startOf(first)
 	if start.Seq == 0 {
 		return nil
 	}
-	view, err := journal.Open(auditDir)
-	if err != nil {
-		return err
-	}
 	mayPrune := func(r *journal.Record) bool { return bytes.Contains(r.Entry, []byte(`"prune":`)) }
-	for e, err := range scan(ctx, view.Read(journal.Mark{}), mayPrune) {
+	for e, err := range scanAll(ctx, fsys, mayPrune) {
 		switch {
 		case AsDamage(err) != nil: // it stops the prune only if it would be removed
 		case err != nil:
@@ -79,7 +77,7 @@ func checkStart(ctx context.Context, auditDir string, first *Entry) error {
 		}
 	}
 	// A prune that ran meanwhile has made this check, and may have removed the record.
-	if view, err = journal.Open(auditDir); err != nil || !slices.Contains(view.Segments(), first.Line.Mark.Segment) {
+	if view, err := journal.Open(fsys); err != nil || !slices.Contains(view.Segments(), first.Line.Mark.Segment) {
 		return err
 	}
 	return &journal.Damage{Place: first.Line.Place, Reason: unaccounted(start)}
@@ -152,7 +150,8 @@ func (r *Recorder) removeSegment(tx *journal.Tx, segment PrunedSegment) (looseFi
 			done = record.Mark.Head == segment.Last
 		}
 		removed, err := batch.remove(r.loose)
-		if looseFiles += int(removed.files); err != nil {
+		looseFiles += int(removed.files)
+		if err != nil {
 			return looseFiles, err
 		}
 	}

@@ -27,7 +27,7 @@ var uncapped = Caps{MaxRecords: math.MaxInt, MaxBytes: math.MaxInt64, MaxJournal
 
 // Recorder writes one process's entries. It is safe for concurrent use.
 type Recorder struct {
-	loose   looseFiles
+	loose   looseWriter
 	journal *journal.Writer
 	run     string
 	warn    func(string)
@@ -48,7 +48,7 @@ func newRecorder(auditDir string, warn func(string), options journal.Options) *R
 		warn = func(string) {}
 	}
 	return &Recorder{
-		loose:   looseFiles{auditDir, options.Disk},
+		loose:   looseWriter{looseFiles{journal.Dir(auditDir)}, auditDir, options.Disk},
 		journal: journal.NewWriter(auditDir, options),
 		run:     randomHex(8),
 		warn:    warn,

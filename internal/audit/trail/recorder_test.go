@@ -143,7 +143,7 @@ func TestStuckLockHolder(t *testing.T) {
 func TestDeletedFolder(t *testing.T) {
 	d := newDesk(t, journal.Options{})
 	d.searches(2)
-	head := must(Checkpoint(d.dir))
+	head := must(Checkpoint(journal.Dir(d.dir)))
 	check(t, os.RemoveAll(d.dir))
 	d.searches(2)
 	d.wantTypes("lost call call")

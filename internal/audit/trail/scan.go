@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"slices"
 	"strconv"
@@ -22,17 +23,21 @@ const (
 	batchItems = 1024
 )
 
-// Entries streams the journal in auditDir, oldest first, checking its chain
+// Entries streams the journal of an audit folder, oldest first, checking its chain
 // and every receipt. A place that fails comes as a *[journal.Damage], and the
 // stream goes on; any other error ends it. Servers may write meanwhile.
-func Entries(ctx context.Context, auditDir string) iter.Seq2[*Entry, error] {
+func Entries(ctx context.Context, fsys fs.FS) iter.Seq2[*Entry, error] {
+	return scanAll(ctx, fsys, nil)
+}
+
+func scanAll(ctx context.Context, fsys fs.FS, want func(*journal.Record) bool) iter.Seq2[*Entry, error] {
 	return func(yield func(*Entry, error) bool) {
-		view, err := journal.Open(auditDir)
+		view, err := journal.Open(fsys)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		scan(ctx, view.Read(journal.Mark{}), nil)(yield)
+		scan(ctx, view.Read(journal.Mark{}), want)(yield)
 	}
 }
 
@@ -152,8 +157,8 @@ var ErrNoEntry = errors.New("the journal has no such entry")
 // Find returns the entry with a receipt id, a read id or a sequence number.
 // Damage that it passes on the way goes to damaged, and each entry's number,
 // from another goroutine, to progress.
-func Find(ctx context.Context, auditDir, id string, damaged func(*journal.Damage), progress func(seq uint64)) (*Entry, error) {
-	view, err := journal.Open(auditDir)
+func Find(ctx context.Context, fsys fs.FS, id string, damaged func(*journal.Damage), progress func(seq uint64)) (*Entry, error) {
+	view, err := journal.Open(fsys)
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func (s *sweep) add(entry []byte) {
 func (s *sweep) full() bool { return s.read >= batchBytes }
 
 // remove leaves a file that says something else: the journal does not hold what is in it.
-func (s *sweep) remove(loose looseFiles) (totals, error) {
+func (s *sweep) remove(loose looseWriter) (totals, error) {
 	var files, bytes atomic.Int64
 	removeAll := func(share []storedReceipt) error {
 		for _, r := range share {

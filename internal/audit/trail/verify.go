@@ -3,6 +3,7 @@ package trail
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
@@ -39,7 +40,8 @@ type Finding struct {
 }
 
 func (f *Findings) add(at journal.Place, format string, args ...any) {
-	if f.Count++; len(f.First) >= maxFindings {
+	f.Count++
+	if len(f.First) >= maxFindings {
 		return
 	}
 	message := fmt.Sprintf(format, args...)
@@ -52,17 +54,17 @@ func (f *Findings) add(at journal.Place, format string, args ...any) {
 // Verify checks the chain, every receipt's digests and the loose files, and
 // that the journal still holds each checkpoint. It calls progress with the
 // number of entries read. An error means that it could not finish.
-func Verify(ctx context.Context, auditDir string, checkpoints []journal.Head, progress func(int)) (*Report, error) {
+func Verify(ctx context.Context, fsys fs.FS, checkpoints []journal.Head, progress func(int)) (*Report, error) {
 	v := &verifier{unmet: slices.Clone(checkpoints)}
 	v.Problems.First, v.Warnings.First = []Finding{}, []Finding{}
 	// In this order, so that the view holds the entry of every file listed,
 	// and is no older than the last head written.
-	written, note := journal.LastWritten(auditDir)
-	loose, err := listLoose(auditDir, note, &v.Report)
+	written, note := journal.LastWritten(fsys)
+	loose, err := listLoose(fsys, note, &v.Report)
 	if err != nil {
 		return nil, err
 	}
-	view, err := journal.Open(auditDir)
+	view, err := journal.Open(fsys)
 	if err != nil {
 		return nil, err
 	}
@@ -167,8 +169,8 @@ func (v *verifier) checkEnds(view *journal.View, written journal.Mark) {
 
 // Checkpoint returns the journal's head. Kept elsewhere, it shows later
 // whether anything up to here was rewritten or cut off.
-func Checkpoint(auditDir string) (journal.Head, error) {
-	view, err := journal.Open(auditDir)
+func Checkpoint(fsys fs.FS) (journal.Head, error) {
+	view, err := journal.Open(fsys)
 	if err != nil {
 		return journal.Head{}, err
 	}

@@ -81,10 +81,10 @@ func TestVerifyNamesThePlace(t *testing.T) {
 
 func TestCheckpoints(t *testing.T) {
 	d := newDesk(t, small)
-	marks := []journal.Head{must(Checkpoint(d.dir))}
+	marks := []journal.Head{must(Checkpoint(journal.Dir(d.dir)))}
 	for range 8 {
 		d.searches(1)
-		marks = append(marks, must(Checkpoint(d.dir)))
+		marks = append(marks, must(Checkpoint(journal.Dir(d.dir))))
 	}
 	if report := d.verify(marks...); !report.Valid || report.Head != marks[8] || report.Entries != 8 || report.LooseFiles != 8 {
 		t.Fatalf("got %+v", report)
@@ -200,7 +200,7 @@ func TestFind(t *testing.T) {
 	ids := d.searches(3)
 	check(t, d.record(read))
 	for id, want := range map[string]uint64{read.ReadID: 5, ids[0]: 2, ids[2]: 4, "1": 1, "3": 3, "5": 5, "6": 0, "0": 0, NewReadID(): 0} {
-		e, err := Find(t.Context(), d.dir, id, func(damage *journal.Damage) { t.Error(damage) }, func(uint64) {})
+		e, err := Find(t.Context(), journal.Dir(d.dir), id, func(damage *journal.Damage) { t.Error(damage) }, func(uint64) {})
 		if want == 0 && !errors.Is(err, ErrNoEntry) || want > 0 && (err != nil || e.Line.Mark.Seq != want || e.Pins[0].Policy == nil) {
 			t.Errorf("%s: got %+v, %v", id, e, err)
 		}

@@ -17,21 +17,16 @@ import (
 type looseCheck struct {
 	files     looseFiles
 	report    *Report
-	unmatched map[string]struct{}
+	unmatched map[string]bool
 	evicted   uint64 // entries up to this one need have no files
 	// missing holds the newest receipts without files. They are reported only
 	// at the end, when it is known how far a server has evicted meanwhile.
 	missing []journal.Place
 }
 
-func listLoose(auditDir string, note []byte, report *Report) (*looseCheck, error) {
-	c := &looseCheck{files: looseFiles{dir: auditDir}, report: report, unmatched: map[string]struct{}{}}
-	c.evicted = evictedThrough(note)
-	err := c.files.each(func(id string, _ fs.DirEntry) error {
-		c.unmatched[id] = struct{}{}
-		return nil
-	})
-	return c, err
+func listLoose(fsys fs.FS, note []byte, report *Report) (*looseCheck, error) {
+	c := &looseCheck{files: looseFiles{fsys}, report: report, unmatched: map[string]bool{}, evicted: evictedThrough(note)}
+	return c, c.files.each(func(id string, _ fs.DirEntry) error { c.unmatched[id] = true; return nil })
 }
 
 func evictedThrough(note []byte) uint64 {
@@ -41,7 +36,7 @@ func evictedThrough(note []byte) uint64 {
 
 func (c *looseCheck) entry(e *Entry) {
 	for _, r := range e.Receipts {
-		if _, listed := c.unmatched[r.ReceiptID]; !listed && e.Line.Mark.Seq <= c.evicted {
+		if !c.unmatched[r.ReceiptID] && e.Line.Mark.Seq <= c.evicted {
 			continue
 		}
 		delete(c.unmatched, r.ReceiptID)
@@ -66,7 +61,7 @@ func (c *looseCheck) finish() {
 	for _, id := range slices.Sorted(maps.Keys(c.unmatched)) {
 		c.stray(id)
 	}
-	_, note := journal.LastWritten(c.files.dir)
+	_, note := journal.LastWritten(c.files.fsys)
 	evicted := max(c.evicted, evictedThrough(note))
 	c.missing = slices.DeleteFunc(c.missing, func(at journal.Place) bool { return at.Seq <= evicted })
 	for i, at := range c.missing {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
@@ -78,7 +79,7 @@ func wantCode(t *testing.T, reply testenv.Reply, code string) {
 // calls returns the journal's entries for tool calls.
 func calls(t *testing.T, site *testenv.Site) (entries []*trail.Entry) {
 	t.Helper()
-	for entry, err := range trail.Entries(t.Context(), site.AuditDir) {
+	for entry, err := range trail.Entries(t.Context(), journal.Dir(site.AuditDir)) {
 		if err != nil {
 			t.Fatal(err)
 		}
