@@ -25,16 +25,20 @@ type Mount struct {
 // use, and only in memory: a cache on disk would be a way round the pin.
 type Indexes struct {
 	of      *image.Image
-	index   func(context.Context) (*search.Index, error)
+	ranked  map[int]func(context.Context) (*search.Index, error) // by ranker version
 	catalog func(context.Context) (*document.Catalog, error)
 	kinds   func() []string
 }
 
 // NewIndexes builds nothing yet.
 func NewIndexes(img *image.Image) *Indexes {
+	ranked := map[int]func(context.Context) (*search.Index, error){}
+	for version := 1; version <= search.Version; version++ {
+		ranked[version] = lazily(func() (*search.Index, error) { return search.NewIndex(img, version) })
+	}
 	return &Indexes{
 		of:      img,
-		index:   lazily(func() (*search.Index, error) { return search.NewIndex(img) }),
+		ranked:  ranked,
 		catalog: lazily(func() (*document.Catalog, error) { return document.NewCatalog(img), nil }),
 		kinds: sync.OnceValue(func() []string {
 			// With chunk among them, a policy has a say over an empty image too.
@@ -49,6 +53,11 @@ func NewIndexes(img *image.Image) *Indexes {
 
 // Of returns the image that these are the indexes of.
 func (x *Indexes) Of() *image.Image { return x.of }
+
+// Index returns the search index for a ranker version that this build knows.
+func (x *Indexes) Index(ctx context.Context, version int) (*search.Index, error) {
+	return x.ranked[version](ctx)
+}
 
 // lazily runs build once, in the background, so that a caller can stop waiting
 // without wasting the work.

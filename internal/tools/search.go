@@ -190,7 +190,7 @@ func (r *Search) findSubstrings(ctx context.Context, j *Job, limit int) (ranking
 func (r *Search) findRanked(ctx context.Context, j *Job, limit int) (ranking, error) {
 	sources := make([]search.Source, len(j.Mounts))
 	for i, m := range j.Mounts {
-		index, err := m.index(ctx)
+		index, err := m.Index(ctx, search.Version)
 		if err != nil {
 			return ranking{}, err
 		}

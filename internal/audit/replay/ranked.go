@@ -1,9 +1,10 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
@@ -30,8 +31,8 @@ type merge struct {
 // counts, and then as far as the other images are at hand.
 func (s *Shelf) ranked(ctx context.Context, e *trail.Entry, r *receipt.Receipt, outer eql.Plan, merged merges) (err error) {
 	var plan search.Plan
-	if err := json.Unmarshal(outer.Ranked, &plan); err != nil {
-		return unavailablef("its plan is unsupported: %w", err)
+	if err := cmp.Or(json.Unmarshal(outer.Ranked, &plan), search.CheckVersion(plan.Version)); err != nil {
+		return fmt.Errorf("its plan is unsupported: %w", err)
 	}
 	want := eql.ChunkPlan(outer.Limit)
 	if want.Ranked = outer.Ranked; !isPlan(r, want) {
@@ -39,17 +40,21 @@ func (s *Shelf) ranked(ctx context.Context, e *trail.Entry, r *receipt.Receipt, 
 	}
 	if e.Type != trail.TypeImport && !slices.EqualFunc(plan.Mounts, e.Pins, func(c search.Counts, p trail.Pin) bool {
 		return c.ImageID == p.ImageID && c.StateRoot == p.StateRoot
-	}) && plan.Version == search.Version {
+	}) {
 		return mismatchf("its plan counts other images than its entry pins")
 	}
 	img, p, err := s.imageOf(e, r)
 	if err != nil {
 		return err
 	}
-	defer func() { err = excuse(err, &plan) }()
-	index, err := img.index()
+	defer func() {
+		if isMismatch(err) && !plan.SameUnicode() { // which would explain any difference
+			err = fmt.Errorf("it was made with Unicode %.20q, and under this build's tables %s", plan.Unicode, err.Error())
+		}
+	}()
+	index, err := img.indexes.Index(ctx, plan.Version)
 	if err != nil {
-		return unavailable{err}
+		return err
 	}
 	result, err := search.Replay(ctx, r.Query, outer.Limit, plan, search.Source{ImageID: r.ImageID, Index: index})
 	if err != nil {
@@ -94,7 +99,7 @@ func (s *Shelf) ranked(ctx context.Context, e *trail.Entry, r *receipt.Receipt, 
 		}
 	}
 	if e.Type == trail.TypeImport {
-		return unavailablef("its hits match, but its ranges do not under the config's maxExcerptBytes, and it does not record its own")
+		return fmt.Errorf("its hits match, but its ranges do not under the config's maxExcerptBytes, and it does not record its own")
 	}
 	return mismatchf("the ranges that it returns are not the excerpts of the hits that the merge keeps")
 }
@@ -111,9 +116,9 @@ func (s *Shelf) merge(ctx context.Context, query string, limit int, plan search.
 		if img == nil {
 			continue
 		}
-		index, err := img.index()
+		index, err := img.indexes.Index(ctx, plan.Version)
 		if err != nil {
-			return merge{err: unavailable{err}}
+			return merge{err: err}
 		}
 		source := search.Source{ImageID: mount.ImageID, Index: index}
 		if err := search.CheckCounts(query, plan, source); err != nil {
@@ -136,18 +141,4 @@ func (s *Shelf) merge(ctx context.Context, query string, limit int, plan search.
 		kept[sources[hit.Source].ImageID]++
 	}
 	return merge{kept: kept}
-}
-
-// excuse turns a difference that another ranker or other character tables
-// would explain into no verdict at all.
-func excuse(err error, plan *search.Plan) error {
-	switch {
-	case err == nil || isUnavailable(err):
-		return err
-	case errors.Is(err, search.ErrUnsupported):
-		return unavailable{err}
-	case !plan.SameUnicode():
-		return unavailablef("it was made with Unicode %.20q, and under this build's tables %w", plan.Unicode, err)
-	}
-	return err
 }

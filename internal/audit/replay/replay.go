@@ -33,11 +33,6 @@ type Result struct {
 	Reason  string  `json:"reason,omitempty"`
 }
 
-// unavailable is an error that is no evidence of a mismatch.
-type unavailable struct{ error }
-
-func unavailablef(format string, args ...any) error { return unavailable{fmt.Errorf(format, args...)} }
-
 // A mismatch is an error that shows a record to be false. Any other error
 // says nothing against the record, and leaves it unavailable.
 type mismatch struct{ error }
@@ -47,11 +42,6 @@ func mismatchf(format string, args ...any) error { return mismatch{fmt.Errorf(fo
 func isMismatch(err error) bool {
 	_, ok := errors.AsType[mismatch](err)
 	return ok || errors.Is(err, search.ErrMismatch)
-}
-
-func isUnavailable(err error) bool {
-	_, ok := errors.AsType[unavailable](err)
-	return ok
 }
 
 func resultOf(id string, err error) Result {

@@ -11,13 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
-	"github.com/knolomcp/knolo-mcp/internal/find/search"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -58,7 +56,6 @@ type loaded struct {
 	*image.Image
 	bytes   int
 	indexes *tools.Indexes
-	index   func() (*search.Index, error)
 }
 
 // NewShelf looks at the config's mounts, at the files beside them, and at all
@@ -183,7 +180,7 @@ func (s *Shelf) load(file *imageFile, wanted func(sha256 string) bool) *loaded {
 	if file.invalid = err; err != nil {
 		return nil
 	}
-	file.loaded = &loaded{img, len(data), tools.NewIndexes(img), sync.OnceValues(func() (*search.Index, error) { return search.NewIndex(img) })}
+	file.loaded = &loaded{img, len(data), tools.NewIndexes(img)}
 	s.dropOld()
 	return file.loaded
 }

@@ -11,16 +11,20 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
-// NewIndex indexes an image's objects of kind "chunk", on all cores.
-func NewIndex(img *image.Image) (*Index, error) {
-	return build(img, runtime.GOMAXPROCS(0))
+// NewIndex indexes an image's objects of kind "chunk" for one version of the
+// ranker, on all cores.
+func NewIndex(img *image.Image, version int) (*Index, error) {
+	if err := CheckVersion(version); err != nil {
+		return nil, err
+	}
+	return build(img, version, runtime.GOMAXPROCS(0))
 }
 
 // build works in two parallel passes. First each worker reads one stretch of
 // the chunks and logs its postings by shard. Then each shard's logs are sorted
 // by term into arrays of the exact size.
-func build(img *image.Image, workers int) (*Index, error) {
-	x := &Index{img: img, objects: make([]int32, 0, img.Len())}
+func build(img *image.Image, version, workers int) (*Index, error) {
+	x := &Index{img: img, version: version, rules: rankers[version], objects: make([]int32, 0, img.Len())}
 	size := 0
 	for i := range img.Len() {
 		if object := img.Object(i); object.Kind == document.ChunkKind {

@@ -21,7 +21,7 @@ func nameOf(h Hit, sources []Source) string {
 
 func newSource(t testing.TB, id string, objects ...imagewriter.Object) Source {
 	t.Helper()
-	index, err := NewIndex(testenv.Image(t, objects...))
+	index, err := NewIndex(testenv.Image(t, objects...), Version)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,6 +29,8 @@ import (
 // for concurrent use.
 type Index struct {
 	img      *image.Image
+	version  int
+	rules    rules
 	language *analysis.Language
 	objects  []int32  // by chunk number: the object's position in the image
 	paths    []string // by chunk number

@@ -10,10 +10,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
-// Version names the ranker: the analyzer, the scores, the order and the
-// excerpts. What a released version returns never changes.
-const Version = 1
-
 // A Plan is what a receipt keeps of a search, as plan.ranked. With the query and
 // the limit, it gives one image's hits again without the other images.
 type Plan struct {
@@ -70,8 +66,8 @@ func CheckCounts(query string, plan Plan, other Source) error {
 
 // check returns a source's reading of the query, if it bears the plan out.
 func (p *Plan) check(ctx context.Context, query string, source Source) (*reading, error) {
-	if p.Version != Version {
-		return nil, fmt.Errorf("%w: it is from ranker version %d, and this is version %d", ErrUnsupported, p.Version, Version)
+	if p.Version != source.Index.version {
+		return nil, fmt.Errorf("%w: it is from ranker version %d, and the index from version %d", ErrUnsupported, p.Version, source.Index.version)
 	}
 	r := source.Index.read(parseQuery(query))
 	if !slices.Equal(p.Words, r.words) {
@@ -93,7 +89,7 @@ func (p *Plan) check(ctx context.Context, query string, source Source) (*reading
 	}
 	_, rarities := p.pool()
 	r.weigh(rarities, false)
-	strict := podium{index: r.index, path: p.Path, limit: 1}
+	strict := shortlist{index: r.index, path: p.Path, limit: 1}
 	if err := r.rankPhrases(ctx, &strict); err != nil {
 		return nil, err
 	}
@@ -129,7 +125,7 @@ func (p *Plan) checkMount(found Counts) error {
 	return nil
 }
 
-// mismatch reports a difference, which other character tables would excuse.
+// mismatch reports a difference, which other character tables would explain.
 func (p *Plan) mismatch(format string, args ...any) error {
 	what := fmt.Sprintf(format, args...)
 	if !p.SameUnicode() {

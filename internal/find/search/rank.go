@@ -9,9 +9,9 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
-// A podium keeps the best chunks under a path. They must be offered in
+// A shortlist keeps the best chunks under a path. They must be offered in
 // ascending order, which settles ties by object id.
-type podium struct {
+type shortlist struct {
 	index  *Index
 	path   string
 	limit  int
@@ -24,12 +24,12 @@ type place struct {
 	score int64
 }
 
-func (p *podium) admits(chunk int, score int64) bool {
+func (p *shortlist) admits(chunk int, score int64) bool {
 	return score > p.bar && (p.path == "" || document.Under(p.index.paths[chunk], p.path))
 }
 
-// add places a chunk that the podium admits.
-func (p *podium) add(chunk int, score int64) {
+// add places a chunk that the shortlist admits.
+func (p *shortlist) add(chunk int, score int64) {
 	if len(p.places) < p.limit {
 		p.places = append(p.places, place{})
 	}
@@ -49,11 +49,11 @@ type cursor struct {
 	reach int64 // the most that this term and all before it add to a score
 }
 
-// rankWords fills the podium by MaxScore. Terms are ordered by the most that
+// rankWords fills the shortlist by MaxScore. Terms are ordered by the most that
 // they can add. Those that together cannot beat the bar bring in no candidate:
 // they are only looked up, and only while the candidate can still win. The rest
 // are summed a window of chunks at a time.
-func (r *reading) rankWords(ctx context.Context, p *podium) error {
+func (r *reading) rankWords(ctx context.Context, p *shortlist) error {
 	cursors := r.cursors()
 	var w window
 	for weak := 0; ; {
@@ -118,8 +118,8 @@ func (w *window) sum(cursors []cursor) bool {
 }
 
 // drain completes the window's scores from the weak cursors, offers them to the
-// podium, and leaves the window empty.
-func (w *window) drain(weak []cursor, p *podium) {
+// shortlist, and leaves the window empty.
+func (w *window) drain(weak []cursor, p *shortlist) {
 	for i, set := range &w.scored {
 		for ; set != 0; set &= set - 1 {
 			at := i*64 + bits.TrailingZeros64(set)
@@ -144,9 +144,9 @@ func (t *term) scoreAt(chunk int) int64 {
 	return 0
 }
 
-// rankPhrases fills the podium with chunks that have every phrase. The index
+// rankPhrases fills the shortlist with chunks that have every phrase. The index
 // finds those with the phrases' words, and only one that would win is read.
-func (r *reading) rankPhrases(ctx context.Context, p *podium) error {
+func (r *reading) rankPhrases(ctx context.Context, p *shortlist) error {
 	f := newFinder(r.query, r.index.language)
 	terms := slices.Clone(r.terms)
 	for chunk := r.nextQuoted(terms, 0); chunk < maxChunks; chunk = r.nextQuoted(terms, chunk+1) {

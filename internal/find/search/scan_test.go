@@ -202,7 +202,7 @@ func TestIndexReturnsWhatAPlainScanDoes(t *testing.T) {
 	} {
 		img := testenv.Image(t, objects...)
 		for i, workers := range workerCounts {
-			index, err := build(img, workers)
+			index, err := build(img, Version, workers)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -9,10 +9,6 @@ import "math/bits"
 //	rarity = log₂((chunks + 1) / (count + ½))
 //	impact = tf / (tf + k1 × (1 − b + b × length / mean length))
 
-// labelWeight is how often a word of the heading or the path counts, both in tf
-// and in the length.
-const labelWeight = 2
-
 // Fixed-point scales.
 const (
 	impactBits  = 9

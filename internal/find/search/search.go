@@ -42,18 +42,19 @@ type Result struct {
 	readings []*reading // by source
 }
 
-// Search ranks the sources' chunks in one list. Ties go by object id, then by
-// the order of the sources. It fails only on a Limit below 1 or when ctx ends.
+// Search ranks the sources' chunks in one list, by the version that their
+// indexes share. Ties go by object id, then by the order of the sources.
+// It fails only on a Limit below 1 or when ctx ends.
 func Search(ctx context.Context, request Request, sources []Source) (*Result, error) {
 	q := parseQuery(request.Query)
 	result := &Result{Plan: Plan{
-		Version: Version,
 		Unicode: analysis.UnicodeVersion(),
 		Path:    request.Path,
 		Words:   q.words,
 		Mounts:  make([]Counts, 0, len(sources)),
 	}}
 	for _, source := range sources {
+		result.Plan.Version = source.Index.version
 		r := source.Index.read(q)
 		result.readings = append(result.readings, r)
 		result.Plan.Mounts = append(result.Plan.Mounts, r.counts(source.ImageID))
@@ -83,7 +84,7 @@ func (result *Result) rank(ctx context.Context, q *query, limit int) error {
 		if len(q.phrases) > 0 && !plan.Relaxed {
 			rank = r.rankPhrases
 		}
-		p := podium{index: r.index, path: plan.Path, limit: limit}
+		p := shortlist{index: r.index, path: plan.Path, limit: limit}
 		if err := rank(ctx, &p); err != nil {
 			return err
 		}

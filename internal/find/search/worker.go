@@ -39,7 +39,7 @@ func newWorker(words *vocabulary, size int) *worker {
 // read logs a chunk's postings, and returns its path and its length: the number
 // of its atoms that are no stop words.
 func (w *worker) read(chunk int, object image.Object) (path string, length uint64) {
-	source := document.Describe(object)
+	source, labelWeight := document.Describe(object), w.words.index.rules.labelWeight
 	length = w.count(object.Bytes, 1) +
 		w.count([]byte(source.Heading), labelWeight) +
 		w.count([]byte(source.Path), labelWeight)

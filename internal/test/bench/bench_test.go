@@ -16,7 +16,7 @@ func indexedCorpus(b *testing.B) (*corpus, *search.Index) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	index, err := search.NewIndex(c.img)
+	index, err := search.NewIndex(c.img, search.Version)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -28,7 +28,7 @@ func BenchmarkBuild(b *testing.B) {
 	b.SetBytes(int64(c.textBytes))
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := search.NewIndex(c.img); err != nil {
+		if _, err := search.NewIndex(c.img, search.Version); err != nil {
 			b.Fatal(err)
 		}
 	}
