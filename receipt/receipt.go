@@ -147,7 +147,7 @@ func ReadFile(path string) (*Receipt, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, err = textfile.Decode(data); err != nil {
+	if data, err = textfile.DecodeJSON(data); err != nil {
 		return nil, fmt.Errorf("not a receipt: %w", err)
 	}
 	return Parse(data)

@@ -51,7 +51,7 @@ func newReport(p *pack.Packed, target pack.Target, notes, warnings []string) *re
 	}
 	for _, skip := range p.Skipped {
 		if _, isDocument := chunk.FormatOf(skip.Path); isDocument && skip.Reason == folder.Binary {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%q is left out: it is named like a document, but holds NUL bytes or other binary data; if it is text, save it as UTF-8 without them", skip.Path))
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%q is left out: it is named like a document, but holds NUL bytes or other binary data; if it is UTF-16 without a byte order mark, pass --encoding utf-16le or utf-16be, or else save it as UTF-8", skip.Path))
 		}
 	}
 	for _, glob := range p.Unused {

@@ -125,7 +125,7 @@ func (l looseFiles) parse(id string) (*receipt.Receipt, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, err = textfile.Decode(data); err != nil {
+	if data, err = textfile.DecodeJSON(data); err != nil {
 		return nil, fmt.Errorf("not a receipt: %w", err)
 	}
 	r, err := receipt.Parse(data)

@@ -158,7 +158,7 @@ func (l looseFiles) compare(id string, text []byte) (state copyState, size int64
 
 // sameJSON looks past what an editor or a formatter may do to a file.
 func sameJSON(file, text []byte) bool {
-	file, err := textfile.Decode(file)
+	file, err := textfile.DecodeJSON(file)
 	if err != nil {
 		return false
 	}

@@ -8,7 +8,6 @@ package configedit
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"unicode/utf16"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
@@ -83,7 +81,7 @@ func about(subject string, err error) error {
 func Parse(data []byte, dir string) (*Draft, error) {
 	d := New()
 	d.dir, d.original = dir, data
-	text, err := textfile.Decode(data)
+	text, err := textfile.DecodeJSON(data)
 	if err == nil && len(bytes.TrimSpace(text)) > 0 {
 		d.text, err = text, json.Unmarshal(text, &d.found)
 	}
@@ -267,27 +265,13 @@ func (d *Draft) Bytes() ([]byte, error) {
 	return data, nil
 }
 
-// encodeLike undoes [textfile.Decode].
+// encodeLike undoes [textfile.DecodeJSON].
 func encodeLike(original, text []byte) []byte {
 	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
 		if bytes.HasPrefix(original, []byte(mark)) {
 			text = append([]byte("\uFEFF"), text...)
 		}
 	}
-	var order binary.AppendByteOrder
-	switch {
-	case len(original) < 2:
-		return text
-	case original[0] == 0xff || original[1] == 0:
-		order = binary.LittleEndian
-	case original[0] == 0xfe || original[0] == 0:
-		order = binary.BigEndian
-	default:
-		return text
-	}
-	var data []byte
-	for _, unit := range utf16.Encode(bytes.Runes(text)) {
-		data = order.AppendUint16(data, unit)
-	}
+	data, _ := textfile.JSONEncoding(original).NewEncoder().Bytes(text) // Unicode has no text that fails
 	return data
 }

@@ -29,7 +29,7 @@ type Options struct {
 // Parse decodes one JSON value in UTF-8 or UTF-16 into maps, slices, strings,
 // booleans and float64.
 func Parse(data []byte, options Options) (any, error) {
-	data, err := textfile.Decode(data)
+	data, err := textfile.DecodeJSON(data)
 	if err != nil {
 		return nil, err
 	}
@@ -139,6 +139,8 @@ func explainSyntax(data []byte) error {
 		cause = fmt.Sprintf("JSON allows no trailing comma before %c", found)
 	case found == '\'' || found >= '‘' && found <= '„':
 		cause = fmt.Sprintf(`JSON takes only straight double quotes ("), not %c`, found)
+	case found == 0:
+		cause = "the file is not in UTF-8 or UTF-16; save it as UTF-8"
 	case found == '`':
 		cause = "this is a Markdown fence; remove the lines with ```"
 	case found >= utf8.RuneSelf:

@@ -2,60 +2,44 @@ package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// Decode returns data as UTF-8 without a byte order mark. It takes UTF-8 and
-// UTF-16; the latter needs a mark, or an ASCII character first as JSON has.
-func Decode(data []byte) ([]byte, error) {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")):
-		return nil, errors.New("the text is UTF-32; save it as UTF-8")
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return decodeUTF16(data[2:], binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return decodeUTF16(data[2:], binary.BigEndian)
-	case len(data) >= 2 && data[0] != 0 && data[1] == 0:
-		return decodeUTF16(data, binary.LittleEndian)
-	case len(data) >= 2 && data[0] == 0 && data[1] != 0:
-		return decodeUTF16(data, binary.BigEndian)
+// Decode returns data as UTF-8 without a byte order mark. Data that has no
+// mark is in the given encoding, or in UTF-8 if that is encoding.Nop.
+func Decode(data []byte, unmarked encoding.Encoding) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
+	// A decoder writes U+FFFD for what it cannot read, so any that data lacks is damage.
+	stored := bytes.Count(data, []byte("\uFFFD")) + bytes.Count(data, []byte("\xfd\xff")) + bytes.Count(data, []byte("\xff\xfd"))
+	if err == nil && utf8.Valid(text) && bytes.Count(text, []byte("\uFFFD")) <= stored {
+		return text, nil
 	}
-	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
-	if !utf8.Valid(data) {
-		line := 1
-		for text := range bytes.Lines(data) {
-			if !utf8.Valid(text) {
-				break
-			}
-			line++
-		}
-		return nil, fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", line)
+	if !bytes.HasSuffix(data, text) {
+		return nil, errors.New("the text is damaged or cut short; save it as UTF-8")
 	}
-	return data, nil
+	sound := text[:max(0, bytes.IndexRune(text, utf8.RuneError))]
+	line := 1 + bytes.Count(sound, []byte("\n")) + bytes.Count(sound, []byte("\r")) - bytes.Count(sound, []byte("\r\n"))
+	return nil, fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", line)
 }
 
-var errBrokenUTF16 = errors.New("the text starts as UTF-16 but is damaged or cut short; save it as UTF-8")
+// DecodeJSON is Decode for JSON in UTF-8 or UTF-16.
+func DecodeJSON(data []byte) ([]byte, error) { return Decode(data, JSONEncoding(data)) }
 
-func decodeUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
-	if len(data)%2 != 0 {
-		return nil, errBrokenUTF16
+// JSONEncoding returns the encoding that JSON was saved in. Its first character
+// is a byte order mark or ASCII, so two bytes settle that.
+func JSONEncoding(data []byte) encoding.Encoding {
+	switch {
+	case len(data) < 2:
+	case data[0] == 0xff || data[1] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case data[0] == 0xfe || data[0] == 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
-	out := make([]byte, 0, len(data)/2)
-	for ; len(data) > 0; data = data[2:] {
-		r := rune(order.Uint16(data))
-		if utf16.IsSurrogate(r) {
-			if data = data[2:]; len(data) == 0 {
-				return nil, errBrokenUTF16
-			}
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == utf8.RuneError {
-				return nil, errBrokenUTF16
-			}
-		}
-		out = utf8.AppendRune(out, r)
-	}
-	return out, nil
+	return encoding.Nop
 }

@@ -170,16 +170,17 @@ func readsAlike(t *testing.T, clean string) {
 		text := strings.ReplaceAll(clean, "\n", lineEnd)
 		forms := []string{text, "\uFEFF" + text, "\uFEFF\uFEFF" + text}
 		for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-			for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-				form, err := unicode.UTF16(order, mark).NewEncoder().String(text)
-				if err != nil {
-					t.Fatal(err)
-				}
-				forms = append(forms, form)
+			form, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+			if err != nil {
+				t.Fatal(err)
+			}
+			forms = append(forms, form)
+			if got, err := read(t, form[2:], map[bool]string{true: "utf-16le", false: "utf-16be"}[order == unicode.LittleEndian]); got != clean {
+				t.Errorf("%.20q reads as %.20q, %v", form[2:], got, err)
 			}
 		}
 		for _, form := range forms {
-			for _, encoding := range []string{"", "latin-1"} {
+			for _, encoding := range []string{"", "latin-1", "utf-16le", "iso-2022-jp"} {
 				if got, err := read(t, form, encoding); err != nil || got != clean {
 					t.Errorf("%.20q reads as %.20q, %v", form, got, err)
 				}
@@ -201,7 +202,10 @@ func TestOtherEncodings(t *testing.T) {
 		{"caf\xe9", "utf-8", "", "--encoding"},
 		{"caf\xff", "shift_jis", "", "neither UTF-8 nor shift_jis"},
 		{"\xff\xfea\x00b", "", "", "cut short"},
-		{"\xff\xfe\x00\x00a\x00\x00\x00", "", "", "UTF-32"},
+		{"\xff\xfe\xfd\xff", "", "\uFFFD", ""},
+		{"a\x00b\x00", "", "", "binary"},
+		{"\x1b$B5Y2K\x1b(B\n", "iso-2022-jp", "休暇\n", ""},
+		{"\xff\xfe\x00\x00a\x00\x00\x00", "", "", "binary"},
 	} {
 		got, err := read(t, tc.content, tc.encoding)
 		if got != tc.want || (err == nil) != (tc.wantErr == "") || err != nil && !strings.Contains(err.Error(), tc.wantErr) {

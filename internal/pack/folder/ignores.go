@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
 )
@@ -36,7 +38,7 @@ func (in ignores) read(source string) (ignores, error) {
 		return in, fmt.Errorf("cannot tell which files to leave out: %w", err)
 	}
 	// PowerShell's redirection writes UTF-16. Other encodings match by byte.
-	if text, err := textfile.Decode(data); err == nil {
+	if text, err := textfile.Decode(data, encoding.Nop); err == nil {
 		data = text
 	}
 	in.rules = in.rules.With(in.dir, norm.NFC.String(string(data)))

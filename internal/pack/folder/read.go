@@ -2,20 +2,18 @@ package folder
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
 
@@ -44,8 +42,11 @@ func ParseEncoding(label string) (Encoding, error) {
 		}
 	}
 	name, err := htmlindex.Name(codec)
-	if err != nil || name == "utf-8" {
+	switch {
+	case err != nil || name == "utf-8":
 		return Encoding{}, err
+	case codec == encoding.Replacement:
+		return Encoding{}, fmt.Errorf("the encoding %q cannot be read; convert the files to UTF-8", label)
 	}
 	return Encoding{name, codec}, nil
 }
@@ -53,7 +54,7 @@ func ParseEncoding(label string) (Encoding, error) {
 // Read returns the file as UTF-8 with LF line ends and no byte order mark. Once
 // it knows the file for text, and before it reads it whole, it passes the size
 // to reserve, whose error stops it.
-func (f File) Read(fallback Encoding, reserve func(size int64) error) (text []byte, err error) {
+func (f File) Read(fallback Encoding, reserve func(size int64) error) (content []byte, err error) {
 	unreadable := func(err error) error {
 		return fmt.Errorf("cannot read it: %w; make it readable, or drop it with --exclude", withoutPath(err))
 	}
@@ -67,8 +68,7 @@ func (f File) Read(fallback Encoding, reserve func(size int64) error) (text []by
 	if _, err := io.ReadFull(file, data); err != nil {
 		return nil, unreadable(err)
 	}
-	mark, isText := sniff(data, fallback)
-	if !isText {
+	if !isText(data, fallback) {
 		return nil, ErrBinary
 	}
 	if err := reserve(info.Size()); err != nil {
@@ -80,52 +80,36 @@ func (f File) Read(fallback Encoding, reserve func(size int64) error) (text []by
 			return nil, unreadable(err)
 		}
 	}
-	if mark != "" {
-		data = slices.Concat([]byte(mark), data)
-	}
-	if text, err = decode(data, fallback); err != nil {
+	if content, err = decode(data, fallback); err != nil {
 		return nil, err
 	}
-	if bytes.IndexByte(text, 0) >= 0 {
+	if bytes.IndexByte(content, 0) >= 0 {
 		return nil, ErrBinary
 	}
-	return unixLines(bytes.TrimLeft(text, "\uFEFF")), nil
+	return unixLines(bytes.TrimLeft(content, "\uFEFF")), nil
 }
-
-const (
-	markLE = "\xff\xfe"
-	markBE = "\xfe\xff"
-)
 
 func hasMark(data []byte) bool {
-	return slices.ContainsFunc([]string{markLE, markBE, "\x00\x00" + markBE, "\uFEFF"}, func(mark string) bool {
-		return bytes.HasPrefix(data, []byte(mark))
-	})
+	return slices.ContainsFunc([]string{"\xff\xfe", "\xfe\xff", "\uFEFF"}, func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) })
 }
 
-// sniff judges a file by its head. For UTF-16 that lacks its byte order mark,
-// it returns the mark.
-func sniff(head []byte, fallback Encoding) (missingMark string, isText bool) {
+// isText judges a file by its head.
+func isText(head []byte, fallback Encoding) bool {
 	switch {
-	case hasMark(head):
-		return "", true
 	case bytes.HasPrefix(head, []byte("%PDF-")):
-		return "", false
-	case bytes.IndexByte(head, 0) < 0:
-		controls := 0
-		for _, b := range head {
-			if isControl(uint16(b)) {
-				controls++
-			}
-		}
-		// An eighth of random bytes are controls.
-		return "", controls*20 <= len(head) || startsAsUTF8(head)
-	case isUTF16(head, binary.LittleEndian, fallback.name == "utf-16le"):
-		return markLE, true
-	case isUTF16(head, binary.BigEndian, fallback.name == "utf-16be"):
-		return markBE, true
+		return false
+	case hasMark(head), strings.HasPrefix(fallback.name, "utf-16"):
+		return true
 	}
-	return "", false
+	const escape = 0x1b // colours a log
+	controls := 0
+	for _, b := range head {
+		if b < ' ' && (b < '\t' || b > '\r') && b != escape {
+			controls++
+		}
+	}
+	// An eighth of random bytes are controls.
+	return bytes.IndexByte(head, 0) < 0 && (controls*20 <= len(head) || startsAsUTF8(head))
 }
 
 // startsAsUTF8 allows for a character that the end of the head cuts short.
@@ -140,66 +124,21 @@ func startsAsUTF8(head []byte) bool {
 	return true
 }
 
-// isUTF16 wants no control characters and, since nearly any bytes are valid
-// UTF-16, one more sign: that the user expects this encoding, that the text is
-// mostly ASCII, or that it is lines of assigned characters in another script.
-func isUTF16(head []byte, order binary.ByteOrder, expected bool) bool {
-	if len(head)%2 != 0 {
-		return false
-	}
-	units := make([]uint16, len(head)/2)
-	ascii := 0
-	for i := range units {
-		if units[i] = order.Uint16(head[2*i:]); isControl(units[i]) {
-			return false
-		}
-		if units[i] < utf8.RuneSelf {
-			ascii++
-		}
-	}
-	if expected || ascii*2 > len(units) {
-		return true
-	}
-	// UTF-8 with a stray NUL would read as Chinese.
-	if startsAsUTF8(head) && !slices.ContainsFunc(head, func(b byte) bool { return b != 0 && isControl(uint16(b)) }) {
-		return false
-	}
-	text := utf16.Decode(units)
-	text = text[:len(text)-1] // the head may end inside a surrogate pair
-	return (slices.Contains(units, '\n') || slices.Contains(units, '\r')) && !slices.ContainsFunc(text, isStray)
-}
-
-// isStray reports a lone surrogate, or a code point that stands for nothing.
-func isStray(r rune) bool {
-	return r == utf8.RuneError || !unicode.IsGraphic(r) && !unicode.In(r, unicode.White_Space, unicode.Cf)
-}
-
-func isControl(c uint16) bool {
-	const escape = 0x1b // colours a log
-	return c < ' ' && (c < '\t' || c > '\r') && c != escape
-}
-
+// decode leaves UTF-8 as it is, whatever the fallback. UTF-16 has NULs, and a
+// 7-bit encoding only ASCII, so neither is taken for it.
 func decode(data []byte, fallback Encoding) ([]byte, error) {
+	sevenBit := fallback.name == "iso-2022-jp" && text.IsASCII(data)
+	if fallback.codec == nil || utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 && !sevenBit {
+		fallback.codec = encoding.Nop
+	}
+	decoded, err := textfile.Decode(data, fallback.codec)
 	switch {
-	case hasMark(data):
-		return textfile.Decode(data)
-	case utf8.Valid(data):
-		return data, nil
-	case fallback.codec != nil:
-		text, err := fallback.codec.NewDecoder().Bytes(data)
-		if err != nil || bytes.ContainsRune(text, utf8.RuneError) {
-			return nil, fmt.Errorf("it is neither UTF-8 nor %s; give its encoding with --encoding, or save it as UTF-8", fallback.name)
-		}
-		return text, nil
+	case err == nil || hasMark(data):
+		return decoded, err
+	case fallback.name == "":
+		return nil, fmt.Errorf("%w, or give its encoding, as in --encoding windows-1252", err)
 	}
-	line := 1
-	for text := range bytes.Lines(unixLines(data)) {
-		if !utf8.Valid(text) {
-			break
-		}
-		line++
-	}
-	return nil, fmt.Errorf("line %d is not UTF-8; save the file as UTF-8, or give its encoding, as in --encoding windows-1252", line)
+	return nil, fmt.Errorf("it is neither UTF-8 nor %s; give its encoding with --encoding, or save it as UTF-8", fallback.name)
 }
 
 // unixLines turns CRLF and CR into LF, in place.
