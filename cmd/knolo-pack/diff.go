@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
@@ -23,12 +24,9 @@ them. It exits 0 whether or not they differ.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var images [2]*image.Image
 			for i, path := range args {
-				data, _, _, err := imagefile.Read(path, image.MaxBytes)
-				if err != nil {
-					return fmt.Errorf("cannot read the image: %w", err)
-				}
-				if images[i], err = image.Open(data, image.MaxBytes); err != nil {
-					return fmt.Errorf("%s: %w", path, err)
+				var err error
+				if images[i], _, err = imagefile.Open(path, image.MaxBytes); err != nil {
+					return err
 				}
 			}
 			changes := pack.Diff(images[0], images[1])
@@ -58,7 +56,7 @@ func describeChanges(c *pack.Changes) string {
 	}
 	fmt.Fprintf(&b, "Documents: %s, %d unchanged.\n", strings.Join(totals, ", "), c.Unchanged)
 	if c.OtherObjects > 0 {
-		fmt.Fprintf(&b, "Outside any document: %s added or removed.\n", count(c.OtherObjects, "object"))
+		fmt.Fprintf(&b, "Outside any document: %s added or removed.\n", text.Count(c.OtherObjects, "object"))
 	}
 	if c.PolicyChanged {
 		b.WriteString("The policy changed.\n")

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
@@ -81,7 +82,7 @@ func (o *options) print(cmd *cobra.Command, r *report) error {
 
 func (r *report) checkSummary() string {
 	if r.Stale == nil {
-		return fmt.Sprintf("%s is up to date: %s in %s.\n", r.ID, count(r.Documents, "document"), filepath.Base(r.Image))
+		return fmt.Sprintf("%s is up to date: %s in %s.\n", r.ID, text.Count(r.Documents, "document"), filepath.Base(r.Image))
 	}
 	text := fmt.Sprintf("%s is out of date: %s.\n", r.ID, r.Stale.Reason)
 	if r.Stale.Changes != nil {
@@ -92,7 +93,7 @@ func (r *report) checkSummary() string {
 
 func (r *report) summary(out string, verbose bool) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Packed %s (%s) into %s.\n", count(r.Documents, "document"), size(r.TextBytes), count(r.Chunks, "chunk"))
+	fmt.Fprintf(&b, "Packed %s (%s) into %s.\n", text.Count(r.Documents, "document"), size(r.TextBytes), text.Count(r.Chunks, "chunk"))
 	b.WriteString(describeSkips(r.Skipped, verbose))
 	state := "pinned"
 	if r.UpToDate {
@@ -167,17 +168,10 @@ func describeSkips(skips []folder.Skip, verbose bool) string {
 	return b.String()
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 func size(bytes int64) string {
 	switch {
 	case bytes < 1<<10:
-		return count(int(bytes), "byte")
+		return text.Count(int(bytes), "byte")
 	case bytes < 1<<20:
 		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
 	}

@@ -73,7 +73,7 @@ func (v *view) load(id string, fromDisk bool) (*tools.Mount, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	key := imageKey{id, verified.SHA256}
-	if v.indexes[key] == nil || v.indexes[key].Of() != verified.Image {
+	if v.indexes[key] == nil || v.indexes[key].Of != verified.Image {
 		v.indexes[key] = tools.NewIndexes(verified.Image)
 	}
 	return &tools.Mount{Verified: verified, Indexes: v.indexes[key]}, nil

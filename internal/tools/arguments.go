@@ -19,7 +19,7 @@ func checkText(name, value string, maxBytes int) error {
 }
 
 // checkName checks an id, path or cursor that must be present.
-func checkName(name, value string) error { return checkText(name, value, maxNameBytes) }
+func checkName(name, value string) error { return checkText(name, value, MaxNameBytes) }
 
 func checkOptionalName(name, value string) error {
 	if value == "" {

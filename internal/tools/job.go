@@ -95,7 +95,7 @@ func Encode[T any](value T) []byte {
 // metadata of any size.
 const (
 	maxLabelBytes = 400
-	maxNameBytes  = 4096
+	MaxNameBytes  = 4096
 )
 
 // A Source says where a piece of text came from, as far as its metadata tells.
@@ -108,7 +108,7 @@ type Source struct {
 
 func sourceOf(o image.Object) Source {
 	s := document.Describe(o)
-	return Source{text.Clip(s.Path, maxNameBytes), text.Clip(s.Heading, maxLabelBytes), text.Clip(s.Locator, maxLabelBytes), text.Clip(s.URL, maxNameBytes)}
+	return Source{text.Clip(s.Path, MaxNameBytes), text.Clip(s.Heading, maxLabelBytes), text.Clip(s.Locator, maxLabelBytes), text.Clip(s.URL, MaxNameBytes)}
 }
 
 func invalid(format string, args ...any) error { return fault.New(fault.QueryInvalid, format, args...) }

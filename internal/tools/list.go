@@ -102,7 +102,7 @@ func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
 	for i := from.item; i < len(docs); i, from.part = i+1, 0 {
 		doc := docs[i]
 		if from.part == 0 {
-			line := ListedDocument{doc.mount.ID, text.Clip(doc.Path, maxNameBytes), text.Clip(doc.Title, maxLabelBytes), doc.Bytes}
+			line := ListedDocument{doc.mount.ID, text.Clip(doc.Path, MaxNameBytes), text.Clip(doc.Title, maxLabelBytes), doc.Bytes}
 			if !pages.take(sizeOf(line)) {
 				return result, pages.stopAt(position{item: i})
 			}

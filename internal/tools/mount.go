@@ -24,7 +24,7 @@ type Mount struct {
 // Indexes holds what is derived from one image. Each part is built at its first
 // use, and only in memory: a cache on disk would be a way round the pin.
 type Indexes struct {
-	of      *image.Image
+	Of      *image.Image
 	ranked  map[int]func(context.Context) (*search.Index, error) // by ranker version
 	catalog func(context.Context) (*document.Catalog, error)
 	kinds   func() []string
@@ -37,7 +37,7 @@ func NewIndexes(img *image.Image) *Indexes {
 		ranked[version] = lazily(func() (*search.Index, error) { return search.NewIndex(img, version) })
 	}
 	return &Indexes{
-		of:      img,
+		Of:      img,
 		ranked:  ranked,
 		catalog: lazily(func() (*document.Catalog, error) { return document.NewCatalog(img), nil }),
 		kinds: sync.OnceValue(func() []string {
@@ -50,9 +50,6 @@ func NewIndexes(img *image.Image) *Indexes {
 		}),
 	}
 }
-
-// Of returns the image that these are the indexes of.
-func (x *Indexes) Of() *image.Image { return x.of }
 
 // Index returns the search index for a ranker version that this build knows.
 func (x *Indexes) Index(ctx context.Context, version int) (*search.Index, error) {

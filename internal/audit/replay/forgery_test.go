@@ -155,6 +155,7 @@ func TestWhatThisReleaseCannotRunIsUnavailable(t *testing.T) {
 	otherTables := changeRanked(t, func(p *search.Plan) { p.Unicode = "99.0.0" })
 	want(t, o.shelf(), searchWith(otherTables), "", match)
 	want(t, o.shelf(), searchWith(otherTables, func(r *receipt.Receipt) { slices.Reverse(r.QueryResult.Hits) }), "Unicode", unavailable)
+	want(t, o.shelf(), searchWith(otherTables, changeRanked(t, func(p *search.Plan) { p.Mounts[0].Counts[0]-- })), "99.0.0", unavailable)
 	want(t, o.shelf(), searchWith(changeRanked(t, func(p *search.Plan) { p.Version++ })), "ranker version", unavailable)
 	later := searchWith(func(r *receipt.Receipt) {
 		r.QueryResult.Plan = []byte(strings.Replace(string(tools.Encode(eql.ChunkPlan(4))), "}", `,"textQuery":"leave"}`, 1))

@@ -107,7 +107,7 @@ func (s *Shelf) checkSearch(e *trail.Entry, r *receipt.Receipt, img *loaded, p t
 	for _, d := range e.Disclosed {
 		// An auditor finds entries by these paths. An imported entry has none, and a long one is clipped.
 		if i, found := img.Find(d.ObjectID); found && d.ImageID == r.ImageID && e.Type != trail.TypeImport {
-			if path := document.Describe(img.Object(i)).Path; d.Path != text.Clip(path, maxPathBytes) {
+			if path := document.Describe(img.Object(i)).Path; d.Path != text.Clip(path, tools.MaxNameBytes) {
 				return nil, mismatchf("its entry has %s under the path %q, and the image under %q", d.ObjectID, d.Path, path)
 			}
 		}
@@ -118,9 +118,6 @@ func (s *Shelf) checkSearch(e *trail.Entry, r *receipt.Receipt, img *loaded, p t
 	}
 	return rules, err
 }
-
-// maxPathBytes is where a reply, and so an entry, clips a path.
-const maxPathBytes = 4096
 
 // excerptLimits returns the entry's maxExcerptBytes. An imported receipt does
 // not record it, so its ranges need only agree on some value: a usual one, or

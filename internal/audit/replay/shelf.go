@@ -54,7 +54,6 @@ type imageFile struct {
 // loaded is a verified image, with what is derived from it on demand.
 type loaded struct {
 	*image.Image
-	bytes   int
 	indexes *tools.Indexes
 }
 
@@ -180,7 +179,7 @@ func (s *Shelf) load(file *imageFile, wanted func(sha256 string) bool) *loaded {
 	if file.invalid = err; err != nil {
 		return nil
 	}
-	file.loaded = &loaded{img, len(data), tools.NewIndexes(img)}
+	file.loaded = &loaded{img, tools.NewIndexes(img)}
 	s.dropOld()
 	return file.loaded
 }
@@ -192,7 +191,7 @@ func (s *Shelf) dropOld() {
 	kept := 0
 	for _, file := range byRecency {
 		if file.loaded != nil && file.used < s.clock-1 {
-			if kept += file.loaded.bytes; kept > keepBytes {
+			if kept += int(file.loaded.Size()); kept > keepBytes {
 				file.loaded = nil
 			}
 		}

@@ -3,7 +3,6 @@
 package checkup
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/pin"
@@ -26,16 +24,8 @@ type Result struct {
 
 // File checks an image that no config pins.
 func File(path string) Result {
-	data, sum, _, err := imagefile.Read(path, image.MaxBytes)
-	r := Result{ID: strings.TrimSuffix(filepath.Base(path), ".knolo"), SHA256: sum.Hex()}
-	if err != nil {
-		r.Err = fault.New(fault.ImageUnavailable, "%v", err)
-	} else if r.Image, err = image.Open(data, image.MaxBytes); errors.Is(err, image.ErrTooLarge) {
-		r.Err = fault.New(fault.ImageUnavailable, "%s: %v", path, err)
-	} else if err != nil {
-		r.Err = fault.New(fault.ImageInvalid, "%s: %v", path, err)
-	}
-	return r
+	img, sum, err := imagefile.Open(path, image.MaxBytes)
+	return Result{strings.TrimSuffix(filepath.Base(path), ".knolo"), sum.Hex(), img, err}
 }
 
 // Config checks each mount against its pins, and reports it at once. It returns

@@ -62,10 +62,7 @@ func (d *Draft) PinFile(r Request) (*Pinned, error) {
 	return p, nil
 }
 
-var (
-	errUnfit      = fault.New(fault.ImageInvalid, "the image cannot be pinned")
-	errUnreadable = fault.New(fault.ImageUnavailable, "the image cannot be read")
-)
+var errUnfit = fault.New(fault.ImageInvalid, "the image cannot be pinned")
 
 // openImage holds the image to a limit that the operator has set, but not to
 // the default one.
@@ -74,21 +71,11 @@ func (d *Draft) openImage(path string) (*image.Image, image.Digest, error) {
 	if d.found.MaxImageBytes != 0 {
 		limit = d.maxImageBytes()
 	}
-	data, sum, _, err := imagefile.Read(path, limit)
-	if err != nil && !errors.Is(err, image.ErrTooLarge) {
-		return nil, sum, errUnreadable.Detail("%w", err)
+	img, sum, err := imagefile.Open(path, limit)
+	if errors.Is(err, image.ErrTooLarge) {
+		err = fmt.Errorf("%w (see maxImageBytes)", err)
 	}
-	var img *image.Image
-	if err == nil {
-		img, err = image.Open(data, limit)
-	}
-	switch {
-	case errors.Is(err, image.ErrTooLarge):
-		return nil, sum, errUnreadable.Detail("%w (see maxImageBytes)", err)
-	case err != nil:
-		return nil, sum, errUnfit.Detail("%s: %w", path, err)
-	}
-	return img, sum, nil
+	return img, sum, err
 }
 
 var digestSuffix = regexp.MustCompile(`-[0-9a-f]{12}$`)

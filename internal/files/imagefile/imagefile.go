@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
 
@@ -31,6 +32,21 @@ func Read(path string, limit int64) (data []byte, sum image.Digest, stamp Stamp,
 		return nil, image.Digest{}, Stamp{}, err
 	}
 	return data, sum, stamp, nil
+}
+
+// Open verifies an image that no pin vouches for. Its errors have Knolo's codes.
+func Open(path string, limit int64) (*image.Image, image.Digest, error) {
+	data, sum, _, err := Read(path, limit)
+	if err != nil {
+		return nil, sum, fault.New(fault.ImageUnavailable, "the image cannot be read").Detail("%w", err)
+	}
+	img, err := image.Open(data, limit)
+	if errors.Is(err, image.ErrTooLarge) {
+		return nil, sum, fault.New(fault.ImageUnavailable, "the image is too large").Detail("%s: %w", path, err)
+	} else if err != nil {
+		return nil, sum, fault.New(fault.ImageInvalid, "the image is not valid").Detail("%s: %w", path, err)
+	}
+	return img, sum, nil
 }
 
 // Hash is Read without the copy.

@@ -15,9 +15,6 @@ import (
 // MaxSettingsBytes bounds a config or policy file.
 const MaxSettingsBytes = 1 << 20
 
-// ErrTooLarge reports a file over the caller's limit.
-var ErrTooLarge = errors.New("the file is too large")
-
 // Open opens a regular file for reading. It refuses anything else without
 // waiting, as a plain open of a FIFO would.
 func Open(path string) (*os.File, fs.FileInfo, error) {
@@ -55,7 +52,7 @@ func Read(path string, limit int64) (data []byte, err error) {
 		data = buffer.Bytes()
 	}
 	if size > limit {
-		return nil, fmt.Errorf("%s: %w: it has %d bytes, and the limit is %d", path, ErrTooLarge, size, limit)
+		return nil, fmt.Errorf("%s: the file is too large: it has %d bytes, and the limit is %d", path, size, limit)
 	}
 	return data, nil
 }

@@ -11,12 +11,9 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
-// NewIndex indexes an image's objects of kind "chunk" for one version of the
-// ranker, on all cores.
+// NewIndex indexes an image's objects of kind "chunk" on all cores, for a
+// version that has passed [CheckVersion].
 func NewIndex(img *image.Image, version int) (*Index, error) {
-	if err := CheckVersion(version); err != nil {
-		return nil, err
-	}
 	return build(img, version, runtime.GOMAXPROCS(0))
 }
 

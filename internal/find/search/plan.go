@@ -71,11 +71,11 @@ func (p *Plan) check(ctx context.Context, query string, source Source) (*reading
 	}
 	r := source.Index.read(parseQuery(query))
 	if !slices.Equal(p.Words, r.words) {
-		return nil, p.mismatch("its words are not those of the query")
+		return nil, mismatch("its words are not those of the query")
 	}
 	for _, mount := range p.Mounts {
 		if !mount.possible(len(p.Words)) {
-			return nil, p.mismatch("its counts for mount %q are those of no image", mount.ImageID)
+			return nil, mismatch("its counts for mount %q are those of no image", mount.ImageID)
 		}
 	}
 	if err := p.checkMount(r.counts(source.ImageID)); err != nil {
@@ -85,7 +85,7 @@ func (p *Plan) check(ctx context.Context, query string, source Source) (*reading
 		return r, nil
 	}
 	if len(r.phrases) == 0 {
-		return nil, p.mismatch("it relaxes phrases, and the query has none")
+		return nil, mismatch("it relaxes phrases, and the query has none")
 	}
 	_, rarities := p.pool()
 	r.weigh(rarities, false)
@@ -94,7 +94,7 @@ func (p *Plan) check(ctx context.Context, query string, source Source) (*reading
 		return nil, err
 	}
 	if len(strict.places) > 0 {
-		return nil, p.mismatch("it relaxes phrases that mount %q has", source.ImageID)
+		return nil, mismatch("it relaxes phrases that mount %q has", source.ImageID)
 	}
 	return r, nil
 }
@@ -107,31 +107,26 @@ func (p *Plan) checkMount(found Counts) error {
 		}
 		listed++
 		if mount.StateRoot != found.StateRoot {
-			return p.mismatch("it has mount %q at %s, and the image is %s", mount.ImageID, mount.StateRoot, found.StateRoot)
+			return mismatch("it has mount %q at %s, and the image is %s", mount.ImageID, mount.StateRoot, found.StateRoot)
 		}
 		if mount.Chunks != found.Chunks {
-			return p.mismatch("it counts %d chunks in mount %q, and the image has %d", mount.Chunks, mount.ImageID, found.Chunks)
+			return mismatch("it counts %d chunks in mount %q, and the image has %d", mount.Chunks, mount.ImageID, found.Chunks)
 		}
 		for i, count := range mount.Counts {
 			if count != found.Counts[i] {
-				return p.mismatch("it counts %q in %d chunks of mount %q, and the image has it in %d",
+				return mismatch("it counts %q in %d chunks of mount %q, and the image has it in %d",
 					p.Words[i], count, mount.ImageID, found.Counts[i])
 			}
 		}
 	}
 	if listed != 1 {
-		return p.mismatch("it lists mount %q %d times", found.ImageID, listed)
+		return mismatch("it lists mount %q %d times", found.ImageID, listed)
 	}
 	return nil
 }
 
-// mismatch reports a difference, which other character tables would explain.
-func (p *Plan) mismatch(format string, args ...any) error {
-	what := fmt.Sprintf(format, args...)
-	if !p.SameUnicode() {
-		return fmt.Errorf("%w: it was made with Unicode %q, and under %s %s", ErrUnsupported, p.Unicode, analysis.UnicodeVersion(), what)
-	}
-	return fmt.Errorf("%w: %s", ErrMismatch, what)
+func mismatch(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrMismatch, fmt.Sprintf(format, args...))
 }
 
 func (c *Counts) possible(words int) bool {

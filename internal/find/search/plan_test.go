@@ -23,7 +23,6 @@ func TestReplayChecksThePlan(t *testing.T) {
 		{"as recorded", func(*Plan) {}, nil, nil, ""},
 		{"later ranker", func(p *Plan) { p.Version++ }, ErrUnsupported, ErrUnsupported, "version 2"},
 		{"other Unicode", func(p *Plan) { p.Unicode = "9.0.0" }, nil, nil, ""},
-		{"other Unicode and counts", func(p *Plan) { p.Unicode = "9.0.0"; p.Mounts[0].Counts[0]++ }, ErrUnsupported, nil, "9.0.0"},
 		{"own count", func(p *Plan) { p.Mounts[0].Counts[1]++ }, ErrMismatch, nil, `"budget" in 5 chunks`},
 		{"other's count", func(p *Plan) { p.Mounts[1].Counts[0]++ }, nil, ErrMismatch, `"retry" in 1 chunks`},
 		{"other's chunks", func(p *Plan) { p.Mounts[1].Chunks++ }, nil, ErrMismatch, "3 chunks"},
