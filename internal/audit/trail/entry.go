@@ -46,6 +46,10 @@ type Entry struct {
 	Type    Type   `json:"type"`
 	Time    string `json:"time"`
 	Run     string `json:"run"` // the same for all that one process wrote
+	// User and Host say where the process ran, by its own word. Imported
+	// entries and those of the first release have neither.
+	User string `json:"user,omitempty"`
+	Host string `json:"host,omitempty"`
 	Call
 	// ArgumentsCut stands in for arguments that were too large to keep.
 	ArgumentsCut *Cut          `json:"argumentsCut,omitempty"`
@@ -62,14 +66,16 @@ type Entry struct {
 
 // Call is what a tool was asked, and what it gave away.
 type Call struct {
-	Caller    receipt.Caller  `json:"caller,omitzero"`
-	Via       string          `json:"via,omitempty"` // "mcp" or "cli"
-	Tool      string          `json:"tool,omitempty"`
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-	Outcome   string          `json:"outcome,omitempty"` // OK, or the refusal's code
-	Limits    Limits          `json:"limits,omitzero"`
-	Pins      []Pin           `json:"pins,omitempty"`
-	Disclosed []Disclosure    `json:"disclosed,omitempty"`
+	Caller receipt.Caller `json:"caller,omitzero"`
+	Via    string         `json:"via,omitempty"` // "mcp" or "cli"
+	// ClientVersion is what the client says of itself, as is Caller.SessionID.
+	ClientVersion string          `json:"clientVersion,omitempty"`
+	Tool          string          `json:"tool,omitempty"`
+	Arguments     json.RawMessage `json:"arguments,omitempty"`
+	Outcome       string          `json:"outcome,omitempty"` // OK, or the refusal's code
+	Limits        Limits          `json:"limits,omitzero"`
+	Pins          []Pin           `json:"pins,omitempty"`
+	Disclosed     []Disclosure    `json:"disclosed,omitempty"`
 	// DeniedItems are the positions, from 0, of the reads or quotes that were
 	// denied in a batch that was otherwise answered.
 	DeniedItems []int  `json:"deniedItems,omitempty"`

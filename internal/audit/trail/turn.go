@@ -52,6 +52,9 @@ func (t *turn) append(entries ...*Entry) error {
 	var encoded [][]byte
 	for _, e := range slices.Concat(recoveries, entries) {
 		e.Version, e.Time, e.Run = formatVersion, now, t.run
+		if e.Type != TypeImport {
+			e.User, e.Host = localUser(), localHost()
+		}
 		if err := t.attachPolicies(e); err != nil {
 			return err
 		}

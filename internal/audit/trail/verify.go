@@ -55,6 +55,17 @@ func (f *Findings) add(at journal.Place, format string, args ...any) {
 // that the journal still holds each checkpoint. It calls progress with the
 // number of entries read. An error means that it could not finish.
 func Verify(ctx context.Context, fsys fs.FS, checkpoints []journal.Head, progress func(int)) (*Report, error) {
+	read := 0
+	return VerifyEach(ctx, fsys, checkpoints, func(*Entry) error {
+		read++
+		progress(read)
+		return nil
+	})
+}
+
+// VerifyEach is [Verify] for a caller that needs the entries too. It passes
+// each one that can be read to visit, whose error ends it.
+func VerifyEach(ctx context.Context, fsys fs.FS, checkpoints []journal.Head, visit func(*Entry) error) (*Report, error) {
 	v := &verifier{unmet: slices.Clone(checkpoints)}
 	v.Problems.First, v.Warnings.First = []Finding{}, []Finding{}
 	// In this order, so that the view holds the entry of every file listed,
@@ -78,7 +89,9 @@ func Verify(ctx context.Context, fsys fs.FS, checkpoints []journal.Head, progres
 		}
 		v.entry(e)
 		loose.entry(e)
-		progress(v.Entries)
+		if err := visit(e); err != nil {
+			return nil, err
+		}
 	}
 	v.checkEnds(view, written)
 	loose.finish()
