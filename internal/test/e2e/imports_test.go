@@ -25,6 +25,7 @@ var layers = []string{
 	"internal/tools",
 	"pin",
 	"internal/audit/trail",
+	"internal/audit/evidence internal/find/kar",
 	"receipt",
 	"internal/find/search internal/find/eql internal/find/grep internal/find/quote",
 	"internal/find/analysis internal/find/document",
@@ -32,7 +33,7 @@ var layers = []string{
 	"internal/pack/imagewriter internal/files/imagefile",
 	"image",
 	"internal/audit/journal internal/base/cbor internal/cli internal/config/jsondoc",
-	"internal/config/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/parallel internal/base/release internal/base/text internal/files/textfile",
+	"internal/config/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/jcs internal/base/parallel internal/base/release internal/base/text internal/files/textfile",
 	"fixtures",
 }
 
