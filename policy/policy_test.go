@@ -74,3 +74,9 @@ func TestKnolosRoots(t *testing.T) {
 		}
 	}
 }
+
+func TestAVersionInQuotesIsToldFromTheNumber(t *testing.T) {
+	if _, err := policy.Parse([]byte(`{"version": "1", "default": "deny"}`)); err == nil || err.Error() != `version: must be 1, not "1"` {
+		t.Errorf("got %v", err)
+	}
+}

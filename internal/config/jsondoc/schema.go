@@ -112,6 +112,10 @@ func explain(schema *jsonschema.Schema, value any, e *jsonschema.ValidationError
 	}
 	v.Value = value
 	switch {
+	case v.Keyword == "const": // the library quotes a number as it does a string
+		want, _ := json.Marshal(schema.Constant[0])
+		found, _ := json.Marshal(value)
+		v.Problem = fmt.Sprintf("must be %s, not %.80s", want, found)
 	case v.Keyword == "minimum":
 		v.Problem = "must be at least " + schema.Minimum.RatString()
 	case v.Keyword == "maximum":
