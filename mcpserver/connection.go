@@ -11,13 +11,20 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 
-// maxBatchSize bounds a batch, whose replies must all be held until the last is ready.
-const maxBatchSize = 512
+// A batch's replies must all be held until the last is ready, so both their
+// number and their bytes are bounded.
+const (
+	maxBatchSize  = 512
+	maxBatchBytes = 32 << 20
+)
 
 // A connection is line-framed JSON-RPC for the SDK. The SDK's own ends the
 // session at the first bad line; this one answers with an error and goes on.
@@ -25,13 +32,19 @@ type connection struct {
 	inbox *inbox
 	mu    sync.Mutex // guards out, and every batch
 	out   io.Writer
+	// client is who sent the latest initialize. Only receive uses it.
+	client mcp.Implementation
 }
 
 // A batch gathers the replies to one line's messages, for protocol 2025-03-26.
 type batch struct {
 	pending int
 	replies [][]byte
+	bytes   atomic.Int64
 }
+
+// full reports whether a call of the batch, which may be nil, must not be run.
+func (b *batch) full() bool { return b != nil && b.bytes.Load() > maxBatchBytes }
 
 func newConnection(out io.Writer) *connection { return &connection{inbox: newInbox(), out: out} }
 
@@ -92,11 +105,17 @@ func (c *connection) send(reply []byte, within *batch) {
 	if within != nil {
 		if reply != nil {
 			within.replies = append(within.replies, reply)
+			within.bytes.Add(int64(len(reply)))
 		}
 		if within.pending--; within.pending > 0 || len(within.replies) == 0 {
 			return
 		}
-		reply = slices.Concat([]byte("["), bytes.Join(within.replies, []byte(",")), []byte("]"))
+		reply = make([]byte, 0, int(within.bytes.Load())+len(within.replies)+len("]\n"))
+		for _, part := range within.replies {
+			reply = append(append(reply, ','), part...)
+		}
+		reply[0] = '['
+		reply = append(reply, ']')
 	}
 	if _, err := c.out.Write(append(reply, '\n')); err != nil {
 		c.inbox.close(fmt.Errorf("cannot write to the client: %w", err))
@@ -149,17 +168,33 @@ func (c *connection) receiveMessage(data []byte, within *batch) {
 		c.send(errorReply(idOf(data), jsonrpc.CodeInvalidRequest, "the message is not a JSON-RPC 2.0 request"), within)
 	case !isRequest:
 		c.send(nil, within) // this server asks nothing, so a response is a stray
+	case !request.IsCall() && rawID(data) != nil:
+		c.send(errorReply(nil, jsonrpc.CodeInvalidRequest, "an id must not be null; a notification leaves it out"), within)
 	case !request.IsCall():
 		if request.Method == "notifications/cancelled" {
 			c.cancel(request.Params)
 		}
-		c.inbox.accept(request, nil)
+		c.inbox.accept(&call{request: request})
 		c.send(nil, within)
 	case !keptID(request.ID, data):
 		c.send(errorReply(idOf(data), jsonrpc.CodeInvalidRequest, "an id must be a string or a 64-bit integer"), within)
-	case !c.inbox.accept(request, within):
+	case !c.inbox.accept(c.newCall(request, within)):
 		c.send(errorReply(nil, jsonrpc.CodeInvalidRequest, "a request's id is still in use, or the server is stopping"), within)
 	}
+}
+
+// newCall notes what must be known of a request before it waits its turn.
+func (c *connection) newCall(request *jsonrpc.Request, within *batch) *call {
+	var params struct {
+		Name       string             `json:"name"`
+		ClientInfo mcp.Implementation `json:"clientInfo"`
+	}
+	_ = json.Unmarshal(request.Params, &params) // the SDK refuses what is malformed
+	if request.Method == "initialize" {
+		c.client = params.ClientInfo
+	}
+	tool, known := tools.Named(params.Name)
+	return &call{request: request, batch: within, client: c.client, slow: request.Method == "tools/call" && (!known || !tool.Quick)}
 }
 
 func isResponse(message jsonrpc.Message) bool {
@@ -185,15 +220,22 @@ func (c *connection) cancel(params json.RawMessage) {
 	}
 }
 
-// idOf returns the id of a message that is otherwise unusable, if it is a string or a number.
-func idOf(data []byte) json.RawMessage {
+// rawID returns a message's id as it was sent, or nil if it has none.
+func rawID(data []byte) json.RawMessage {
 	var message struct {
 		ID json.RawMessage `json:"id"`
 	}
-	if json.Unmarshal(data, &message) != nil || len(message.ID) == 0 || !bytes.ContainsAny(message.ID[:1], `"-0123456789`) {
+	_ = json.Unmarshal(data, &message) // what is no object has no id
+	return message.ID
+}
+
+// idOf returns the id of a message that is otherwise unusable, if it is a string or a number.
+func idOf(data []byte) json.RawMessage {
+	id := rawID(data)
+	if len(id) == 0 || !bytes.ContainsAny(id[:1], `"-0123456789`) {
 		return nil
 	}
-	return bytes.ToValidUTF8(message.ID, []byte("\uFFFD"))
+	return bytes.ToValidUTF8(id, []byte("\uFFFD"))
 }
 
 // keptID reports whether id is the message's own. The SDK rounds a number to fit an int64.
@@ -206,10 +248,12 @@ func keptID(id jsonrpc.ID, data []byte) bool {
 	return sent == float64(n)
 }
 
-// errorReply is written by hand because the SDK leaves out an id that JSON-RPC wants as null.
+// errorReply leaves out an id that is nil, as MCP asks: its clients reject the
+// null that plain JSON-RPC has there.
 func errorReply(id json.RawMessage, code int, message string) []byte {
-	if id == nil {
-		id = json.RawMessage("null")
+	reply := []byte(`{"jsonrpc":"2.0",`)
+	if id != nil {
+		reply = fmt.Appendf(reply, `"id":%s,`, id)
 	}
-	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, id, code, message)
+	return fmt.Appendf(reply, `"error":{"code":%d,"message":%q}}`, code, message)
 }

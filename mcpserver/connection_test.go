@@ -21,19 +21,20 @@ var ping = strings.TrimSpace(request(1, "ping", "{}"))
 // framing holds lines, each with the ids and outcomes of the replies that it must get.
 var framing = map[string]string{
 	"":                          "",
-	`{"jsonrpc":`:               "null:-32700",
-	"\xff\x00":                  "null:-32700",
-	ping + ping:                 "null:-32700",
-	strings.Repeat("[", 50_000): "null:-32700",
-	`{}`:                        "null:-32600",
-	`5`:                         "null:-32600",
-	`{"jsonrpc":"2.0","id":1.5,"method":"ping"}`: "1.5:-32600",
-	`{"jsonrpc":"2.0","id":2.0,"method":"ping"}`: "2:ok",
-	`[null]`: "null:-32600",
-	`[]`:     "null:-32600",
+	`{"jsonrpc":`:               ":-32700",
+	"\xff\x00":                  ":-32700",
+	ping + ping:                 ":-32700",
+	strings.Repeat("[", 50_000): ":-32700",
+	`{}`:                        ":-32600",
+	`5`:                         ":-32600",
+	`{"jsonrpc":"2.0","id":1.5,"method":"ping"}`:  "1.5:-32600",
+	`{"jsonrpc":"2.0","id":2.0,"method":"ping"}`:  "2:ok",
+	`{"jsonrpc":"2.0","id":null,"method":"ping"}`: ":-32600",
+	`[null]`: ":-32600",
+	`[]`:     ":-32600",
 	`{"jsonrpc":"1.0","id":"a","method":"x"}`:                               `"a":-32600`,
 	`{"jsonrpc":"2.0","id":1}`:                                              "1:-32600",
-	`{"jsonrpc":"2.0","id":{},"method":"x"}`:                                "null:-32600",
+	`{"jsonrpc":"2.0","id":{},"method":"x"}`:                                ":-32600",
 	`{"jsonrpc":"2.0","id":1,"result":{}}`:                                  "",
 	`{"jsonrpc":"2.0","method":"unknown"}`:                                  "",
 	"\ufeff" + ping + " \r":                                                 "1:ok",
@@ -41,9 +42,9 @@ var framing = map[string]string{
 	request(1, "unknown", "{}"):                                             "1:-32601",
 	request(1, "ping", strings.Repeat("[", 2000)+strings.Repeat("]", 2000)): "1:-32600",
 	toolCall(1, "knolo_write", "{}"):                                        "1:-32602",
-	"[" + ping + `,7,{"jsonrpc":"2.0","method":"x"},` + strings.TrimSpace(toolCall(2, "knolo_search", `{"query":"leave"}`)) + "]": "1:ok 2:3 hits null:-32600",
+	"[" + ping + `,7,{"jsonrpc":"2.0","method":"x"},` + strings.TrimSpace(toolCall(2, "knolo_search", `{"query":"leave"}`)) + "]": "1:ok 2:3 hits :-32600",
 	`[{"jsonrpc":"2.0","method":"x"}]`:                        "",
-	"[" + strings.Repeat(ping+",", maxBatchSize) + ping + "]": "null:-32600",
+	"[" + strings.Repeat(ping+",", maxBatchSize) + ping + "]": ":-32600",
 }
 
 func TestFraming(t *testing.T) {
@@ -86,7 +87,7 @@ func (e endless) Read(p []byte) (int, error) {
 func TestALongLineIsDropped(t *testing.T) {
 	input := io.MultiReader(io.LimitReader(endless('x'), 3*maxLineBytes), strings.NewReader("\n"+ping))
 	replies := converse(t, open(t, leaveSite(t)), input)
-	if replies["null"][0].outcome() != "-32600" || replies["1"][0].outcome() != "ok" {
+	if replies[""][0].outcome() != "-32600" || replies["1"][0].outcome() != "ok" {
 		t.Errorf("got %+v", replies)
 	}
 }
@@ -122,13 +123,18 @@ func TestCallsAreBoundedAndCancellationsOvertakeThem(t *testing.T) {
 	}
 	// Cancelling a waiting call starts none, and cancelling a running one starts one.
 	fmt.Fprint(toServer, cancellation(calls)+cancellation(1)+toolCall(2, "slow", "{}"))
-	if r := nextReply(t, replies); string(r.ID) != "null" || r.Error.Code != jsonrpc.CodeInvalidRequest {
+	if r := nextReply(t, replies); r.ID != nil || r.Error.Code != jsonrpc.CodeInvalidRequest {
 		t.Errorf("an id in use: %+v", r)
 	}
 	<-started
 	fmt.Fprint(toServer, request(100, "ping", "{}"))
 	if r := nextReply(t, replies); string(r.ID) != "100" || len(started) > 0 {
 		t.Errorf("got %+v, with %d calls past the bound", r, len(started))
+	}
+
+	fmt.Fprint(toServer, toolCall(101, "knolo_status", "{}"))
+	if r := nextReply(t, replies); string(r.ID) != "101" {
+		t.Errorf("knolo_status waited for %s", r.ID)
 	}
 
 	_ = toServer.Close()

@@ -7,12 +7,13 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // The SDK starts a goroutine for every request that it reads, so the inbox
 // decides when it may read one. Tool calls past the bound wait here as a few
-// bytes each, while pings and cancellations overtake them. Only a client with
-// more than maxHeldBytes unanswered is made to wait in turn.
+// bytes each, while pings, cancellations and quick tools overtake them. Only a
+// client with more than maxHeldBytes unanswered is made to wait in turn.
 const (
 	maxRunningTools  = 8
 	maxRunningOthers = 32
@@ -24,7 +25,9 @@ const (
 // A call is a request that awaits its reply.
 type call struct {
 	request   *jsonrpc.Request
-	batch     *batch // nil if it came alone
+	batch     *batch             // nil if it came alone
+	client    mcp.Implementation // of the latest initialize before it
+	slow      bool               // whether it waits for a place among the tools
 	started   bool
 	cancelled bool
 	answer    []byte // the tool's JSON, once it has succeeded
@@ -62,7 +65,7 @@ func newInbox() *inbox {
 }
 
 func (b *inbox) laneOf(c *call) *lane {
-	if c.request.Method == "tools/call" {
+	if c.slow {
 		return &b.tools
 	}
 	return &b.others
@@ -95,7 +98,8 @@ func (b *inbox) awaitRoom() bool {
 
 // accept takes a request or notification. It refuses a request whose id is
 // already in use, and anything once the inbox has ended.
-func (b *inbox) accept(request *jsonrpc.Request, within *batch) (accepted bool) {
+func (b *inbox) accept(c *call) (accepted bool) {
+	request := c.request
 	b.update(func() {
 		if accepted = !b.ended && b.open[request.ID] == nil; !accepted {
 			return
@@ -105,7 +109,6 @@ func (b *inbox) accept(request *jsonrpc.Request, within *batch) (accepted bool) 
 			b.ready = append(b.ready, request)
 			return
 		}
-		c := &call{request: request, batch: within}
 		b.open[request.ID] = c
 		b.unanswered++
 		b.laneOf(c).waiting = append(b.laneOf(c).waiting, c)
@@ -131,11 +134,11 @@ func (b *inbox) cancel(id jsonrpc.ID) (dropped *call) {
 	return dropped
 }
 
-// attach gives a call that is under way its tool's JSON.
-func (b *inbox) attach(id jsonrpc.ID, answer []byte) {
+// running returns a call that is under way.
+func (b *inbox) running(id jsonrpc.ID) *call {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.open[id].answer = answer
+	return b.open[id]
 }
 
 // answering returns the call that a reply is for, or nil. Its id is free from

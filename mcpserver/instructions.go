@@ -52,12 +52,12 @@ func listMounts(mounts []pin.Mount, room int) string {
 	room -= len("- and 99999 more; see knolo_status\n")
 	spare := room
 	for _, m := range mounts {
-		spare -= len("- : …\n") + len(m.ID)
+		spare -= len("- : …\n") + len(label(m))
 	}
 	share := min(spare/len(mounts), maxDescriptionBytes)
 	var list strings.Builder
 	for i, m := range mounts {
-		line := "- " + m.ID
+		line := "- " + label(m)
 		if description := text.Squeeze(m.Description); description != "" && share >= 20 {
 			line += ": " + text.Clip(description, share)
 		}
@@ -68,4 +68,11 @@ func listMounts(mounts []pin.Mount, room int) string {
 		list.WriteString(line + "\n")
 	}
 	return list.String()
+}
+
+func label(m pin.Mount) string {
+	if m.NeedsNaming() {
+		return m.ID + " (searched only if you name it)"
+	}
+	return m.ID
 }

@@ -10,6 +10,7 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -105,20 +106,34 @@ func (s *Server) handler(tool *tools.Tool, conn *connection) mcp.ToolHandler {
 		if err != nil {
 			return s.refusal(err), nil
 		}
-		client := ""
-		if info := call.ClientInfo(); info != nil {
-			client = info.Name
+		held := conn.inbox.running(call.ID)
+		if held.batch.full() {
+			return s.refusal(errBatchFull), nil
 		}
-		answer, err := s.service.Call(ctx, client, request)
+		client := clientOf(call, held.client)
+		answer, err := s.service.Call(ctx, service.Client{Name: client.Name, Version: client.Version}, request)
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case err != nil:
 			return s.refusal(err), nil
 		}
-		conn.inbox.attach(call.ID, answer.JSON) // see encodeAnswer
+		held.answer = answer.JSON // see encodeAnswer
 		return &mcp.CallToolResult{}, nil
 	}
+}
+
+var errBatchFull = fault.New(fault.QueryInvalid, "the replies of this batch have passed %d MiB, so this call was not run; send it again", maxBatchBytes>>20)
+
+// clientOf returns who made a call. Where requests stand alone, that is whoever
+// the request names, never an earlier one. Otherwise it is who last initialized.
+func clientOf(call *mcp.CallToolRequest, initialized mcp.Implementation) (client mcp.Implementation) {
+	meta := call.Params.Meta
+	if meta[mcp.MetaKeyClientInfo] == nil && meta[mcp.MetaKeyProtocolVersion] == nil {
+		return initialized
+	}
+	_ = json.Unmarshal(tools.Encode(meta[mcp.MetaKeyClientInfo]), &client) // a malformed one names nobody
+	return client
 }
 
 // refusal gives the agent its wording of an error. What the operator must mend goes to the log.

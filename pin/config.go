@@ -1,7 +1,9 @@
 package pin
 
 import (
+	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -29,6 +31,8 @@ type Config struct {
 	MaxAuditBytes   int64   `json:"maxAuditBytes"`
 	MaxJournalBytes int64   `json:"maxJournalBytes"`
 	Mounts          []Mount `json:"mounts"`
+	// MountsFrom is the config that Mounts are taken from, if it is not this one.
+	MountsFrom string `json:"mountsFrom,omitempty"`
 	// Warnings tells the operator of keys that are accepted but have no effect.
 	Warnings []string `json:"-"`
 }
@@ -46,6 +50,8 @@ type Mount struct {
 	Principal   string        `json:"principal"`
 	Description string        `json:"description,omitempty"`
 	Tools       []string      `json:"tools,omitempty"`
+	// SearchByDefault is nil if the config does not say; see [Mount.NeedsNaming].
+	SearchByDefault *bool `json:"searchByDefault,omitempty"`
 }
 
 //go:embed config.schema.json
@@ -56,16 +62,18 @@ var schema = jsondoc.NewSchema(schemaSource)
 // Schema returns the config's JSON Schema, for editors.
 func Schema() string { return schemaSource }
 
+const defaultImageBytes = 250 << 20
+
 func defaults() *Config {
 	return &Config{
 		AgentID: "mcp", Search: "ranked",
 		MaxHits: 8, MaxExcerptBytes: 1600, MaxQueryBytes: 4096, MaxReplyBytes: 20_000,
-		MaxImageBytes: 250 << 20, MaxAuditRecords: 10_000, MaxAuditBytes: 256 << 20, MaxJournalBytes: 4 << 30,
+		MaxAuditRecords: 10_000, MaxAuditBytes: 256 << 20, MaxJournalBytes: 4 << 30,
 	}
 }
 
-// ReadConfig reads and checks a config file. It opens none of the files that
-// the config names.
+// ReadConfig reads and checks a config file. Of the files that the config
+// names, it opens only that of mountsFrom.
 func ReadConfig(path string) (*Config, error) {
 	path, err := absolute(path)
 	if err != nil {
@@ -75,11 +83,12 @@ func ReadConfig(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseConfigFile(path, data)
+	config, _, err := resolveConfig(path, data)
+	return config, err
 }
 
 // ParseConfig checks the text of a config. dir is the absolute folder that
-// ${configDir} stands for.
+// ${configDir} stands for. It does not follow mountsFrom.
 func ParseConfig(data []byte, dir string) (*Config, error) {
 	config, err := parseConfig(data, dir)
 	if err != nil {
@@ -118,6 +127,27 @@ func parseConfigFile(path string, data []byte) (*Config, error) {
 	return config, nil
 }
 
+// resolveConfig parses a config and follows its mountsFrom. It also returns the
+// text of that other config, if there is one.
+func resolveConfig(path string, data []byte) (config *Config, shared []byte, err error) {
+	if config, err = parseConfigFile(path, data); err != nil || config.MountsFrom == "" {
+		return config, nil, err
+	}
+	if shared, err = readConfigFile(config.MountsFrom); err != nil {
+		return nil, nil, err
+	}
+	owner, err := parseConfigFile(config.MountsFrom, shared)
+	if err != nil {
+		return nil, nil, err
+	}
+	if owner.MountsFrom != "" {
+		return nil, nil, errBadConfig.Detail("config %s: mountsFrom: %s has no mounts of its own; name the config that has them", path, config.MountsFrom)
+	}
+	// A re-pack raises the owner's limit to fit its image, and would break this config otherwise.
+	config.Mounts, config.MaxImageBytes = owner.Mounts, cmp.Or(config.MaxImageBytes, owner.MaxImageBytes)
+	return config, shared, nil
+}
+
 func parseConfig(data []byte, dir string) (*Config, error) {
 	value, err := jsondoc.Parse(data, jsondoc.Options{DistinctKeys: true})
 	if err != nil {
@@ -130,6 +160,16 @@ func parseConfig(data []byte, dir string) (*Config, error) {
 	config.Warnings = unusedKeyWarnings(value)
 	if config.AuditDir, err = configpath.Expand(config.AuditDir, dir); err != nil {
 		return nil, fmt.Errorf("auditDir: %w", err)
+	}
+	switch {
+	case (config.MountsFrom == "") == (config.Mounts == nil):
+		return nil, errors.New(`it must have either "mounts" or "mountsFrom"`)
+	case config.MountsFrom == "":
+		config.MaxImageBytes = cmp.Or(config.MaxImageBytes, defaultImageBytes)
+	default:
+		if config.MountsFrom, err = configpath.Expand(config.MountsFrom, dir); err != nil {
+			return nil, fmt.Errorf("mountsFrom: %w", err)
+		}
 	}
 	seen := map[string]bool{}
 	for i := range config.Mounts {
@@ -164,3 +204,6 @@ func (m Mount) OpenTo(agentID string) bool { return slices.Contains(m.Agents, ag
 func (c *Config) OpenMounts() []Mount {
 	return slices.DeleteFunc(slices.Clone(c.Mounts), func(m Mount) bool { return !m.OpenTo(c.AgentID) })
 }
+
+// NeedsNaming reports whether a search, list or grep that names no mount leaves this one out.
+func (m Mount) NeedsNaming() bool { return m.SearchByDefault != nil && !*m.SearchByDefault }

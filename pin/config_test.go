@@ -136,3 +136,10 @@ func FuzzParseConfig(f *testing.F) {
 		}
 	})
 }
+
+func TestAutoRebuildWarns(t *testing.T) {
+	config, err := parse(t, strings.Replace(clean, "{", `{"autoRebuild": {"command": "knolo-box", "args": []},`, 1))
+	if err != nil || len(config.Warnings) != 1 || !strings.Contains(config.Warnings[0], "never run") {
+		t.Errorf("got %+v, %v", config, err)
+	}
+}

@@ -83,8 +83,11 @@ func explainDigest(found, prefix string) string {
 	return fmt.Sprintf("the digest %s; write %q", cause, prefix+strings.ToLower(parts[2]))
 }
 
-func unusedKeyWarnings(config any) []string {
+func unusedKeyWarnings(config any) (warnings []string) {
 	top, _ := config.(map[string]any)
+	if _, found := top["autoRebuild"]; found {
+		warnings = append(warnings, "autoRebuild is never run, as this server starts no program; run knolo-pack when the documents change")
+	}
 	mounts, _ := top["mounts"].([]any)
 	var present []string
 	for _, key := range []string{"grokHome", "builtAt", "sourceDigest", "sourceRoots"} {
@@ -98,7 +101,7 @@ func unusedKeyWarnings(config any) []string {
 		}
 	}
 	if present == nil {
-		return nil
+		return warnings
 	}
-	return []string{"source freshness is not reported, so these keys have no effect: " + strings.Join(present, ", ")}
+	return append(warnings, "source freshness is not reported, so these keys have no effect: "+strings.Join(present, ", "))
 }

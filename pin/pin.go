@@ -24,6 +24,7 @@ type Set struct {
 	path   string
 	mu     sync.Mutex
 	text   []byte // of the config that latest was made from
+	shared []byte // of the config that its mountsFrom names
 	latest *Snapshot
 }
 
@@ -55,8 +56,9 @@ func Open(path string) (*Set, error) {
 	return set, nil
 }
 
-// Snapshot reads the config again. While the file's content stays the same, so
-// does the Snapshot. A mount whose sha256 stays the same keeps its Image.
+// Snapshot reads the config again, and that of its mountsFrom. While their content
+// stays the same, so does the Snapshot. A mount whose sha256 stays the same keeps
+// its Image.
 func (s *Set) Snapshot() (*Snapshot, error) {
 	// Reading under the lock keeps an older text from replacing a newer one.
 	s.mu.Lock()
@@ -65,10 +67,10 @@ func (s *Set) Snapshot() (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.latest != nil && bytes.Equal(text, s.text) {
+	if s.latest != nil && bytes.Equal(text, s.text) && s.sharedIsUnchanged() {
 		return s.latest, nil
 	}
-	config, err := parseConfigFile(s.path, text)
+	config, shared, err := resolveConfig(s.path, text)
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +83,16 @@ func (s *Set) Snapshot() (*Snapshot, error) {
 			}
 		}
 	}
-	s.text, s.latest = text, next
+	s.text, s.shared, s.latest = text, shared, next
 	return next, nil
+}
+
+func (s *Set) sharedIsUnchanged() bool {
+	if s.latest.Config.MountsFrom == "" {
+		return true
+	}
+	shared, err := readConfigFile(s.latest.Config.MountsFrom)
+	return err == nil && bytes.Equal(shared, s.shared)
 }
 
 // Load returns a mount as it is now. Its image is verified again if the file's

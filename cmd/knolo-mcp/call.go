@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,7 +42,7 @@ func call[R tools.Result](a *app, cmd *cobra.Command, request tools.Request, sho
 	if err != nil {
 		return result, err
 	}
-	answer, err := s.Call(cmd.Context(), "", request)
+	answer, err := s.Call(cmd.Context(), service.Client{}, request)
 	if err != nil {
 		return result, err
 	}
@@ -54,7 +55,7 @@ func call[R tools.Result](a *app, cmd *cobra.Command, request tools.Request, sho
 }
 
 // mount returns the mount that --image names. Without the flag, that is the
-// only one open to the agent.
+// only one open to the agent, or else the only one that it uses by default.
 func (a *app) mount(id string) (pin.Mount, error) {
 	config, err := a.readConfig()
 	if err != nil {
@@ -66,6 +67,9 @@ func (a *app) mount(id string) (pin.Mount, error) {
 		return pin.Mount{ID: id}, nil // for the service to refuse
 	}
 	open := config.OpenMounts()
+	if len(open) > 1 {
+		open = slices.DeleteFunc(open, pin.Mount.NeedsNaming)
+	}
 	switch {
 	case len(open) == 1:
 		return open[0], nil

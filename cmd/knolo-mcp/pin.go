@@ -41,7 +41,7 @@ a new config is printed.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&request.ID, "id", "", "the mount's `ID` (default: the mount that has this file, else the file's name)")
-	flags.StringVar(&request.Policy, "policy", "", "the policy `FILE` (default: the mount's own, or NAME.policy.json beside the image)")
+	flags.StringVar(&request.Policy, "policy", "", "the policy `FILE` (default: the mount's own, or NAME.policy.json or policy.json beside the image)")
 	flags.StringVar(&request.Principal, "principal", "", "the agent's `NAME` in the policy (default: the mount's own, else reader)")
 	return cmd
 }

@@ -37,6 +37,9 @@ func showStatus(p *printer, result *tools.StatusResult) {
 		if len(m.Tools) > 0 {
 			p.line(plain, "  reading tools: %s", strings.Join(m.Tools, ", "))
 		}
+		if m.SearchByDefault != nil {
+			p.line(plain, "  used only when it is named")
+		}
 		p.line(faint, "  state root %s", m.StateRoot)
 	}
 }

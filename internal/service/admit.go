@@ -6,17 +6,20 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
+	"github.com/knolomcp/knolo-mcp/pin"
 )
 
 // admit gives the call its mounts. One that the request names must be open to
-// it; of the others, those that are closed are left out. On an error, the
-// call's mounts are those that were loaded, for the record.
+// it; of the others, those that are closed or need naming are left out. On an
+// error, the call's mounts are those that were loaded, for the record.
 func admit(v *view, job *tools.Job, request tools.Request) error {
 	ids, tool := request.Images(), request.Tool()
 	named := len(ids) > 0
 	if !named {
 		for _, m := range v.Config.Mounts {
-			ids = append(ids, m.ID)
+			if !m.NeedsNaming() || tool.Record == tools.Unrecorded {
+				ids = append(ids, m.ID)
+			}
 		}
 	}
 	var denial error
@@ -33,11 +36,17 @@ func admit(v *view, job *tools.Job, request tools.Request) error {
 			return err
 		}
 	}
-	if len(job.Mounts) == 0 && tool.Record != tools.Unrecorded {
+	switch {
+	case len(job.Mounts) > 0 || tool.Record == tools.Unrecorded:
+		return nil
+	case slices.ContainsFunc(v.Config.Mounts, func(m pin.Mount) bool { return m.NeedsNaming() && m.OpenTo(job.Caller.AgentID) }):
+		return fault.New(fault.QueryInvalid, "no image is used by default for %s; name one of those that knolo_status lists", tool.Name)
+	case denial == nil:
+		return fault.New(fault.AccessDenied, "no image is open to this agent; if one should be, tell the operator")
+	default:
 		return fault.New(fault.AccessDenied, "no image is open to this agent for %s; if one should be, tell the operator", tool.Name).
 			Detail("no mount is open to %s: %w", tool.Name, errors.Unwrap(denial))
 	}
-	return nil
 }
 
 // open checks the agent, the opt-in, the pins and the policy, in that order.

@@ -27,8 +27,11 @@ const (
 	ViaCLI Via = "cli"
 )
 
-// maxSessionBytes bounds the name that a client gives itself.
-const maxSessionBytes = 256
+// A Client is what the calling program says of itself. It is recorded, never trusted.
+type Client struct{ Name, Version string }
+
+// maxClientBytes bounds each of those.
+const maxClientBytes = 256
 
 // maxWork ends a call that nobody cancels, such as a slow regex whose client has gone.
 const maxWork = time.Minute
@@ -77,10 +80,9 @@ func (s *Service) Start() (*pin.Config, error) {
 	return v.Config, nil
 }
 
-// Call answers a request. client is the name that the caller gave itself.
-// Nothing from an image leaves, as a result or in an error, before its record
-// is on disk.
-func (s *Service) Call(ctx context.Context, client string, request tools.Request) (tools.Answer, error) {
+// Call answers a request. Nothing from an image leaves, as a result or in an
+// error, before its record is on disk.
+func (s *Service) Call(ctx context.Context, client Client, request tools.Request) (tools.Answer, error) {
 	v, failure := s.views.current()
 	if failure == nil {
 		// Bad arguments are refused unrecorded: no image has been looked at.
@@ -101,17 +103,17 @@ func (s *Service) Call(ctx context.Context, client string, request tools.Request
 		return s.Call(ctx, client, request)
 	}
 	if request.Tool().Record != tools.Unrecorded {
-		if err := s.recorder.Record(ctx, s.entry(request, job, answer, failure), capsOf(v.Config)); err != nil {
+		if err := s.recorder.Record(ctx, s.entry(client, request, job, answer, failure), capsOf(v.Config)); err != nil {
 			return tools.Answer{}, err
 		}
 	}
 	return answer, failure
 }
 
-func (s *Service) newJob(v *view, client string) *tools.Job {
+func (s *Service) newJob(v *view, client Client) *tools.Job {
 	job := &tools.Job{Settings: SettingsOf(v.Config), Caller: s.caller}
 	if job.Caller.SessionID == "" {
-		job.Caller.SessionID = text.Clip(client, maxSessionBytes)
+		job.Caller.SessionID = text.Clip(client.Name, maxClientBytes)
 	}
 	return job
 }
@@ -131,9 +133,10 @@ func (s *Service) answer(ctx context.Context, v *view, job *tools.Job, request t
 	return answer, nil
 }
 
-func (s *Service) entry(request tools.Request, job *tools.Job, answer tools.Answer, failure error) *trail.Call {
+func (s *Service) entry(client Client, request tools.Request, job *tools.Job, answer tools.Answer, failure error) *trail.Call {
 	entry := &trail.Call{
-		Caller: job.Caller, Via: string(s.via), Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: trail.OK,
+		Caller: job.Caller, Via: string(s.via), ClientVersion: text.Clip(client.Version, maxClientBytes),
+		Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: trail.OK,
 		Limits: job.Limits, Pins: pinsOf(job.Mounts), Disclosed: job.Disclosed, DeniedItems: job.DeniedItems,
 		ReplyVersion: job.Version, ReadID: job.ID, Receipts: job.Receipts,
 	}

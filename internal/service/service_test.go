@@ -45,7 +45,7 @@ func twoMounts(t *testing.T) (*testenv.Site, *Service) {
 func TestAMountRemovedDuringACallIsNotServed(t *testing.T) {
 	site, s := twoMounts(t)
 	remove := func(*tools.Job) { site.Mounts = site.Mounts[:1]; site.Save() }
-	answer, err := s.Call(t.Context(), "", watched{&tools.Search{Query: "leave", ImageIDs: []string{"moving"}}, remove})
+	answer, err := s.Call(t.Context(), Client{}, watched{&tools.Search{Query: "leave", ImageIDs: []string{"moving"}}, remove})
 	if fault.CodeOf(err) != fault.ImageUnavailable || answer.JSON != nil {
 		t.Errorf("got %s, %v", answer.JSON, err)
 	}
@@ -54,7 +54,7 @@ func TestAMountRemovedDuringACallIsNotServed(t *testing.T) {
 func TestACancelledCallGivesAndRecordsNothing(t *testing.T) {
 	site, s := twoMounts(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	if answer, err := s.Call(ctx, "", watched{&tools.Search{Query: "leave"}, func(*tools.Job) { cancel() }}); err == nil || answer.JSON != nil {
+	if answer, err := s.Call(ctx, Client{}, watched{&tools.Search{Query: "leave"}, func(*tools.Job) { cancel() }}); err == nil || answer.JSON != nil {
 		t.Errorf("got %s, %v", answer.JSON, err)
 	}
 	for entry, err := range trail.Entries(t.Context(), journal.Dir(site.AuditDir)) {
@@ -67,7 +67,7 @@ func TestACancelledCallGivesAndRecordsNothing(t *testing.T) {
 func TestLongWorkIsStopped(t *testing.T) {
 	_, s := twoMounts(t)
 	s.patience = 0
-	if _, err := s.Call(t.Context(), "", &tools.Search{Query: "leave"}); fault.CodeOf(err) != fault.QueryInvalid {
+	if _, err := s.Call(t.Context(), Client{}, &tools.Search{Query: "leave"}); fault.CodeOf(err) != fault.QueryInvalid {
 		t.Errorf("got %v", err)
 	}
 }
@@ -78,7 +78,7 @@ func TestRepinsKeepOtherIndexesAndFreeOldImages(t *testing.T) {
 	var images []weak.Pointer[image.Image]
 	for n := range 100 {
 		site.Mount("moving", testenv.AllowAll, testenv.Chunk(fmt.Sprint("leave ", n)))
-		_, err := s.Call(t.Context(), "", watched{&tools.Search{Query: "leave"}, func(c *tools.Job) {
+		_, err := s.Call(t.Context(), Client{}, watched{&tools.Search{Query: "leave"}, func(c *tools.Job) {
 			steady[c.Mounts[0].Indexes] = true
 			images = append(images, weak.Make(c.Mounts[1].Image))
 		}})

@@ -9,10 +9,11 @@ import (
 )
 
 var statusTool = &Tool{
-	Name: "knolo_status", Title: "List images", Record: Unrecorded,
-	Description: "List the images that you may use: what each holds, its state root, its size and its reading tools.",
-	Input:       object(properties{}),
-	New:         func() Request { return new(Status) }, result: new(StatusResult),
+	Name: "knolo_status", Title: "List images", Record: Unrecorded, Quick: true,
+	Description: "List the images that you may use: what each holds, its state root, its size and its reading tools. " +
+		"One with searchByDefault false is searched, listed and grepped only when you name it.",
+	Input: object(properties{}),
+	New:   func() Request { return new(Status) }, result: new(StatusResult),
 }
 
 // Status is the request of knolo_status.
@@ -33,6 +34,8 @@ type MountStatus struct {
 	Tools       []string     `json:"tools"`
 	Documents   *int         `json:"documents,omitempty"`
 	Chunks      *int         `json:"chunks,omitempty"`
+	// SearchByDefault is there only if it is false.
+	SearchByDefault *bool `json:"searchByDefault,omitempty"`
 }
 
 func (*StatusResult) isResult() {}
@@ -56,6 +59,9 @@ func (*Status) Run(ctx context.Context, j *Job) (Result, error) {
 		status := MountStatus{
 			ImageID: m.ID, StateRoot: m.Image.StateRoot(), Source: "local", Status: "ready",
 			Description: m.Description, Tools: append([]string{}, m.Tools...),
+		}
+		if m.NeedsNaming() {
+			status.SearchByDefault = m.SearchByDefault
 		}
 		if m.allows(policy.Query, document.ChunkKind) {
 			catalog, err := m.catalog(ctx)

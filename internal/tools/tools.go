@@ -31,6 +31,8 @@ type Tool struct {
 	Record Record
 	// FromDisk makes the service hash the images again.
 	FromDisk bool
+	// Quick lets a call go ahead of those that wait for slow ones to end.
+	Quick bool
 	// New returns an empty request to decode arguments into.
 	New func() Request
 

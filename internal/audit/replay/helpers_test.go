@@ -66,7 +66,7 @@ func (o office) call(tool, arguments string) (*trail.Entry, []byte) {
 	if o.server == nil {
 		o.server = o.start(service.ViaCLI)
 	}
-	answer, refusal := o.server.Call(o.t.Context(), "test", request)
+	answer, refusal := o.server.Call(o.t.Context(), service.Client{Name: "test"}, request)
 	all := entries(o.t, o.AuditDir)
 	if len(all) == before {
 		o.t.Fatalf("%s %s left no entry: %v", tool, arguments, refusal)

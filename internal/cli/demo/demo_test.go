@@ -39,7 +39,7 @@ func TestCommandShowsEachStep(t *testing.T) {
 		exit := testenv.Run(t, "", "demo", "--dir", "sample")
 		for _, want := range []string{
 			"finds 8 tools", "annual leave?\"\n    people/leave.md, lines 13-22: Leave > Carrying leave over\n", "They expire on 31 March",
-			"decision allow", "IMAGE_INVALID", "claude mcp add handbook -- ",
+			"decision allow", "IMAGE_INVALID", "claude mcp add --scope user handbook -- ",
 		} {
 			if exit.Code != 0 || exit.Stderr != "" || !strings.Contains(exit.Stdout, want) {
 				t.Fatalf("want %q in %+v", want, exit)
@@ -98,7 +98,7 @@ func TestRegistrationOutlivesGoRun(t *testing.T) {
 			t.Fatal(err)
 		}
 		// This stand-in for the client runs the command that it is given.
-		output, err := exec.Command("sh", "-c", `claude() { shift 4; "$@" search rollback; }; `+tour.Register).CombinedOutput()
+		output, err := exec.Command("sh", "-c", `claude() { shift 6; "$@" search rollback; }; `+tour.Register).CombinedOutput()
 		if err != nil || !strings.Contains(string(output), "engineering/releases.md") {
 			t.Errorf("%s: %v\n%s", tour.Register, err, output)
 		}

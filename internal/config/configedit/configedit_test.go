@@ -270,9 +270,9 @@ func TestLinkAndModeSurvive(t *testing.T) {
 }
 
 func TestRegistrationIsQuoted(t *testing.T) {
-	want := `claude mcp add docs-v2 -- /bin/knolo-mcp --config '/team'\''s $HOME/c.json'`
+	want := `claude mcp add --scope user docs-v2 -- /bin/knolo-mcp --config '/team'\''s $HOME/c.json'`
 	if runtime.GOOS == "windows" {
-		want = `claude mcp add docs-v2 -- /bin/knolo-mcp --config "/team's $HOME/c.json"`
+		want = `claude mcp add --scope user docs-v2 -- /bin/knolo-mcp --config "/team's $HOME/c.json"`
 	}
 	if got := configedit.Registration("docs.v2", "/bin/knolo-mcp", "/team's $HOME/c.json"); got != want {
 		t.Errorf("got %s", got)

@@ -37,6 +37,7 @@ type Draft struct {
 type settings struct {
 	AuditDir      string
 	AgentID       string
+	MountsFrom    string
 	MaxImageBytes float64
 	Mounts        []Present
 }
@@ -46,6 +47,7 @@ type settings struct {
 type Present struct {
 	ID, Path, SHA256, StateRoot       string
 	PolicyPath, PolicyRoot, Principal string
+	Agents                            []string
 }
 
 // New returns an empty config that has no folder, and so takes absolute paths.
@@ -90,6 +92,9 @@ func Parse(data []byte, dir string) (*Draft, error) {
 			return nil, explained // with the line or key
 		}
 		return nil, err
+	}
+	if from := d.found.MountsFrom; from != "" {
+		return nil, fmt.Errorf("it takes its mounts from %s, so pins are moved in that config", cmp.Or(d.Expand(from), from))
 	}
 	for i := range d.found.Mounts {
 		m := &d.found.Mounts[i]
@@ -169,12 +174,14 @@ type Mount struct {
 	SHA256, StateRoot, PolicyRoot image.Digest
 	// Principal and Description replace the mount's own unless they are empty.
 	Principal, Description string
+	// Agents replace the mount's own unless there are none.
+	Agents []string
 	// Tools are given to a new mount only.
 	Tools []string
 }
 
-// Pin adds m to the config, or moves the mount that has its id. A new mount is
-// open to the config's own agent.
+// Pin adds m to the config, or moves the mount that has its id. A new mount that
+// names no agents is open to the config's own.
 func (d *Draft) Pin(m Mount) {
 	if d.found.AuditDir == "" {
 		d.SetAuditDir("~/.local/state/knolo/" + m.ID)
@@ -198,6 +205,12 @@ func (d *Draft) Pin(m Mount) {
 	}
 	add("policyRoot", m.PolicyRoot.String())
 	add("principal", d.Principal(m.ID, m.Principal))
+	if len(m.Agents) == 0 && d.indexOf(m.ID) < 0 {
+		m.Agents = []string{cmp.Or(d.found.AgentID, defaults().AgentID.Default)}
+	}
+	if len(m.Agents) > 0 {
+		members = append(members, member{"agents", quoteList(m.Agents)})
+	}
 
 	if i := d.indexOf(m.ID); i >= 0 {
 		for _, change := range members {
@@ -211,7 +224,6 @@ func (d *Draft) Pin(m Mount) {
 		}
 		return
 	}
-	members = append(members, member{"agents", quoteList([]string{cmp.Or(d.found.AgentID, defaults().AgentID.Default)})})
 	if len(m.Tools) > 0 {
 		members = append(members, member{"tools", quoteList(m.Tools)})
 	}

@@ -114,6 +114,9 @@ func (p *Pinned) findPolicy(given string) (*policy.Policy, error) {
 			slices.Reverse(candidates) // it may be deleted along with the old image
 		}
 	}
+	if given == "" { // as knolo-box and Knolo's skills keep it
+		candidates = append(candidates, filepath.Join(filepath.Dir(p.Path), "policy.json"))
+	}
 	var tried []string
 	for _, path := range candidates {
 		rules, err := ReadPolicy(path)

@@ -9,8 +9,9 @@ import (
 // Registration returns the command line that points a client at a config. Both
 // paths must be absolute, as a client has its own PATH and working folder.
 func Registration(name, server, config string) string {
-	// Claude Code takes no dots in a server's name.
-	return commandLine("claude", "mcp", "add", strings.ReplaceAll(name, ".", "-"), "--", server, "--config", config)
+	// Claude Code takes no dots in a server's name, and without a scope it
+	// registers the server for the current folder alone.
+	return commandLine("claude", "mcp", "add", "--scope", "user", strings.ReplaceAll(name, ".", "-"), "--", server, "--config", config)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:=@+-]+$`)
