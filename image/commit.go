@@ -35,7 +35,7 @@ func (c *container) activeCommit() (commit, error) {
 	digest := hashing.Sum("commit", c.commit.payload)
 	found := commit{digest: digest, stateRoot: hashing.Sum("state", digest[:])}
 	// An image has one commit, so whichever superblock is active says the same.
-	a, b := c.data[headerSize:][:superblockSize], c.data[headerSize+superblockSize:][:superblockSize]
+	a, b := c.head[headerSize:][:superblockSize], c.head[headerSize+superblockSize:][:superblockSize]
 	if !c.superblockNames(a, found) && !c.superblockNames(b, found) {
 		return commit{}, errors.New("neither superblock is intact and points to the commit")
 	}

@@ -34,25 +34,48 @@ type segment struct {
 	offset     int // of the header, in the file
 	digest     Digest
 	payload    []byte
+	// found is the payload's digest, if that was computed as it was read.
+	found *Digest
 }
 
 type container struct {
-	data                    []byte
+	head                    []byte // the header and the superblocks
+	size                    int
 	objects, events, commit *segment
 	optional                []*segment
 }
 
-func readContainer(data []byte) (*container, error) {
-	if err := checkHeader(data); err != nil {
+// A source hands out the parts of a file in order.
+type source interface {
+	// header returns the next n bytes.
+	header(n int) []byte
+	// payload makes the next n bytes a segment's payload. They may arrive later.
+	payload(s *segment, n int)
+}
+
+// inMemory is the rest of a file that has been read whole.
+type inMemory []byte
+
+func (m *inMemory) header(n int) []byte {
+	part := (*m)[:n:n]
+	*m = (*m)[n:]
+	return part
+}
+
+func (m *inMemory) payload(s *segment, n int) { s.payload = m.header(n) }
+
+// readContainer follows the framing, and looks at no payload.
+func readContainer(in source, size int) (*container, error) {
+	file := &container{head: in.header(min(size, firstSegment)), size: size}
+	if err := checkHeader(file.head); err != nil {
 		return nil, err
 	}
-	file := &container{data: data}
 	var required [len(segmentNames)]*segment
-	for at, count := firstSegment, 0; at < len(data); count++ {
+	for at, count := firstSegment, 0; at < size; count++ {
 		if count == maxSegments {
 			return nil, fmt.Errorf("the image has more than %d segments", maxSegments)
 		}
-		s, err := readSegment(data, at)
+		s, err := readSegment(in, at, size)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("segment at byte %d: %w", at, err)
@@ -96,19 +119,19 @@ func checkHeader(data []byte) error {
 	return nil
 }
 
-func readSegment(data []byte, at int) (*segment, error) {
-	rest := data[at:]
+func readSegment(in source, at, size int) (*segment, error) {
+	rest := in.header(min(size-at, segmentHeaderSize))
 	if len(rest) < segmentHeaderSize {
 		return nil, errors.New("its header is cut short; the file is truncated or has trailing bytes")
 	}
 	kind, schema := rest[4], rest[5]
 	flags, length := binary.LittleEndian.Uint16(rest[6:]), binary.LittleEndian.Uint64(rest[8:])
-	body := rest[segmentHeaderSize:]
+	remain := size - at - segmentHeaderSize
 	switch {
 	case !bytes.HasPrefix(rest, []byte("KSEG")):
 		return nil, errors.New("it does not start with KSEG")
-	case length > uint64(len(body)):
-		return nil, fmt.Errorf("it declares %d bytes but %d remain; the file is truncated or damaged", length, len(body))
+	case length > uint64(remain):
+		return nil, fmt.Errorf("it declares %d bytes but %d remain; the file is truncated or damaged", length, remain)
 	case kind == 0 || kind > kindCommit && kind < firstOptional:
 		return nil, fmt.Errorf("unknown required kind %d", kind)
 	case kind <= kindCommit && schema != 1:
@@ -116,7 +139,9 @@ func readSegment(data []byte, at int) (*segment, error) {
 	case flags > 1 || flags == 1 && kind > kindEvents:
 		return nil, fmt.Errorf("unsupported flags %d for kind %d", flags, kind)
 	}
-	return &segment{kind: kind, compressed: flags == 1, offset: at, digest: Digest(rest[16:48]), payload: body[:length]}, nil
+	s := &segment{kind: kind, compressed: flags == 1, offset: at, digest: Digest(rest[16:48])}
+	in.payload(s, int(length))
+	return s, nil
 }
 
 func (s *segment) String() string {
@@ -127,8 +152,11 @@ func (s *segment) String() string {
 }
 
 func (s *segment) checkDigest() error {
-	if found := Digest(hashing.Sum("segment", s.payload)); found != s.digest {
-		return fmt.Errorf("the %s is damaged: its digest is %s, and its header says %s", s, found, s.digest)
+	if s.found == nil {
+		s.found = new(Digest(hashing.Sum("segment", s.payload)))
+	}
+	if *s.found != s.digest {
+		return fmt.Errorf("the %s is damaged: its digest is %s, and its header says %s", s, s.found, s.digest)
 	}
 	return nil
 }
@@ -146,7 +174,7 @@ func (c *container) checkOptionalDigests() error {
 // image's size: the larger of its stored and expanded sizes. Nothing is expanded
 // until the whole is known to fit.
 func (c *container) expand(maxBytes int64) (int64, error) {
-	size := int64(len(c.data))
+	size := int64(c.size)
 	bodies := map[*segment]*vqfBody{}
 	compressible := []*segment{c.objects, c.events}
 	for _, s := range compressible {
@@ -166,5 +194,5 @@ func (c *container) expand(maxBytes int64) (int64, error) {
 	for s, body := range bodies {
 		s.payload = body.rebuild()
 	}
-	return max(size, int64(len(c.data))), nil
+	return max(size, int64(c.size)), nil
 }

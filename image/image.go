@@ -3,10 +3,10 @@
 // An image is a header, two superblocks and a run of segments: objects, events
 // and a commit, the first two possibly compressed with VQF-1. Each object's id
 // is the digest of its content, the commit holds the digests of all ids and
-// segments, and the state root is the digest of the commit. [Open] checks that
-// whole chain, so an [Image] exists only for bytes that passed.
+// segments, and the state root is the digest of the commit. [Open] and
+// [Load] check that whole chain, so an [Image] exists only for bytes that passed.
 //
-// The package does no I/O, and its exported API keeps working in later releases.
+// The package opens no file, and its exported API keeps working in later releases.
 package image
 
 import (
@@ -46,19 +46,29 @@ type Object struct {
 // compressed segments expanded. The Image keeps data, which must not be changed
 // afterwards.
 func Open(data []byte, maxBytes int64) (*Image, error) {
-	maxBytes = min(maxBytes, MaxBytes)
-	if int64(len(data)) > maxBytes {
-		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrTooLarge, len(data), maxBytes)
+	if err := checkSize(int64(len(data)), maxBytes); err != nil {
+		return nil, err
 	}
-	file, err := readContainer(data)
+	file, err := readContainer(new(inMemory(data)), len(data))
 	if err != nil {
 		return nil, err
 	}
+	return verify(file, maxBytes)
+}
+
+func checkSize(size, maxBytes int64) error {
+	if limit := min(maxBytes, MaxBytes); size < 0 || size > limit {
+		return fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrTooLarge, size, limit)
+	}
+	return nil
+}
+
+func verify(file *container, maxBytes int64) (_ *Image, err error) {
 	img := new(Image)
 	if img.commit, err = file.activeCommit(); err != nil {
 		return nil, err
 	}
-	if img.size, err = file.expand(maxBytes); err != nil {
+	if img.size, err = file.expand(min(maxBytes, MaxBytes)); err != nil {
 		return nil, err
 	}
 	// The longest jobs start first, so that the cores finish together.

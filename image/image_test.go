@@ -106,6 +106,7 @@ func TestDigestText(t *testing.T) {
 
 // checkAccepted fails if an image opens with an object that its id does not cover.
 func checkAccepted(t *testing.T, data []byte) {
+	loadsAsItOpens(t, data, 1<<20)
 	img, err := Open(data, 1<<20)
 	if err != nil {
 		if strings.Contains(err.Error(), "internal error") {

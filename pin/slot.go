@@ -64,26 +64,20 @@ func (s *slot) load(m Mount, limit int64, fromDisk bool) (*Verified, error) {
 // checkImage hashes the file against the pin, and parses it unless s already
 // holds those very bytes.
 func (s *slot) checkImage(m Mount) (err error) {
-	var data []byte
-	var sum image.Digest
-	held := s.image != nil && s.image.Size() <= s.limit
-	if held {
-		sum, s.stamp, err = imagefile.Hash(m.Path, s.limit)
+	file := imagefile.File{Image: s.image}
+	if s.image != nil && s.image.Size() <= s.limit {
+		file.SHA256, file.Stamp, err = imagefile.Hash(m.Path, s.limit)
 	} else {
-		data, sum, s.stamp, err = imagefile.Read(m.Path, s.limit)
+		file, err = imagefile.Load(m.Path, s.limit, func(sum image.Digest) bool { return sum.Hex() == m.SHA256 })
 	}
 	if err != nil {
 		s.stamp = imagefile.Stamp{}
 		return unavailable(m, err)
 	}
-	if sum.Hex() != m.SHA256 {
-		return invalid(m, "does not match its pin", "sha256 of %s is %s, pinned %s"+moveThePin, m.Path, sum.Hex(), m.SHA256)
-	}
-	if held {
-		return nil
-	}
-	s.image, err = image.Open(data, s.limit)
+	s.stamp, s.image, err = file.Stamp, file.Image, file.Invalid
 	switch {
+	case file.SHA256.Hex() != m.SHA256:
+		return invalid(m, "does not match its pin", "sha256 of %s is %s, pinned %s"+moveThePin, m.Path, file.SHA256.Hex(), m.SHA256)
 	case errors.Is(err, image.ErrTooLarge):
 		return unavailable(m, err)
 	case err != nil:

@@ -2,58 +2,91 @@
 package imagefile
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"sync/atomic"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
 
-// blockSize keeps a block in the cache between its read and its hashing.
-const blockSize = 1 << 20
+// A File is what was found in an image file.
+type File struct {
+	SHA256 image.Digest
+	// Stamp is from before the read.
+	Stamp Stamp
+	// Image is nil if the file was not wanted, or if Invalid says why it is no image.
+	Image   *image.Image
+	Invalid error
+}
 
-// Read copies a regular file of at most limit bytes into private memory. It
-// returns the copy, the SHA-256 of that copy, and the file's stamp from before
-// the read. The file is never mapped, since a mapping would follow later writes.
+var errUnwanted = errors.New("the file has another digest")
+
+// Load copies a regular file of at most limit bytes into private memory, and
+// verifies the copy if its SHA-256 is wanted. It fails only if the file cannot
+// be read. The file is never mapped, since a mapping would follow later writes.
+func Load(path string, limit int64, wanted func(image.Digest) bool) (f File, err error) {
+	f.Stamp, err = withFile(path, limit, func(file *os.File, size int64) error {
+		read := false
+		img, err := image.Load(file, size, limit, func(sum image.Digest) error {
+			f.SHA256, read = sum, true
+			if !wanted(sum) {
+				return errUnwanted
+			}
+			return nil
+		})
+		switch extra, _ := file.ReadAt(make([]byte, 1), size); {
+		case extra > 0 || !read && errors.Is(err, io.EOF):
+			return fmt.Errorf("%s changed size while it was being read", path)
+		case !read:
+			return err
+		case !errors.Is(err, errUnwanted):
+			f.Image, f.Invalid = img, err
+		}
+		return nil
+	})
+	if err != nil {
+		return File{}, err
+	}
+	return f, nil
+}
+
+// Open verifies an image that no pin vouches for. Its errors have Knolo's codes.
+func Open(path string, limit int64) (*image.Image, image.Digest, error) {
+	f, err := Load(path, limit, func(image.Digest) bool { return true })
+	switch {
+	case err != nil:
+		err = fault.New(fault.ImageUnavailable, "the image cannot be read").Detail("%w", err)
+	case errors.Is(f.Invalid, image.ErrTooLarge):
+		err = fault.New(fault.ImageUnavailable, "the image is too large").Detail("%s: %w", path, f.Invalid)
+	case f.Invalid != nil:
+		err = fault.New(fault.ImageInvalid, "the image is not valid").Detail("%s: %w", path, f.Invalid)
+	}
+	return f.Image, f.SHA256, err
+}
+
+// Read copies any other pinned file into private memory. It returns the copy,
+// the SHA-256 of that copy, and the file's stamp from before the read.
 func Read(path string, limit int64) (data []byte, sum image.Digest, stamp Stamp, err error) {
 	stamp, err = withFile(path, limit, func(file *os.File, size int64) error {
 		data = make([]byte, size)
-		sum, err = fillAndHash(file, data)
+		_, err := io.ReadFull(file, data)
 		return err
 	})
 	if err != nil {
 		return nil, image.Digest{}, Stamp{}, err
 	}
-	return data, sum, stamp, nil
-}
-
-// Open verifies an image that no pin vouches for. Its errors have Knolo's codes.
-func Open(path string, limit int64) (*image.Image, image.Digest, error) {
-	data, sum, _, err := Read(path, limit)
-	if err != nil {
-		return nil, sum, fault.New(fault.ImageUnavailable, "the image cannot be read").Detail("%w", err)
-	}
-	img, err := image.Open(data, limit)
-	if errors.Is(err, image.ErrTooLarge) {
-		return nil, sum, fault.New(fault.ImageUnavailable, "the image is too large").Detail("%s: %w", path, err)
-	} else if err != nil {
-		return nil, sum, fault.New(fault.ImageInvalid, "the image is not valid").Detail("%s: %w", path, err)
-	}
-	return img, sum, nil
+	return data, sha256.Sum256(data), stamp, nil
 }
 
 // Hash is Read without the copy.
 func Hash(path string, limit int64) (sum image.Digest, stamp Stamp, err error) {
 	stamp, err = withFile(path, limit, func(file *os.File, size int64) error {
 		hash := sha256.New()
-		_, err := io.CopyBuffer(hash, io.LimitReader(file, size+1), make([]byte, min(size+1, blockSize)))
+		_, err := io.CopyBuffer(hash, io.LimitReader(file, size+1), make([]byte, min(size+1, 1<<20)))
 		hash.Sum(sum[:0])
 		return err
 	})
@@ -71,38 +104,4 @@ func withFile(path string, limit int64, use func(file *os.File, size int64) erro
 	}
 	stamp = newStamp(info)
 	return stamp, use(file, info.Size())
-}
-
-// fillAndHash hashes each block on one core while another reads ahead. Where
-// reading is the slower, as when fresh memory is slow to get, both cores read.
-func fillAndHash(file *os.File, data []byte) (image.Digest, error) {
-	blocks := slices.Collect(slices.Chunk(data, blockSize))
-	filled := make([]chan error, len(blocks))
-	for i := range filled {
-		filled[i] = make(chan error, 1)
-	}
-	var claimed atomic.Int64
-	readWhile := func(wanted func() bool) {
-		for wanted() {
-			i := claimed.Add(1) - 1
-			if i >= int64(len(blocks)) {
-				return
-			}
-			_, err := file.ReadAt(blocks[i], i*blockSize)
-			filled[i] <- err
-		}
-	}
-	go readWhile(func() bool { return true })
-
-	hash := sha256.New()
-	var err error
-	for i, block := range blocks {
-		readWhile(func() bool { return len(filled[i]) == 0 })
-		err = cmp.Or(err, <-filled[i])
-		hash.Write(block)
-	}
-	if extra, _ := file.ReadAt(make([]byte, 1), int64(len(data))); extra > 0 || errors.Is(err, io.EOF) {
-		err = fmt.Errorf("%s changed size while it was being read", file.Name())
-	}
-	return image.Digest(hash.Sum(nil)), err
 }

@@ -1,11 +1,10 @@
 package imagefile
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,25 +27,19 @@ func TestAStampIsOfOneFile(t *testing.T) {
 	}
 }
 
-func TestReadCopiesAndHashesEveryBlock(t *testing.T) {
+func TestLoadTellsAChangedFileFromAnInvalidOne(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "image")
-	for _, size := range []int{0, blockSize, 5*blockSize + 1} {
-		want := make([]byte, size)
-		_, _ = rand.NewChaCha8([32]byte{}).Read(want)
-		if err := os.WriteFile(path, want, 0o600); err != nil {
-			t.Fatal(err)
+	if err := os.WriteFile(path, []byte("no image"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, wanted := range []bool{true, false} {
+		f, err := Load(path, 8, func(image.Digest) bool { return wanted })
+		if err != nil || f.SHA256 != sha256.Sum256([]byte("no image")) || f.Image != nil || (f.Invalid != nil) != wanted {
+			t.Errorf("wanted is %t: got %+v, %v", wanted, f, err)
 		}
-		if got, sum, _, err := Read(path, int64(size)); err != nil || !bytes.Equal(got, want) || sum != sha256.Sum256(want) {
-			t.Errorf("%d bytes: got %d with the digest %s, %v", size, len(got), sum, err)
-		}
-		for _, stale := range []int{size + 1, max(size-1, 0)} {
-			_, err := withFile(path, image.MaxBytes, func(file *os.File, _ int64) error {
-				_, err := fillAndHash(file, make([]byte, stale))
-				return err
-			})
-			if (err != nil) != (stale != size) {
-				t.Errorf("%d bytes read as %d: %v", size, stale, err)
-			}
-		}
+	}
+	grow := func(image.Digest) bool { return os.WriteFile(path, []byte("a longer file"), 0o600) == nil }
+	if _, err := Load(path, 8, grow); err == nil || !strings.Contains(err.Error(), "changed size") {
+		t.Errorf("got %v", err)
 	}
 }
