@@ -3,11 +3,14 @@ package image
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"testing"
+
+	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
 )
 
 // loadsAsItOpens checks Load against hashing a file and then opening it.
@@ -36,7 +39,12 @@ func TestLoadMakesEveryCheck(t *testing.T) {
 		}
 		loadsAsItOpens(t, data, int64(len(data)-1))
 	}
-	large := craft(plainSegment(compressedSegment(kindObjects, objectBody(make([]byte, blockBytes), 3)).logical), noRecords)
+	optional := binary.LittleEndian.AppendUint64([]byte("KSEG\x80\x01\x00\x00"), 3*blockBytes)
+	digest := hashing.Sum("segment", make([]byte, 3*blockBytes))
+	large := slices.Concat(craft(noRecords, noRecords), optional, digest[:], make([]byte, 3*blockBytes))
+	if _, err := Open(large, MaxBytes); err != nil {
+		t.Fatal(err)
+	}
 	loadsAsItOpens(t, large, MaxBytes)
 	large[2*blockBytes]++
 	loadsAsItOpens(t, large, MaxBytes)
