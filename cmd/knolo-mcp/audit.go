@@ -3,24 +3,23 @@ package main
 import (
 	"fmt"
 	"os"
-	"strings"
-	"time"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
-	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 
 // auditor is what the audit commands share.
 type auditor struct {
 	*app
-	dir       string   // --audit-dir
+	dirs      []string // --audit-dir
 	imageDirs []string // --images
 }
 
@@ -40,45 +39,77 @@ while a pin is broken, and they can run while servers write.`,
 			return cli.Usagef("audit needs a command: list, show, verify, checkpoint, replay or prune")
 		},
 	}
-	cmd.PersistentFlags().StringVar(&au.dir, "audit-dir", "", "use `DIR` instead of the config's auditDir; no config is then needed")
+	cmd.PersistentFlags().StringArrayVar(&au.dirs, "audit-dir", nil, "use `DIR` instead of the config's auditDir; no config is then needed (repeatable for list, report, verify and replay)")
 	cmd.AddCommand(au.listCommand(), au.showCommand(), au.verifyCommand(), au.checkpointCommand(), au.replayCommand(), au.pruneCommand())
 	return cmd
 }
 
-// open returns the config, as far as an audit needs it. A folder that holds
-// only Knolo's receipts is taken over first.
-func (au *auditor) open(cmd *cobra.Command) (*pin.Config, error) {
-	config, err := au.findConfig(cmd)
+// findTrails returns the config, as far as an audit needs it, and the folders
+// of the trails, each once. It writes nothing.
+func (au *auditor) findTrails(cmd *cobra.Command) (config *pin.Config, dirs []string, err error) {
+	var seen []os.FileInfo
+	au.dirs = slices.DeleteFunc(au.dirs, func(dir string) bool { return dir == "" })
+	if len(au.dirs) > report.MaxTrails {
+		return nil, nil, cli.Usagef("--audit-dir is given %d times, over the limit of %d", len(au.dirs), report.MaxTrails)
+	}
+	for _, dir := range au.dirs {
+		info, err := os.Stat(dir)
+		if err != nil {
+			return nil, nil, fmt.Errorf("--audit-dir: %w", err)
+		}
+		if !slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+			seen, dirs = append(seen, info), append(dirs, dir)
+		}
+	}
+	config, err = au.findConfig(cmd)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if _, err := os.Stat(config.AuditDir); os.IsNotExist(err) && au.dir == "" {
-		cli.Warn(cmd, fmt.Sprintf("%s does not exist: nothing has been recorded there, or it was deleted", config.AuditDir))
-	} else if err != nil {
-		return nil, err
+	if len(dirs) == 0 {
+		dirs = []string{config.AuditDir}
 	}
-	return config, trail.TakeOver(cmd.Context(), config.AuditDir, func(message string) { cli.Warn(cmd, message) })
+	config.AuditDir = dirs[0]
+	return config, dirs, nil
+}
+
+// findTrail is findTrails for a command that takes one trail: the config's AuditDir.
+func (au *auditor) findTrail(cmd *cobra.Command) (*pin.Config, error) {
+	config, dirs, err := au.findTrails(cmd)
+	if len(dirs) > 1 {
+		return nil, cli.Usagef("audit %s takes one trail, and --audit-dir names %d; run it for each", cmd.Name(), len(dirs))
+	}
+	return config, err
 }
 
 func (au *auditor) findConfig(cmd *cobra.Command) (*pin.Config, error) {
 	path, err := au.configPath()
-	if err != nil && au.dir != "" {
-		return &pin.Config{AuditDir: au.dir}, nil
+	if err != nil && len(au.dirs) > 0 {
+		return new(pin.Config), nil
 	} else if err != nil {
 		return nil, err
 	}
 	config, err := pin.ReadConfig(path)
-	if err != nil {
-		config = &pin.Config{AuditDir: configedit.AuditDir(path)}
-		if config.AuditDir == "" {
-			return nil, err
-		}
+	if err == nil {
+		return config, nil
+	}
+	switch dir := configedit.AuditDir(path); {
+	case len(au.dirs) > 0 && (dir != "" || au.config == ""):
+		cli.Warn(cmd, fmt.Sprintf("the config is not used: %v", err))
+		return new(pin.Config), nil
+	case dir != "":
 		cli.Warn(cmd, fmt.Sprintf("only the config's auditDir is used: %v", err))
+		return &pin.Config{AuditDir: dir}, nil
 	}
-	if au.dir != "" {
-		config.AuditDir = au.dir
+	return nil, err
+}
+
+// open is findTrail, and prepares the trail.
+func (au *auditor) open(cmd *cobra.Command) (*pin.Config, error) {
+	config, err := au.findTrail(cmd)
+	if err != nil {
+		return nil, err
 	}
-	return config, nil
+	return config, au.prepare(cmd, config.AuditDir)
 }
 
 func (au *auditor) addImagesFlag(cmd *cobra.Command) {
@@ -94,73 +125,22 @@ func (au *auditor) openWithImages(cmd *cobra.Command) (auditDir string, shelf *r
 	return config.AuditDir, shelf, err
 }
 
-// dateFormsHelp ends a help text with the forms of a date, one a line.
-var dateFormsHelp = strings.ReplaceAll(trail.WhenForms, "), ", "),\n") + "."
-
-// auditTime is a flag that takes a day, a time or an age.
-type auditTime struct {
-	text string
-	at   *time.Time
-	end  bool // whether a day stands for its end
-}
-
-func (f *auditTime) String() string { return f.text }
-func (f *auditTime) Type() string   { return "DATE" }
-
-func (f *auditTime) Set(text string) error {
-	start, end, err := trail.ParseWhen(text, time.Now())
-	f.text, *f.at = text, start
-	if f.end {
-		*f.at = end
+// openAll prepares every trail, and names each if there are several.
+func (au *auditor) openAll(cmd *cobra.Command) ([]report.Trail, *replay.Shelf, error) {
+	config, dirs, err := au.findTrails(cmd)
+	if err != nil {
+		return nil, nil, err
 	}
-	return err
-}
-
-// addFilter gives cmd the flags that pick entries.
-func (au *auditor) addFilter(cmd *cobra.Command) *trail.Filter {
-	filter, flags := &trail.Filter{ImagesNamed: tools.ImagesNamed}, cmd.Flags()
-	flags.Var(&auditTime{at: &filter.Since}, "since", "only from this day (2026-03-03, in UTC), RFC 3339 time or age (7d) on")
-	flags.Var(&auditTime{at: &filter.Until, end: true}, "until", "only up to and including this day, time or age")
-	flags.StringVar(&filter.Agent, "agent", "", "only calls by the agent with this `ID`")
-	flags.StringVar(&filter.Image, "image", "", "only calls to the mount with this `ID`, sha256 or state root")
-	flags.StringVar(&filter.Path, "path", "", "only calls that disclosed the file `PATH`, or one in that folder")
-	au.completeImages(cmd)
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
-			return cli.Usagef("--since is after --until")
+	trails := make([]report.Trail, len(dirs))
+	for i, dir := range dirs {
+		trails[i].FS = journal.Dir(dir)
+		if len(dirs) > 1 {
+			trails[i].Name = filepath.Clean(dir)
 		}
-		return nil
-	}
-	return filter
-}
-
-// eachAuditEntry visits the entries that filter picks. It reports damage as it
-// meets it and goes on, so that the rest can be seen, but fails at the end.
-func eachAuditEntry(cmd *cobra.Command, auditDir string, filter *trail.Filter, visit func(*trail.Entry) error) (result error) {
-	// Results on the same terminal are progress enough.
-	progress := cli.NewProgress(cmd.ErrOrStderr())
-	toTerminal := cli.IsTerminal(cmd.OutOrStdout())
-	defer progress.Done()
-	for e, err := range trail.Entries(cmd.Context(), journal.Dir(auditDir)) {
-		switch {
-		case trail.AsDamage(err) != nil:
-			progress.Done()
-			cli.Report(cmd, err)
-			result = cli.ErrReported
-		case err != nil:
-			return err
-		case filter.Match(e):
-			if toTerminal {
-				progress.Done()
-			} else {
-				progress.Update("entry %d", e.Line.Mark.Seq)
-			}
-			if err := visit(e); err != nil {
-				return err
-			}
-		default:
-			progress.Update("entry %d", e.Line.Mark.Seq)
+		if err := au.prepare(cmd, dir); err != nil {
+			return nil, nil, trails[i].Wrap(err)
 		}
 	}
-	return result
+	shelf, err := replay.NewShelf(config, au.imageDirs)
+	return trails, shelf, err
 }

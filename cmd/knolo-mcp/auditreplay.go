@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
@@ -24,23 +26,28 @@ unavailable. Exit 0 only if all match. Nothing is recorded.`,
   knolo-mcp audit replay --since 30d --images /backup/images`,
 		Args: cobra.NoArgs,
 	}
-	filter := au.addFilter(cmd)
-	au.addImagesFlag(cmd)
+	selection := au.addSelection(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		dir, shelf, err := au.openWithImages(cmd)
+		trails, shelf, err := au.openAll(cmd)
 		if err != nil {
 			return err
 		}
-		return withAuditOutput(cmd, func(out io.Writer) error {
+		picker := selection.Picker(shelf)
+		return withAuditOutput(cmd, func(out io.Writer) (err error) {
 			counts := map[replay.Verdict]int{}
-			err := eachAuditEntry(cmd, dir, filter, func(e *trail.Entry) error {
-				results, err := shelf.Replay(cmd.Context(), e)
-				for _, result := range results {
-					counts[result.Verdict]++
-					err = cmp.Or(err, au.printReplay(out, e, result))
+			for _, t := range trails { // one by one, so that few images are needed at once
+				failure := eachPicked(cmd, picker, []report.Trail{t}, func(_ report.Trail, p *report.Picked) error {
+					results, err := shelf.Replay(cmd.Context(), p.Entry)
+					for _, result := range results {
+						counts[result.Verdict]++
+						err = cmp.Or(err, au.printReplay(out, trails, t, p.Entry, result))
+					}
+					return err
+				})
+				if err = cmp.Or(failure, err); err != nil && !errors.Is(err, cli.ErrReported) {
+					return err
 				}
-				return err
-			})
+			}
 			if !au.json {
 				fmt.Fprintln(out, summarizeReplay(counts))
 			}
@@ -53,22 +60,23 @@ unavailable. Exit 0 only if all match. Nothing is recorded.`,
 	return cmd
 }
 
-func (au *auditor) printReplay(out io.Writer, e *trail.Entry, result replay.Result) error {
+func (au *auditor) printReplay(out io.Writer, trails []report.Trail, t report.Trail, e *trail.Entry, result replay.Result) error {
 	imported := e.Type == trail.TypeImport
 	if au.json {
 		return cli.PrintJSON(out, struct {
+			Trail    string `json:"trail,omitempty"`
 			Seq      uint64 `json:"seq"`
 			Time     string `json:"time"`
 			Tool     string `json:"tool"`
 			Imported bool   `json:"imported,omitempty"`
 			replay.Result
-		}{e.Line.Mark.Seq, e.Time, e.Tool, imported, result})
+		}{t.Name, e.Line.Mark.Seq, e.Time, e.Tool, imported, result})
 	}
 	what := e.Tool
 	if imported {
 		what = "imported"
 	}
-	_, err := fmt.Fprintln(out, cli.EscapeLine(fmt.Sprintf("%6d  %s  %-12s  %s", e.Line.Mark.Seq, e.Time, what, describeReplay(result))))
+	_, err := fmt.Fprintln(out, cli.EscapeLine(fmt.Sprintf("%s%6d  %s  %-12s  %s", trailColumn(trails, t), e.Line.Mark.Seq, e.Time, what, describeReplay(result))))
 	return err
 }
 

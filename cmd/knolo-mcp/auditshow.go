@@ -19,13 +19,14 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
-var auditID = regexp.MustCompile(`^(?:[qr]r_[0-9a-f]{24}|[0-9]{1,19})$`)
+var auditID = regexp.MustCompile(`^(?:[qre]r_[0-9a-f]{24}|[0-9]{1,19})$`)
 
 func (au *auditor) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID",
 		Short: "Show one entry, and the exact text that was served",
-		Long: `Show the entry with a receipt id (qr_…), a read id (rr_…) or a sequence number.
+		Long: `Show the entry with a receipt id (qr_…), a read id (rr_…), the id of an evidence
+check (er_…) or a sequence number.
 The journal holds no document text: it is read from the image that was pinned then,
 found by its digest beside the mounted images or under --images. The call is also
 replayed, and a mismatch exits 1.`,
@@ -41,7 +42,7 @@ replayed, and a mismatch exits 1.`,
 func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
 	id := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(args[0])), ".json")
 	if !auditID.MatchString(id) {
-		return cli.Usagef("%q is no id: give qr_ or rr_ and 24 hex digits, or an entry's number", args[0])
+		return cli.Usagef("%q is no id: give qr_, rr_ or er_ and 24 hex digits, or an entry's number", args[0])
 	}
 	dir, shelf, err := au.openWithImages(cmd)
 	if err != nil {
@@ -99,9 +100,12 @@ func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
 		field("event", "%s", report.Describe(e))
 		return
 	}
-	field("agent", "%s", e.Caller.AgentID)
-	if e.Caller.SessionID != "" {
-		field("session", "%s", e.Caller.SessionID)
+	for _, who := range [][2]string{
+		{"agent", e.Caller.AgentID}, {"user", e.User}, {"host", e.Host}, {"session", e.Caller.SessionID}, {"version", e.ClientVersion},
+	} {
+		if who[1] != "" {
+			field(who[0], "%s", who[1])
+		}
 	}
 	field("tool", "%s", e.Tool)
 	if e.Type == trail.TypeImport {

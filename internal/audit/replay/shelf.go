@@ -11,11 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -34,6 +36,7 @@ const (
 // to look: a file is used if its bytes have the digest that an entry recorded.
 // It is not safe for concurrent use.
 type Shelf struct {
+	mounts       []pin.Mount
 	images       []*imageFile
 	policyPaths  []string // not yet read
 	policies     map[image.Digest]*policy.Policy
@@ -55,12 +58,13 @@ type imageFile struct {
 type loaded struct {
 	*image.Image
 	indexes *tools.Indexes
+	catalog func() *document.Catalog
 }
 
 // NewShelf looks at the config's mounts, at the files beside them, and at all
 // files under dirs. It reads no more than the start of any.
 func NewShelf(config *pin.Config, dirs []string) (*Shelf, error) {
-	s := &Shelf{policies: map[image.Digest]*policy.Policy{}, excerptBytes: config.MaxExcerptBytes}
+	s := &Shelf{mounts: config.Mounts, policies: map[image.Digest]*policy.Policy{}, excerptBytes: config.MaxExcerptBytes}
 	seen := map[string]bool{}
 	add := func(path string) {
 		if !seen[path] {
@@ -104,7 +108,7 @@ func NewShelf(config *pin.Config, dirs []string) (*Shelf, error) {
 
 func (s *Shelf) add(path string) {
 	if name := filepath.Base(path); strings.HasSuffix(name, ".json") {
-		if !strings.HasPrefix(name, "qr_") {
+		if !strings.HasPrefix(name, "qr_") && !strings.HasPrefix(name, "er_") {
 			s.policyPaths = append(s.policyPaths, path)
 		}
 		return
@@ -122,6 +126,15 @@ func (s *Shelf) add(path string) {
 
 // pinned returns the image with a pin's sha256, once it has the pin's roots too.
 func (s *Shelf) pinned(p trail.Pin) (*loaded, error) {
+	img, err := s.withSHA256(p)
+	if err == nil && img.PolicyRoot() != p.PolicyRoot {
+		return nil, mismatchf("the image commits to the policy %s, not %s", img.PolicyRoot(), p.PolicyRoot)
+	}
+	return img, err
+}
+
+// withSHA256 returns the image with a pin's sha256 and state root.
+func (s *Shelf) withSHA256(p trail.Pin) (*loaded, error) {
 	// Files that claim the state root come first, so that few are hashed.
 	for _, claims := range []bool{true, false} {
 		for _, file := range s.images {
@@ -137,14 +150,16 @@ func (s *Shelf) pinned(p trail.Pin) (*loaded, error) {
 				return nil, mismatchf("the file with the recorded sha256 is no valid image: %v", file.invalid)
 			case img.StateRoot() != p.StateRoot:
 				return nil, mismatchf("the image with the recorded sha256 has the state root %s, not %s", img.StateRoot(), p.StateRoot)
-			case img.PolicyRoot() != p.PolicyRoot:
-				return nil, mismatchf("the image commits to the policy %s, not %s", img.PolicyRoot(), p.PolicyRoot)
 			default:
 				return img, nil
 			}
 		}
 	}
-	return nil, fmt.Errorf("the image of %q with sha256 %s was not found; name its folder with --images", p.ImageID, p.ByteSHA256)
+	return nil, notFound(p)
+}
+
+func notFound(p trail.Pin) error {
+	return fmt.Errorf("the image of %q with sha256 %s was not found; name its folder with --images", p.ImageID, p.ByteSHA256)
 }
 
 // withStateRoot returns any image that has the state root, or nil.
@@ -179,7 +194,7 @@ func (s *Shelf) load(file *imageFile, wanted func(sha256 string) bool) *loaded {
 	if file.invalid = err; err != nil {
 		return nil
 	}
-	file.loaded = &loaded{img, tools.NewIndexes(img)}
+	file.loaded = &loaded{img, tools.NewIndexes(img), sync.OnceValue(func() *document.Catalog { return document.NewCatalog(img) })}
 	s.dropOld()
 	return file.loaded
 }

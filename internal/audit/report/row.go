@@ -24,20 +24,30 @@ type Row struct {
 	Run        string     `json:"run"`
 	Checkpoint string     `json:"checkpoint"`
 
-	Imported     bool               `json:"imported,omitempty"`
-	ClaimedTime  string             `json:"claimedTime,omitempty"`
-	SessionID    string             `json:"sessionId,omitempty"`
-	Via          string             `json:"via,omitempty"`
-	Query        string             `json:"query,omitempty"`
-	Arguments    json.RawMessage    `json:"arguments,omitempty"`
-	ArgumentsCut *trail.Cut         `json:"argumentsCut,omitempty"`
-	Pins         []trail.Pin        `json:"pins,omitempty"`
-	Disclosed    []trail.Disclosure `json:"disclosed,omitempty"`
-	DeniedItems  []int              `json:"deniedItems,omitempty"`
-	Repin        *trail.Repin       `json:"repin,omitempty"`
-	Torn         *trail.Torn        `json:"torn,omitempty"`
-	LostHead     *journal.Head      `json:"lostHead,omitempty"`
-	Prune        *trail.Pruned      `json:"prune,omitempty"`
+	Trail         string             `json:"trail,omitempty"`
+	User          string             `json:"user,omitempty"`
+	Host          string             `json:"host,omitempty"`
+	ClientVersion string             `json:"clientVersion,omitempty"`
+	Imported      bool               `json:"imported,omitempty"`
+	ClaimedTime   string             `json:"claimedTime,omitempty"`
+	SessionID     string             `json:"sessionId,omitempty"`
+	Via           string             `json:"via,omitempty"`
+	Query         string             `json:"query,omitempty"`
+	Arguments     json.RawMessage    `json:"arguments,omitempty"`
+	ArgumentsCut  *trail.Cut         `json:"argumentsCut,omitempty"`
+	Pins          []trail.Pin        `json:"pins,omitempty"`
+	Disclosed     []trail.Disclosure `json:"disclosed,omitempty"`
+	DeniedItems   []int              `json:"deniedItems,omitempty"`
+	Repin         *trail.Repin       `json:"repin,omitempty"`
+	Torn          *trail.Torn        `json:"torn,omitempty"`
+	LostHead      *journal.Head      `json:"lostHead,omitempty"`
+	Prune         *trail.Pruned      `json:"prune,omitempty"`
+
+	Miss
+	// UnmatchedError says why a search's unmatched words are not known.
+	UnmatchedError string `json:"unmatchedError,omitempty"`
+	// Stale is set only where the selection asks for it.
+	Stale []Gone `json:"stale,omitempty"`
 }
 
 // RowOf returns the row for an entry.
@@ -45,6 +55,7 @@ func RowOf(e *trail.Entry) Row {
 	row := Row{
 		Seq: e.Line.Mark.Seq, Time: e.Time, Type: e.Type, AgentID: e.Caller.AgentID, Tool: e.Tool,
 		Outcome: cmp.Or(e.Outcome, trail.OK), ReceiptIDs: e.IDs(), Run: e.Run, Checkpoint: e.Line.Mark.String(),
+		User: e.User, Host: e.Host, ClientVersion: e.ClientVersion,
 		SessionID: e.Caller.SessionID, Via: e.Via, Arguments: e.Arguments, ArgumentsCut: e.ArgumentsCut,
 		Pins: e.Pins, Disclosed: e.Disclosed, DeniedItems: e.DeniedItems,
 		Repin: e.Repin, Torn: e.Torn, LostHead: e.LostHead, Prune: e.Prune,
@@ -57,6 +68,46 @@ func RowOf(e *trail.Entry) Row {
 	}
 	return row
 }
+
+// Row returns the row for a picked entry, with what it missed and, if the
+// selection asks for that, with what is stale.
+func (p *Picker) Row(t Trail, picked *Picked) Row {
+	row := RowOf(picked.Entry)
+	miss, err := picked.Miss()
+	row.Trail, row.Miss = t.Name, miss
+	if err != nil {
+		row.UnmatchedError = err.Error()
+	}
+	if p.selection.Stale {
+		row.Stale, _ = picked.Stale() // it was picked for what is known to be gone
+	}
+	return row
+}
+
+// Notes returns what follows [Describe] on the row's line.
+func (r Row) Notes() (notes string) {
+	if r.Any() {
+		notes += "  [" + text.Clip(r.Missed(), 200) + "]"
+	}
+	if r.UnmatchedError != "" {
+		notes += "  [unmatched words unknown]"
+	}
+	if len(r.Stale) > 0 {
+		first := r.Stale[0]
+		notes += fmt.Sprintf(`  [gone from %s: "%s"`, cmp.Or(first.Path, first.ImageID), text.Clip(text.Squeeze(first.Text), 60))
+		if len(r.Stale) > 1 {
+			notes += fmt.Sprintf(", and %d more", len(r.Stale)-1)
+		}
+		notes += "]"
+	}
+	if r.User != "" && r.Tool != "" {
+		notes += "  by " + account(r.User, r.Host)
+	}
+	return notes
+}
+
+// account names a user of a machine.
+func account(user, host string) string { return strings.TrimSuffix(user+"@"+host, "@") }
 
 // Describe says in a line what an entry records.
 func Describe(e *trail.Entry) string {
@@ -77,6 +128,9 @@ func Describe(e *trail.Entry) string {
 	case trail.TypeTorn:
 		return fmt.Sprintf("torn: an interrupted write of %d bytes was set aside in journal/%s", e.Torn.Bytes, e.Torn.File)
 	case trail.TypeLost:
+		if *e.LostHead == (journal.Head{}) {
+			return "lost: the journal was found deleted, and its last entry is unknown"
+		}
 		return fmt.Sprintf("lost: the journal was found gone or cut short, without entry %s", e.LostHead)
 	case trail.TypePrune:
 		return "prune: " + DescribePruned(e.Prune)

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
@@ -12,6 +13,7 @@ type Filter struct {
 	// Since is included and Until is not. An imported entry has the time of its import.
 	Since, Until time.Time
 	Agent        string
+	User         string // of the operating system, in any case
 	Image        string // a mount's id, or an image's sha256 or state root
 	Path         string // a file or folder of which something was disclosed
 	// ImagesNamed must be set with Image. It returns the mounts that a call's
@@ -24,6 +26,7 @@ func (f Filter) Match(e *Entry) bool {
 	return (f.Since.IsZero() || !e.At().Before(f.Since)) &&
 		(f.Until.IsZero() || e.At().Before(f.Until)) &&
 		(f.Agent == "" || f.Agent == e.Caller.AgentID) &&
+		(f.User == "" || strings.EqualFold(f.User, e.User)) &&
 		(f.Image == "" || f.matchImage(e)) &&
 		(f.Path == "" || slices.ContainsFunc(e.Disclosed, func(d Disclosure) bool {
 			return d.Path != "" && document.Under(d.Path, f.Path) && (f.Image == "" || f.names(e.Pin(d.ImageID)))

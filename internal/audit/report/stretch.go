@@ -1,0 +1,163 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
+)
+
+// A place is a document of a mount or, without a path, all its objects of one kind that have none.
+type place struct{ imageID, kind, path string }
+
+// A stretch is unbroken text that one reply showed, from one object or from
+// several that follow each other in a document.
+type stretch struct {
+	place
+	key   stretchKey
+	parts []part
+}
+
+// A stretchKey is the same for all stretches of the same text in one mount.
+type stretchKey struct {
+	stateRoot   image.Digest
+	first, last trail.Disclosure
+}
+
+// A part is one disclosure, with what is known of its place.
+type part struct {
+	trail.Disclosure
+	place
+	index int    // among the entry's disclosures
+	chunk int    // among the document's chunks, or -1
+	whole []byte // the object
+	// previous and next are the chunks that adjoin the object, if any do.
+	previous, next []byte
+}
+
+// stretchesOf returns the text of the entry's disclosures that keep accepts. If
+// some of it cannot be had, it returns the rest and the first error.
+func stretchesOf(shelf *replay.Shelf, e *trail.Entry, keep func(trail.Disclosure) bool) (stretches []stretch, failure error) {
+	var parts []part
+	for i, d := range e.Disclosed {
+		if d.Start == d.End || !keep(d) {
+			continue
+		}
+		p, err := partOf(shelf, e, i)
+		if err != nil {
+			failure = cmp.Or(failure, err)
+			continue
+		}
+		parts = append(parts, p)
+	}
+	// A search returns neighbours in the order of their scores.
+	slices.SortFunc(parts, func(a, b part) int {
+		return cmp.Or(cmp.Compare(a.imageID, b.imageID), cmp.Compare(a.path, b.path), cmp.Compare(a.chunk, b.chunk),
+			bytes.Compare(a.ObjectID[:], b.ObjectID[:]), cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
+	})
+	for i, p := range parts {
+		if i == 0 || !p.continues(parts[i-1]) {
+			stretches = append(stretches, stretch{place: p.place, key: stretchKey{stateRoot: e.Pin(p.imageID).StateRoot, first: p.Disclosure}})
+		}
+		s := &stretches[len(stretches)-1]
+		s.parts, s.key.last = append(s.parts, p), p.Disclosure
+	}
+	return stretches, failure
+}
+
+func partOf(shelf *replay.Shelf, e *trail.Entry, index int) (part, error) {
+	d := e.Disclosed[index]
+	o, err := shelf.Object(e, d)
+	if err != nil {
+		return part{}, err
+	}
+	img, catalog, err := shelf.Documents(e.Pin(d.ImageID))
+	if err != nil {
+		return part{}, err
+	}
+	p := part{Disclosure: d, place: place{d.ImageID, o.Kind, document.Describe(o).Path}, index: index, chunk: -1, whole: o.Bytes}
+	p.Start = min(max(p.Start, headerBytes(o.Bytes, p.path)), p.End)
+	doc, found := catalog.Find(p.path)
+	if !found {
+		return p, nil
+	}
+	object, _ := img.Find(o.ID)
+	p.chunk = slices.IndexFunc(doc.Chunks, func(c document.Chunk) bool { return c.Object == object })
+	if p.chunk > 0 && doc.Chunks[p.chunk].Adjoins {
+		p.previous = img.Object(doc.Chunks[p.chunk-1].Object).Bytes
+	}
+	if next := p.chunk + 1; next > 0 && next < len(doc.Chunks) && doc.Chunks[next].Adjoins {
+		p.next = img.Object(doc.Chunks[next].Object).Bytes
+	}
+	return p, nil
+}
+
+// headerBytes measures the lines that knolo-box puts before a chunk. They name
+// the chunk's place, and are no part of the document.
+func headerBytes(chunk []byte, path string) int {
+	if !bytes.HasPrefix(chunk, []byte("source: "+path+"\nlocator: ")) {
+		return 0
+	}
+	if end := bytes.Index(chunk, []byte("\n\n")); end >= 0 {
+		return end + 2
+	}
+	return 0
+}
+
+func (p part) continues(before part) bool {
+	if p.ObjectID == before.ObjectID {
+		return p.place == before.place && p.Start <= before.End && p.End >= before.End
+	}
+	return p.place == before.place && before.chunk >= 0 && p.chunk == before.chunk+1 &&
+		before.End == len(before.whole) && p.Start == headerBytes(p.whole, p.path)
+}
+
+// text returns the stretch's text, and for each part the offset in it of the
+// object's first byte, which is negative if the stretch starts inside the object.
+func (s stretch) text() (text []byte, origins []int) {
+	for i, p := range s.parts {
+		start := p.Start
+		if i > 0 && p.ObjectID == s.parts[i-1].ObjectID {
+			start = s.parts[i-1].End
+		} else if i > 0 && p.previous == nil {
+			text = append(text, '\n') // for the white space that some writers trim
+		}
+		origins = append(origins, len(text)-start)
+		text = append(text, p.whole[start:p.End]...)
+	}
+	return text, origins
+}
+
+// around returns what stands before and after the stretch in its document, as
+// far as the ends of those chunks.
+func (s stretch) around() (before, after []byte) {
+	first, last := s.parts[0], s.parts[len(s.parts)-1]
+	if before = first.whole[:first.Start]; len(before) == 0 {
+		before = first.previous
+	}
+	if after = last.whole[last.End:]; len(after) == 0 {
+		after = last.next
+	}
+	return before, after
+}
+
+// A memo remembers a judgement of each stretch, since the same few are shown over and over.
+type memo[V any] map[stretchKey]V
+
+const maxMemoStretches = 20_000
+
+func (m memo[V]) of(s stretch, judge func(stretch) V) V {
+	value, known := m[s.key]
+	if !known {
+		if len(m) >= maxMemoStretches {
+			clear(m)
+		}
+		value = judge(s)
+		m[s.key] = value
+	}
+	return value
+}
