@@ -15,7 +15,7 @@ type Filter struct {
 	Agent        string
 	User         string // of the operating system, in any case
 	Image        string // a mount's id, or an image's sha256 or state root
-	Path         string // a file or folder of which something was disclosed
+	Path         string // a file or folder of which something was disclosed, however it is typed
 	// ImagesNamed must be set with Image. It returns the mounts that a call's
 	// arguments name: a refused call may never have come to have a pin.
 	ImagesNamed func(*Entry) []string
@@ -29,7 +29,8 @@ func (f Filter) Match(e *Entry) bool {
 		(f.User == "" || strings.EqualFold(f.User, e.User)) &&
 		(f.Image == "" || f.matchImage(e)) &&
 		(f.Path == "" || slices.ContainsFunc(e.Disclosed, func(d Disclosure) bool {
-			return d.Path != "" && document.Under(d.Path, f.Path) && (f.Image == "" || f.names(e.Pin(d.ImageID)))
+			return d.Path != "" && document.Under(document.CleanPath(d.Path), document.CleanPath(f.Path)) &&
+				(f.Image == "" || f.names(e.Pin(d.ImageID)))
 		}))
 }
 

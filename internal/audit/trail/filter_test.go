@@ -36,6 +36,7 @@ func TestFilter(t *testing.T) {
 	noon := time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
 	found := &Entry{Time: noon.Format(timeLayout), Call: *search("leave", 1)}
 	found.Pins = append(found.Pins, Pin{ImageID: "wiki"})
+	found.User = "Ana"
 	denied := &Entry{Call: Call{Outcome: "ACCESS_DENIED", Arguments: []byte("wiki hr")}}
 	moved := &Entry{Repin: &Repin{From: docsPin}}
 	for _, c := range []struct {
@@ -55,7 +56,12 @@ func TestFilter(t *testing.T) {
 		{found, Filter{Image: docsPin.StateRoot.String()}, true},
 		{found, Filter{Image: "hr"}, false},
 		{found, Filter{Path: "people/leave-0.md"}, true},
+		{found, Filter{Path: "./people/leave-0.md"}, true},
+		{found, Filter{Path: `.\people\`}, true},
 		{found, Filter{Path: "peo"}, false},
+		{found, Filter{User: "ana"}, true},
+		{found, Filter{User: "an"}, false},
+		{denied, Filter{User: "ana"}, false},
 		{denied, Filter{Image: "hr"}, true},
 		{denied, Filter{Image: "docs"}, false},
 		{moved, Filter{Image: "docs"}, true},
