@@ -182,16 +182,14 @@ func (s *Shelf) load(file *imageFile, wanted func(sha256 string) bool) *loaded {
 	if file.loaded != nil || file.invalid != nil {
 		return file.loaded
 	}
-	data, sum, _, err := imagefile.Read(file.path, image.MaxBytes)
+	found, err := imagefile.Load(file.path, image.MaxBytes, func(sum image.Digest) bool { return wanted(sum.Hex()) })
 	if err != nil {
 		file.sha256, file.invalid = "unreadable", err
 		return nil
 	}
-	if file.sha256 = sum.Hex(); !wanted(file.sha256) {
-		return nil
-	}
-	img, err := image.Open(data, image.MaxBytes)
-	if file.invalid = err; err != nil {
+	file.sha256, file.invalid = found.SHA256.Hex(), found.Invalid
+	img := found.Image
+	if img == nil {
 		return nil
 	}
 	file.loaded = &loaded{img, tools.NewIndexes(img), sync.OnceValue(func() *document.Catalog { return document.NewCatalog(img) })}

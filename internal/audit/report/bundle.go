@@ -1,0 +1,57 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+)
+
+// Proof is what the check of a bundle established.
+type Proof struct {
+	File string
+	// Signer is the key's name, and Key the verifier key that the checker gave.
+	Signer, Key string
+	// Size and Root are those of the signed checkpoint.
+	Size uint64
+	Root string
+	// Caveats say, a sentence each, what a bundle does not prove.
+	Caveats []string
+}
+
+// A Bundle makes the page of a bundle whose check has passed.
+type Bundle struct {
+	counter
+	room int
+}
+
+// NewBundle returns a Bundle without calls.
+func NewBundle(proof Proof) *Bundle {
+	b := &Bundle{room: maxPageTextBytes}
+	b.page.Proof = &proof
+	return b
+}
+
+// Add takes the next proven entry, and the text that it was shown. An entry
+// that is no call is only counted.
+func (b *Bundle) Add(e *trail.Entry, passages []replay.Passage) {
+	if !isCall(e) {
+		b.page.Events++
+		return
+	}
+	ref := b.add("", e, Miss{}, nil, func(d trail.Disclosure) string {
+		if d.Path != "" || e.Type != trail.TypeImport {
+			return d.Path
+		}
+		if i := slices.IndexFunc(passages, func(p replay.Passage) bool { return p.ObjectID == d.ObjectID }); i >= 0 {
+			return passages[i].Path
+		}
+		return ""
+	})
+	if len(b.page.Calls) < MaxCalls {
+		b.page.Calls = append(b.page.Calls, callOf(ref, e, passages, nil, &b.room))
+	}
+}
+
+// Page returns the page of the entries that were added.
+func (b *Bundle) Page() *Page { return b.finish() }

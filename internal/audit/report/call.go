@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+)
+
+const (
+	// maxPageTextBytes bounds the passages of all of a page's calls together.
+	maxPageTextBytes = 16 << 20
+	// passageOverhead is about what a passage's markup and labels take.
+	passageOverhead   = 400
+	maxArgumentsBytes = 2000
+	// maxNames bounds the documents that a call's line names.
+	maxNames = 10
+)
+
+// A Call is one call as a page lists it.
+type Call struct {
+	Ref
+	Asker
+	Action, Subject string
+	Tool, Arguments string
+	IDs             string
+	Imported        bool
+	Refusal         string
+	Miss            Miss
+	Stale           bool
+	// Replay is the worst verdict on its receipts, or empty if it was not replayed.
+	Replay       replay.Verdict
+	ReplayReason string
+	Passages     []Passage
+	// LeftOut counts the passages for which the page had no room.
+	LeftOut int
+	// Named are some of the NamedCount things of which only the name or the id was shown.
+	Named      []string
+	NamedCount int
+}
+
+// A Passage is text that a call was shown.
+type Passage struct {
+	Document
+	Heading, Locator string
+	Start, End       int
+	Text             []Run
+	Error            string
+}
+
+// A Document is a path in a mount. Objects without a path share the empty one.
+type Document struct{ ImageID, Path string }
+
+func documentOf(imageID, path string) Document {
+	return Document{label(imageID, maxNameBytes), label(path, maxLabelBytes)}
+}
+
+// A Run is a piece of a text that is marked, or not.
+type Run struct {
+	Text   string
+	Marked bool
+}
+
+// callOf takes the passages' size from room.
+func callOf(ref Ref, e *trail.Entry, passages []replay.Passage, gone []Gone, room *int) Call {
+	c := Call{
+		Ref: ref, Asker: askerOf(e), Action: actionOf(e), Subject: subjectOf(e),
+		Tool: label(e.Tool, maxNameBytes), Arguments: label(Arguments(e), maxArgumentsBytes), IDs: label(strings.Join(e.IDs(), ", "), maxLabelBytes),
+		Imported: e.Type == trail.TypeImport, Refusal: refusalOf(e), Stale: len(gone) > 0,
+	}
+	marks := map[int][]span{}
+	for _, g := range gone {
+		for _, r := range g.ranges {
+			marks[r.disclosure] = append(marks[r.disclosure], r.span)
+		}
+	}
+	for _, d := range e.Disclosed {
+		if d.Start != d.End {
+			continue
+		}
+		c.NamedCount++
+		if len(c.Named) < maxNames {
+			c.Named = append(c.Named, label(cmp.Or(d.Path, d.ObjectID.String()), maxLabelBytes))
+		}
+	}
+	for i, p := range passages {
+		if p.Start == p.End {
+			continue
+		}
+		shown := Passage{
+			Document: documentOf(p.ImageID, p.Path), Heading: label(p.Heading, maxLabelBytes), Locator: label(p.Locator, maxNameBytes),
+			Start: p.Start, End: p.End, Error: label(p.Error, maxLabelBytes),
+		}
+		if p.Text != nil {
+			shown.Text = runsOf(*p.Text, p.Start, marks[i])
+		}
+		size := passageOverhead + len(shown.Path) + len(shown.Heading)
+		for _, run := range shown.Text {
+			size += len(run.Text)
+		}
+		if *room -= size; *room < 0 {
+			c.LeftOut++
+		} else {
+			c.Passages = append(c.Passages, shown)
+		}
+	}
+	return c
+}
+
+// runsOf cuts a text, which starts at an offset of its object, at ascending ranges of that object.
+func runsOf(shown string, offset int, marks []span) (runs []Run) {
+	at := 0
+	for _, m := range marks {
+		start, end := m.start-offset, m.end-offset
+		runs = append(runs, Run{cli.Escape(shown[at:start]), false}, Run{cli.Escape(shown[start:end]), true})
+		at = end
+	}
+	return append(runs, Run{cli.Escape(shown[at:]), false})
+}
+
+func (c *Call) setReplay(results []replay.Result) {
+	worst := []replay.Verdict{"", replay.Match, replay.Unavailable, replay.Mismatch}
+	for _, r := range results {
+		if slices.Index(worst, r.Verdict) > slices.Index(worst, c.Replay) {
+			c.Replay, c.ReplayReason = r.Verdict, label(r.Reason, maxLabelBytes)
+		}
+	}
+}
+
+// labelled returns the miss fit for a page.
+func (m Miss) labelled() Miss {
+	words := make([]string, min(len(m.Unmatched), maxNames))
+	for i := range words {
+		words[i] = label(m.Unmatched[i], maxNameBytes)
+	}
+	return Miss{m.NoHit, words}
+}
+
+// questionKey is the same for questions that differ only in case or spacing.
+func questionKey(subject string) string { return text.Fold(subject) }

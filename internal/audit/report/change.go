@@ -1,0 +1,94 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/find/quote"
+)
+
+const (
+	maxChanges     = 3 // for each document
+	maxChangeBytes = 500
+)
+
+// Changes is some of the text that calls were shown of one document, and that it no longer has.
+type Changes struct {
+	First []Change
+	// More says that other text is gone too, and Removed that the whole document is.
+	More, Removed bool
+
+	place place
+	gone  []string
+}
+
+// A Change is text that is gone, and what is most like it now, if anything is.
+// The words in which they differ are marked.
+type Change struct{ Then, Now []Run }
+
+func (c *Changes) add(g Gone) {
+	c.place = g.place
+	then := strings.Clone(text.Clip(g.Text, maxChangeBytes))
+	// Excerpts cut one sentence at different places.
+	i := slices.IndexFunc(c.gone, func(known string) bool { return strings.Contains(known, then) || strings.Contains(then, known) })
+	switch {
+	case i >= 0 && len(then) > len(c.gone[i]):
+		c.gone[i] = then
+	case i >= 0:
+	case len(c.gone) < maxChanges:
+		c.gone = append(c.gone, then)
+	default:
+		c.More = true
+	}
+}
+
+// compare fills in First from the present document.
+func (c *Changes) compare(document []byte) {
+	c.Removed = len(document) == 0
+	for _, then := range c.gone {
+		now, best := "", 0.4 // less alike than this is other text, not an edit
+		start, end := quote.Closest(document, then)
+		for _, b := range blocks(document[start:end]) {
+			candidate := text.Clip(string(document[start+b.start:start+b.end]), maxChangeBytes)
+			if share := likeness(then, candidate); share > best {
+				now, best = candidate, share
+			}
+		}
+		if now == "" {
+			c.First = append(c.First, Change{Then: []Run{{Text: cli.Escape(then)}}})
+		} else {
+			c.First = append(c.First, Change{markOwnWords(then, now), markOwnWords(now, then)})
+		}
+	}
+}
+
+// likeness returns the share of a's runs of four characters that b has too.
+func likeness(a, b string) float64 {
+	const length = 4
+	runes, other, shared := []rune(text.Fold(a)), text.Fold(b), 0
+	for i := 0; i+length <= len(runes); i++ {
+		if strings.Contains(other, string(runes[i:i+length])) {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(len(runes)-length+1, 1))
+}
+
+// markOwnWords marks the words of s that other lacks.
+func markOwnWords(s, other string) (runs []Run) {
+	theirs := strings.Fields(other)
+	for i, word := range strings.Fields(s) {
+		own := !slices.Contains(theirs, word)
+		if i > 0 && own && runs[len(runs)-1].Marked {
+			runs[len(runs)-1].Text += " " + cli.Escape(word)
+			continue
+		}
+		if i > 0 {
+			runs = append(runs, Run{Text: " "})
+		}
+		runs = append(runs, Run{cli.Escape(word), own})
+	}
+	return runs
+}

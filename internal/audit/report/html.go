@@ -1,0 +1,43 @@
+package report
+
+import (
+	"embed"
+	"fmt"
+	"html/template"
+	"io"
+	"time"
+
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// openCalls is the most calls that a page shows unfolded.
+const openCalls = 12
+
+// Write renders the page as one HTML file that needs no other, and no script.
+func (p *Page) Write(w io.Writer) error {
+	listed := map[string]bool{}
+	for i := range p.Calls {
+		listed[p.Calls[i].Anchor] = true
+	}
+	page, err := template.New("page.html").Funcs(template.FuncMap{
+		"number":  number,
+		"count":   count,
+		"moment":  moment,
+		"line":    cli.EscapeLine,
+		"day":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+		"clock":   func(t time.Time) string { return t.UTC().Format("15:04:05") },
+		"percent": func(f float64) string { return fmt.Sprintf("%.2f%%", f) },
+		"share":   func(part, whole int) float64 { return 100 * float64(part) / float64(whole) },
+		"half":    func(n int) int { return n / 2 },
+		"listed":  func(r Ref) bool { return listed[r.Anchor] },
+		"unfold":  func() bool { return len(p.Calls) <= openCalls },
+		"textMiB": func() int { return maxPageTextBytes >> 20 },
+	}).ParseFS(templates, "templates/*")
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, p)
+}
