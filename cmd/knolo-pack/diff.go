@@ -14,7 +14,8 @@ import (
 )
 
 func diffCommand(asJSON *bool) *cobra.Command {
-	return &cobra.Command{
+	var lines bool
+	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "List the documents added, removed and changed between two images",
 		Long: `Verify two images, and list the documents added, removed and changed between
@@ -30,13 +31,22 @@ them. It exits 0 whether or not they differ.`,
 				}
 			}
 			changes := pack.Diff(images[0], images[1])
-			if *asJSON {
-				return cli.PrintJSON(cmd.OutOrStdout(), changes)
+			var unified string
+			if lines {
+				unified = string(changes.Unified(images[0], images[1]))
 			}
-			_, err := fmt.Fprint(cmd.OutOrStdout(), describeChanges(changes))
+			if *asJSON {
+				return cli.PrintJSON(cmd.OutOrStdout(), struct {
+					*pack.Changes
+					Text string `json:"text,omitempty"`
+				}{changes, unified})
+			}
+			_, err := fmt.Fprint(cmd.OutOrStdout(), describeChanges(changes), cli.Escape(unified))
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&lines, "text", false, "also print the changed lines, as a unified diff")
+	return cmd
 }
 
 func describeChanges(c *pack.Changes) string {

@@ -8,12 +8,15 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/release"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/pack"
 )
 
 func main() { os.Exit(cli.Main(rootCommand())) }
@@ -23,8 +26,8 @@ type options struct {
 	out, id, description        string
 	policy, principal, auditDir string
 	baseURL, encoding           string
-	include, exclude            []string
-	allowSecrets, check         bool
+	include, exclude, agents    []string
+	allowSecrets, check, strict bool
 	verbose, json               bool
 }
 
@@ -39,8 +42,10 @@ It writes OUT/ID-<12 hex>.knolo and its policy, then moves the pin in
 OUT/knolo-mcp.json. A running server moves to the new image by itself. The same
 documents always give the same bytes, and old images stay.
 
-Markdown, MDX, text, reStructuredText and AsciiDoc are read. Hidden files, what
-.gitignore names, binaries and links that leave the folder are skipped.`,
+Hidden files, what .gitignore or .knoloignore names, other binaries and links that
+leave the folder are skipped. These formats are read:
+
+` + formatsHelp(),
 		Example: `  # Pack a folder, or bring its image up to date
   knolo-pack ./docs --out ./knowledge --id handbook
 
@@ -64,9 +69,11 @@ Markdown, MDX, text, reStructuredText and AsciiDoc are read. Hidden files, what
 	flags.StringVar(&o.description, "description", "", "a `line` that tells agents what the image holds")
 	flags.StringArrayVar(&o.include, "include", nil, "also pack, as text, the files that match this `glob`; repeatable")
 	flags.StringArrayVar(&o.exclude, "exclude", nil, "drop the files and folders that match this `glob`; repeatable")
-	flags.StringVar(&o.baseURL, "base-url", "", "give each document a link: this `address`, then its path")
-	flags.StringVar(&o.encoding, "encoding", "", "the `encoding` of files that are not Unicode, such as windows-1252")
+	flags.StringVar(&o.baseURL, "base-url", "", "give each document a link: this `address`, with {path} or {stem} in it or else the path after it")
+	flags.StringVar(&o.encoding, "encoding", "", "the `encoding` of files that are not UTF-8, such as windows-1252")
 	flags.BoolVar(&o.allowSecrets, "allow-secrets", false, "pack private keys and tokens too")
+	flags.BoolVar(&o.strict, "strict", false, "stop at a document that cannot be read, instead of skipping it")
+	flags.StringSliceVar(&o.agents, "agents", nil, "the `ids` of the agents that may use the mount, with commas (default: the mount's own, else the config's agent)")
 	flags.StringVar(&o.policy, "policy", "", "policy `file` (default: the mount's own, else reader may query and read)")
 	flags.StringVar(&o.principal, "principal", "", "the agent's `name` in the policy (default: the mount's own, else reader)")
 	flags.StringVar(&o.auditDir, "audit-dir", "", "`folder` for receipts (default: the config's own, else ~/.local/state/knolo/ID)")
@@ -75,4 +82,12 @@ Markdown, MDX, text, reStructuredText and AsciiDoc are read. Hidden files, what
 	root.PersistentFlags().BoolVar(&o.json, "json", false, "print the result as JSON")
 	root.AddCommand(diffCommand(&o.json))
 	return root
+}
+
+func formatsHelp() string {
+	var lines []string
+	for _, format := range pack.Formats() {
+		lines = append(lines, fmt.Sprintf("  %-20s %s", format.Name, strings.Join(format.Extensions, " ")))
+	}
+	return strings.Join(lines, "\n")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/internal/cli"
@@ -15,7 +16,7 @@ import (
 
 // source checks the flags that say what to pack.
 func (o *options) source(dir string) (src pack.Source, err error) {
-	src = pack.Source{Dir: dir, AllowSecrets: o.allowSecrets}
+	src = pack.Source{Dir: dir, AllowSecrets: o.allowSecrets, Strict: o.strict}
 	if src.Include, err = parseGlobs("--include", o.include); err != nil {
 		return src, err
 	}
@@ -53,6 +54,13 @@ func (o *options) target(dir string) (t pack.Target, err error) {
 		return t, cli.Usagef("an option's value is not UTF-8")
 	}
 	t = pack.Target{ID: o.id, Description: o.description, Principal: o.principal, AuditDir: o.auditDir}
+	for _, agent := range o.agents {
+		agent = strings.TrimSpace(agent)
+		t.Agents = append(t.Agents, agent)
+		if configedit.CheckID(agent) != nil {
+			return t, cli.Usagef("--agents: %q is no agent's id; ids are made of letters, digits, _ . and -, with commas between them", agent)
+		}
+	}
 	if t.Dir, err = configpath.Absolute(o.out); err != nil {
 		return t, err
 	}

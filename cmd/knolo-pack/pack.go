@@ -23,6 +23,9 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	case len(args) > 1:
 		return cli.Usagef("expected one folder, but also got %q; if that came from a glob, put the glob in quotes", args[1])
 	}
+	if cmd.Flags().Changed("agents") && len(o.agents) == 0 {
+		return cli.Usagef("--agents names no agent")
+	}
 	src, err := o.source(args[0])
 	if err != nil {
 		return err
@@ -55,6 +58,10 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	src.Progress = progress.Update
 	packed, err := pack.Build(src)
 	if none, ok := errors.AsType[*pack.NoDocumentsError](err); ok && len(none.Skipped) > 0 {
+		progress.Done()
+		for _, warning := range none.Warnings {
+			cli.Warn(cmd, warning)
+		}
 		return fmt.Errorf("%w\n%s", err, describeSkips(none.Skipped, o.verbose))
 	} else if err != nil {
 		return err
@@ -66,6 +73,9 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 		r.Stale, err = pack.Check(packed, target)
 		r.UpToDate = r.Stale == nil
 	} else {
+		if was, found := draft.Mount(target.ID); found {
+			r.Previous, r.Changes = was.Path, packed.Since(was)
+		}
 		progress.Update("Writing %s", filepath.Base(r.Image))
 		err = r.publish(cmd, packed, target)
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
-	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 )
 
@@ -32,11 +31,15 @@ type report struct {
 	TextBytes  int64        `json:"textBytes"`
 	ImageBytes int64        `json:"imageBytes"`
 	// UpToDate says that the run found nothing to change.
-	UpToDate bool          `json:"upToDate"`
-	Stale    *pack.Stale   `json:"stale,omitempty"`
-	Skipped  []folder.Skip `json:"skipped"`
-	Notes    []string      `json:"notes"`
-	Warnings []string      `json:"warnings"`
+	UpToDate bool           `json:"upToDate"`
+	Stale    *pack.Stale    `json:"stale,omitempty"`
+	Skipped  []folder.Skip  `json:"skipped"`
+	Notes    []string       `json:"notes"`
+	Warnings []string       `json:"warnings"`
+	Formats  map[string]int `json:"formats"`
+	// Previous is the image that was pinned before, and Changes lead from it if it loads.
+	Previous string        `json:"previous,omitempty"`
+	Changes  *pack.Changes `json:"changes,omitempty"`
 
 	// serverName is the config's first mount: one server has them all, so that
 	// the pack of each must print the same line to register it.
@@ -48,12 +51,8 @@ func newReport(p *pack.Packed, target pack.Target, notes, warnings []string) *re
 		ID: target.ID, Image: target.ImagePath(p), Policy: configedit.PolicyPathFor(target.ImagePath(p)), Config: target.Config(),
 		SHA256: p.SHA256.Hex(), StateRoot: p.Image.StateRoot(), PolicyRoot: p.Image.PolicyRoot(),
 		Documents: p.Documents, Chunks: p.Image.Len(), TextBytes: p.TextBytes, ImageBytes: p.Image.Size(),
-		Skipped: append([]folder.Skip{}, p.Skipped...), Notes: append([]string{}, notes...), Warnings: append([]string{}, warnings...),
-	}
-	for _, skip := range p.Skipped {
-		if _, isDocument := chunk.FormatOf(skip.Path); isDocument && skip.Reason == folder.Binary {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%q is left out: it is named like a document, but holds NUL bytes or other binary data; if it is UTF-16 without a byte order mark, pass --encoding utf-16le or utf-16be, or else save it as UTF-8", skip.Path))
-		}
+		Skipped: append([]folder.Skip{}, p.Skipped...), Notes: append([]string{}, notes...), Warnings: append(append([]string{}, warnings...), p.Warnings...),
+		Formats: p.Formats,
 	}
 	for _, glob := range p.Unused {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the glob %q matched nothing; paths start inside the packed folder, and hidden or ignored files stay out", glob))
@@ -94,7 +93,19 @@ func (r *report) checkSummary() string {
 func (r *report) summary(out string, verbose bool) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Packed %s (%s) into %s.\n", text.Count(r.Documents, "document"), size(r.TextBytes), text.Count(r.Chunks, "chunk"))
+	var formats []string
+	for _, format := range pack.Formats() {
+		if n := r.Formats[format.Name]; n > 0 {
+			formats = append(formats, fmt.Sprintf("%s %d", format.Name, n))
+		}
+	}
+	fmt.Fprintf(&b, "By format: %s\n", strings.Join(formats, ", "))
 	b.WriteString(describeSkips(r.Skipped, verbose))
+	if c := r.Changes; c != nil {
+		fmt.Fprintf(&b, "Since the last pack: %d added, %d removed, %d changed.\n", len(c.Added), len(c.Removed), len(c.Changed))
+		// However many: one that nobody meant to publish must not hide behind the rest.
+		b.WriteString(describeNames("added", c.Added, true) + describeNames("removed", c.Removed, true))
+	}
 	state := "pinned"
 	if r.UpToDate {
 		state = "already pinned; nothing changed"
@@ -122,50 +133,6 @@ func serverPath() string {
 		}
 	}
 	return name
-}
-
-// skipReasons are in the order shown: the least expected first.
-var skipReasons = []struct {
-	reason folder.Reason
-	words  string
-}{
-	{folder.Binary, "binary"},
-	{folder.Empty, "empty"},
-	{folder.Special, "not a regular file"},
-	{folder.LinkOutside, "link that leaves the folder"},
-	{folder.LinkBroken, "broken link"},
-	{folder.LinkFolder, "link to a folder"},
-	{folder.LinkSkipped, "link to a skipped file"},
-	{folder.OtherType, "other type (--include adds it)"},
-	{folder.Ignored, "named by .gitignore"},
-	{folder.Excluded, "named by --exclude"},
-	{folder.Hidden, "hidden"},
-	{folder.OwnOutput, "own output"},
-}
-
-func describeSkips(skips []folder.Skip, verbose bool) string {
-	const namesShown = 5
-	if len(skips) == 0 {
-		return ""
-	}
-	byReason := map[folder.Reason][]string{}
-	for _, s := range skips {
-		byReason[s.Reason] = append(byReason[s.Reason], cli.EscapeLine(s.Path))
-	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "Skipped %d:\n", len(skips))
-	for _, r := range skipReasons {
-		switch names := byReason[r.reason]; {
-		case len(names) == 0:
-		case verbose:
-			fmt.Fprintf(&b, "  %s:\n    %s\n", r.words, strings.Join(names, "\n    "))
-		case len(names) > namesShown:
-			fmt.Fprintf(&b, "  %s: %s and %d more (-v names all)\n", r.words, strings.Join(names[:namesShown], ", "), len(names)-namesShown)
-		default:
-			fmt.Fprintf(&b, "  %s: %s\n", r.words, strings.Join(names, ", "))
-		}
-	}
-	return b.String()
 }
 
 func size(bytes int64) string {

@@ -2,6 +2,7 @@ package pack
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/pin"
@@ -40,6 +41,8 @@ func Check(p *Packed, target Target) (*Stale, error) {
 			Reason:  fmt.Sprintf("the documents pack to %.12s, but %.12s is pinned", p.SHA256.Hex(), served.SHA256),
 			Changes: Diff(served.Image, p.Image),
 		}, nil
+	case len(target.Agents) > 0 && !slices.Equal(served.Agents, target.Agents):
+		return &Stale{Reason: fmt.Sprintf("it is open to the agents %q, not %q", served.Agents, target.Agents)}, nil
 	}
 	return nil, nil
 }

@@ -1,10 +1,17 @@
 package pack
 
 import (
-	"crypto/sha256"
+	"bytes"
 	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
@@ -38,7 +45,7 @@ func Diff(before, after *image.Image) *Changes {
 			c.Added = append(c.Added, doc.Path)
 		case slices.EqualFunc(old.Chunks, doc.Chunks, sameObject):
 			c.Unchanged++
-		case textDigest(before, old.Chunks) == textDigest(after, doc.Chunks):
+		case bytes.Equal(textOf(before, old), textOf(after, &doc)):
 			c.Relabeled = append(c.Relabeled, doc.Path)
 		default:
 			c.Changed = append(c.Changed, doc.Path)
@@ -52,12 +59,35 @@ func Diff(before, after *image.Image) *Changes {
 	return c
 }
 
-func textDigest(img *image.Image, chunks []document.Chunk) image.Digest {
-	hash := sha256.New()
-	for _, c := range chunks {
-		hash.Write(img.Object(c.Object).Bytes)
+// Unified returns the lines that differ in the added, removed and changed
+// documents, as a unified diff.
+func (c *Changes) Unified(before, after *image.Image) []byte {
+	was, is := document.NewCatalog(before), document.NewCatalog(after)
+	var out []byte
+	for _, path := range slices.Sorted(slices.Values(slices.Concat(c.Added, c.Removed, c.Changed))) {
+		side := func(prefix string, img *image.Image, catalog *document.Catalog) (name string, text []byte) {
+			doc, found := catalog.Find(path)
+			if !found {
+				return "/dev/null", nil
+			}
+			if name = prefix + path; strings.ContainsFunc(name, unicode.IsControl) {
+				name = strconv.Quote(name)
+			}
+			return name, textOf(img, doc)
+		}
+		oldName, oldText := side("a/", before, was)
+		newName, newText := side("b/", after, is)
+		out = append(out, diff.Diff(oldName, oldText, newName, newText)...)
 	}
-	return image.Digest(hash.Sum(nil))
+	return out
+}
+
+func textOf(img *image.Image, doc *document.Document) []byte {
+	text := make([]byte, 0, doc.Bytes)
+	for _, c := range doc.Chunks {
+		text = append(text, img.Object(c.Object).Bytes...)
+	}
+	return text
 }
 
 // strays counts the objects of img that are in no document and not in other.
@@ -69,4 +99,17 @@ func strays(img, other *image.Image) (n int) {
 		}
 	}
 	return n
+}
+
+// Since returns the changes from the image that a mount had, or nil if that is
+// p itself or does not load.
+func (p *Packed) Since(was configedit.Present) *Changes {
+	if was.SHA256 == p.SHA256.Hex() {
+		return nil
+	}
+	file, _ := imagefile.Load(was.Path, image.MaxBytes, func(sum image.Digest) bool { return sum.Hex() == was.SHA256 })
+	if file.Image == nil {
+		return nil
+	}
+	return Diff(file.Image, p.Image)
 }

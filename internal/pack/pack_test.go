@@ -161,6 +161,8 @@ func TestMetadata(t *testing.T) {
 	}{
 		{"# Pay\n## Dates\nThe 25th.\n", "", document.Source{Path: "a.md", Title: "Pay", Heading: "Pay > Dates", Locator: "lines 1-3"}},
 		{"# no heading", "https://example.com", document.Source{Path: "é #1%.txt", Title: "é #1%.txt", Locator: "lines 1-1", URL: "https://example.com/%C3%A9%20%231%25.txt"}},
+		{"x\n", "https://example.com/{stem}.html", document.Source{Path: "b c.v2.md", Title: "b c.v2.md", Locator: "lines 1-1", URL: "https://example.com/b%20c.v2.html"}},
+		{"x\n", "https://example.com/{path}?edit={path}", document.Source{Path: "q&a.md", Title: "q&a.md", Locator: "lines 1-1", URL: "https://example.com/q&a.md?edit=q%26a.md"}},
 		{"x\n", "https://example.com/a%2Fb/?plain=1", document.Source{Path: "b.md", Title: "b.md", Locator: "lines 1-1", URL: "https://example.com/a%2Fb/b.md?plain=1"}},
 	} {
 		src := source(t, t.TempDir())

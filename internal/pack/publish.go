@@ -16,6 +16,7 @@ type Target struct {
 	Dir, ID string
 	// Each of these replaces what the config has, unless it is empty.
 	Description, Principal, AuditDir string
+	Agents                           []string
 }
 
 // Config returns the path of the target's config.
@@ -65,7 +66,7 @@ func Publish(ctx context.Context, p *Packed, target Target) (Published, error) {
 		draft.Pin(configedit.Mount{
 			ID: target.ID, Path: imagePath, PolicyPath: policyPath,
 			SHA256: p.SHA256, StateRoot: p.Image.StateRoot(), PolicyRoot: p.Image.PolicyRoot(),
-			Principal: target.Principal, Description: target.Description,
+			Principal: target.Principal, Description: target.Description, Agents: target.Agents,
 			Tools: []string{"list", "read", "grep", "cite"},
 		})
 		if limit := draft.FitImage(p.Image.Size()); limit > 0 {

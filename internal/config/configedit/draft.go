@@ -47,7 +47,6 @@ type settings struct {
 type Present struct {
 	ID, Path, SHA256, StateRoot       string
 	PolicyPath, PolicyRoot, Principal string
-	Agents                            []string
 }
 
 // New returns an empty config that has no folder, and so takes absolute paths.

@@ -1,16 +1,15 @@
 // Package chunk cuts a document into the pieces that an image stores.
 //
-// The pieces tile the document: joined in order they give back every byte. A
-// cut falls at a heading if it can, then between blocks, then at the end of a
+// The pieces tile the document: joined in order they give back every byte. Each
+// section starts a chunk, so that a chunk's heading covers all of its text.
+// Within a section a cut falls between blocks if it can, then at the end of a
 // line, after a space, and last between two characters. A fenced code block or
 // a table that fits in one chunk is never cut.
 package chunk
 
 import (
 	"bytes"
-	"path"
 	"sort"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -19,36 +18,9 @@ const (
 	// maxExcerptBytes, so that one read returns a whole chunk.
 	MaxBytes = 1600
 
-	// minBytes is the size under which a section joins the next one: a heading
-	// and a sentence have too few words to be found alone.
+	// minBytes is the least that a cut within a section leaves on either side.
 	minBytes = 400
 )
-
-// A Format says how a document marks its structure.
-type Format int
-
-const (
-	// Text has no headings, and blank lines between its blocks.
-	Text Format = iota
-	// Markdown is CommonMark with tables and front matter.
-	Markdown
-	// MDX is Markdown in which a tag does not hide the Markdown that follows it.
-	MDX
-)
-
-// FormatOf returns the format that a file's name marks, and whether it marks a
-// document at all. Any other file is [Text].
-func FormatOf(name string) (format Format, isDocument bool) {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".md", ".markdown":
-		return Markdown, true
-	case ".mdx":
-		return MDX, true
-	case ".txt", ".text", ".rst", ".adoc", ".asciidoc":
-		return Text, true
-	}
-	return Text, false
-}
 
 // A Chunk is the bytes [Start, End) of a document.
 type Chunk struct {
@@ -56,26 +28,30 @@ type Chunk struct {
 	// FirstLine and LastLine count from 1 and are inclusive. A newline belongs
 	// to the line that it ends.
 	FirstLine, LastLine int
-	// Heading is the trail, outermost first, of the section that holds most of
-	// the chunk. It is empty before the first heading.
+	// Heading is the trail of the chunk's section, outermost first. It is empty
+	// before the first heading.
 	Heading string
+	// Columns is the header row of the table in whose middle the chunk starts.
+	Columns string
 }
 
-// Split cuts doc, which must be UTF-8 with LF line ends. The title is empty
-// when the document does not state one.
-func Split(doc []byte, format Format) (title string, chunks []Chunk) {
-	c := cutter{doc: doc, line: 1}
-	switch format {
-	case Markdown:
-		scanMarkdown(markdownParser, doc, windowBytes, c.add)
-	case MDX:
-		scanMarkdown(mdxParser, doc, windowBytes, c.add)
-	default:
-		scanText(doc, c.add)
-	}
-	c.finishRun(len(doc))
-	return c.trail.title, c.chunks
+// A Splitter cuts one document, whole or a page at a time. Its zero value is ready.
+type Splitter struct{ trail trail }
+
+// Split cuts the next part, which must be UTF-8 with LF line ends. The part
+// starts under the headings that the one before it left open.
+func (s *Splitter) Split(part []byte, format *Format) []Chunk {
+	c := cutter{doc: part, line: 1, trail: &s.trail}
+	format.scan(part, c.add)
+	c.finishRun(len(part))
+	return c.chunks
 }
+
+// CloseSections lets the next part, such as a slide, start under no heading.
+func (s *Splitter) CloseSections() { clear(s.trail.open[:]) }
+
+// Title returns the title that the parts so far have stated, or "".
+func (s *Splitter) Title() string { return s.trail.title }
 
 // A block is the place where a structural element starts: always the start of
 // a line. It runs to the next block.
@@ -83,21 +59,28 @@ type block struct {
 	start int
 	depth int    // how many lists, items and quotes enclose it
 	whole bool   // a fence or table, not to be cut if it fits in a chunk
+	front bool   // front matter, which has no text for a reader
 	level int    // 1 to 6 for a heading of the document, else 0
 	text  string // the heading's words
+	// columns is the header row of a table, in which the block starts or, if
+	// it is within, goes on.
+	columns string
+	within  bool
 }
 
 // A cutter turns blocks into chunks as they arrive, and so holds only the few
 // blocks that are not yet in a chunk. It works on runs: a section, together
-// with the short sections just before it.
+// with the headings just before it that it lies under.
 type cutter struct {
-	doc      []byte
-	pending  []block // those at or after pos, in order
-	pos      int     // where the next chunk starts
-	line     int     // the line at pos
-	runStart int
-	trail    trail
-	chunks   []Chunk
+	doc     []byte
+	pending []block // those at or after pos, in order
+	before  block   // the last one that starts before pos
+	latest  block   // the last one added
+	started bool    // whether there is one
+	pos     int     // where the next chunk starts
+	line    int     // the line at pos
+	trail   *trail
+	chunks  []Chunk
 }
 
 // lookahead is how far past a chunk's start the blocks must be known to choose
@@ -106,9 +89,11 @@ const lookahead = 2 * MaxBytes
 
 // add takes the next block. Their starts must ascend strictly.
 func (c *cutter) add(b block) {
-	if b.level > 0 && b.start-c.runStart >= minBytes {
+	leadsIn := !c.started || c.latest.front || c.latest.level > 0 && c.latest.level < b.level
+	if b.level > 0 && !leadsIn {
 		c.finishRun(b.start)
 	}
+	c.latest, c.started = b, true
 	c.pending = append(c.pending, b)
 	for b.start-c.pos > lookahead {
 		c.emit(c.nextCut(b.start))
@@ -119,17 +104,22 @@ func (c *cutter) finishRun(end int) {
 	for c.pos < end {
 		c.emit(c.nextCut(end))
 	}
-	c.runStart = end
 }
 
 func (c *cutter) emit(end int) {
 	inside := sort.Search(len(c.pending), func(i int) bool { return c.pending[i].start >= end })
 	last := c.line + bytes.Count(c.doc[c.pos:end-1], []byte{'\n'})
-	c.chunks = append(c.chunks, Chunk{
-		Start: c.pos, End: end,
-		FirstLine: c.line, LastLine: last,
-		Heading: c.trail.across(c.pos, end, c.pending[:inside]),
-	})
+	chunk := Chunk{Start: c.pos, End: end, FirstLine: c.line, LastLine: last, Heading: c.trail.across(c.pending[:inside])}
+	if inside > 0 && c.pending[0].start == c.pos {
+		c.before = c.pending[0]
+	}
+	if c.before.within || c.before.start < c.pos && c.doc[c.pos] != '\n' {
+		chunk.Columns = c.before.columns
+	}
+	if inside > 0 {
+		c.before = c.pending[inside-1]
+	}
+	c.chunks = append(c.chunks, chunk)
 	c.pending = append(c.pending[:0], c.pending[inside:]...)
 	c.pos, c.line = end, last
 	if c.doc[end-1] == '\n' {
@@ -223,16 +213,4 @@ func withinBlock(doc []byte, low, high int) int {
 		high--
 	}
 	return high
-}
-
-// scanText reports each line that follows a blank one.
-func scanText(doc []byte, add func(block)) {
-	pos, afterBlank := 0, true
-	for line := range bytes.Lines(doc) {
-		blank := len(bytes.TrimLeft(line, " \t\n")) == 0
-		if afterBlank && !blank {
-			add(block{start: pos})
-		}
-		pos, afterBlank = pos+len(line), blank
-	}
 }

@@ -33,8 +33,14 @@ func table(rows int) string {
 	return "| day | rate |\n| --- | ---: |\n" + strings.Repeat("| Monday | 120.00 |\n", rows)
 }
 
-func pieces(doc string, format Format) []string {
-	_, chunks := Split([]byte(doc), format)
+func split(doc []byte, format *Format) (title string, chunks []Chunk) {
+	var s Splitter
+	chunks = s.Split(doc, format)
+	return s.Title(), chunks
+}
+
+func pieces(doc string, format *Format) []string {
+	_, chunks := split([]byte(doc), format)
 	var out []string
 	for _, c := range chunks {
 		out = append(out, doc[c.Start:c.End])
@@ -47,7 +53,7 @@ func TestCuts(t *testing.T) {
 	line := prose(101)[:99] + "\n"
 	for name, want := range map[string][]string{
 		"at headings":                   {"# A\n" + prose(500), "## B\n" + prose(500), "C\n===\n" + prose(50)},
-		"short sections join the next":  {"# A\n" + prose(100) + "## B\n" + prose(100) + "## C\n" + prose(500), "## D\n" + prose(500)},
+		"at short sections too":         {"# A\n" + prose(100), "## B\n", "## C\n### D\n" + prose(20)},
 		"between blocks":                {"# A\n" + prose(700) + prose(700), prose(700)},
 		"leaving no scrap":              {prose(700), prose(800) + prose(200)},
 		"blocks before an even split":   {prose(1500), prose(200)},
@@ -55,7 +61,7 @@ func TestCuts(t *testing.T) {
 		"at lines":                      {strings.Repeat(line, 16), strings.Repeat(line, 6)},
 		"at spaces":                     {strings.Repeat("abcdef ", 228), strings.Repeat("abcdef ", 100)},
 		"between characters":            {strings.Repeat("語", 533), strings.Repeat("語", 200)},
-		"not straight after a heading":  {"# A\n" + prose(390) + "## Beta\n" + strings.Repeat(line, 8), strings.Repeat(line, 4)[:399] + "."},
+		"not straight after a heading":  {"# A\n" + strings.Repeat("\n", 400) + "## Beta\n" + strings.Repeat(line, 8), strings.Repeat(line, 4)[:399] + "."},
 		"before a fence":                {prose(200), fence(90)},
 		"before a table":                {"Rates follow.\n" + line + line, table(75)},
 		"before the heading of a fence": {"# A\n" + prose(200), "## B\n" + fence(88)},
@@ -84,7 +90,7 @@ func TestTextHasNoHeadings(t *testing.T) {
 	if got := pieces(doc, Text); !slices.Equal(got, want) {
 		t.Errorf("chunks of %v bytes, want %v", lengths(got), lengths(want))
 	}
-	if title, chunks := Split([]byte(doc), Text); title != "" || chunks[0].Heading != "" {
+	if title, chunks := split([]byte(doc), Text); title != "" || chunks[0].Heading != "" {
 		t.Errorf("title %q, heading %q", title, chunks[0].Heading)
 	}
 }
@@ -99,8 +105,8 @@ func TestMDXSeesAFenceInsideATag(t *testing.T) {
 func TestTrail(t *testing.T) {
 	doc := prose(500) + "# Leave\n" + prose(50) + "## Annual\n" + prose(2000) + "#### Carry over\n" + prose(500) +
 		"Sick\n----\n" + prose(500) + "# Pay\n" + prose(500)
-	want := []string{"", "Leave > Annual", "Leave > Annual", "Leave > Annual > Carry over", "Leave > Sick", "Pay"}
-	_, chunks := Split([]byte(doc), Markdown)
+	want := []string{"", "Leave", "Leave > Annual", "Leave > Annual", "Leave > Annual > Carry over", "Leave > Sick", "Pay"}
+	_, chunks := split([]byte(doc), Markdown)
 	var got []string
 	for _, c := range chunks {
 		got = append(got, c.Heading)
@@ -112,34 +118,36 @@ func TestTrail(t *testing.T) {
 
 func TestTitle(t *testing.T) {
 	for doc, want := range map[string]string{
-		"no heading\n":                                   "",
-		"## Second\n# First\n# Other\n":                  "First",
-		"### Only\n## Later\n":                           "Only",
-		"#\n# Named\n":                                   "Named",
-		"Two\nlines\n===\n":                              "Two lines",
-		"# Use **`a_b*c`** in [CI](http://x/y) ##\n":     "Use a_b*c in CI",
-		"# Q&amp;A \\* R&D <a name=x></a> {#qa}\n":       "Q&A * R&D",
-		"# GET /users/{id}\n":                            "GET /users/{id}",
-		"# 1. snake_case_name <https://example.com>\n":   "1. snake_case_name https://example.com",
-		"# " + strings.Repeat("é", 500):                  strings.Repeat("é", 80),
-		"---\ntitle: \"On: call\"\n---\n# Rota\n":        "On: call",
-		"---\n# note\nid: [\ntitle: Run: book\n---\nx\n": "Run: book",
-		"---\ntitle: >\n  Long\n  one\n...\n":            "Long one",
-		"---\ntitle: 2024\n---":                          "2024",
-		"+++\ntitle = 'Hugo'\n+++\n":                     "Hugo",
-		"---\nseo:\n  title: no\n---\n## Body\n":         "Body",
-		"---\n# Between rules\n\nSome words.\n\n---\n":   "Between rules",
-		"---\ntitle: never closed\n\n# Real\n":           "Real",
+		"no heading\n":                                          "",
+		"## Second\n# First\n# Other\n":                         "First",
+		"### Only\n## Later\n":                                  "Only",
+		"#\n# Named\n":                                          "Named",
+		"Two\nlines\n===\n":                                     "Two lines",
+		"# Use **`a_b*c`** in [CI](http://x/y) ##\n":            "Use a_b*c in CI",
+		"# Q&amp;A \\* R&D <a name=x></a> {#qa}\n":              "Q&A * R&D",
+		"# GET /users/{id}\n":                                   "GET /users/{id}",
+		"# 1. snake_case_name <https://example.com>\n":          "1. snake_case_name https://example.com",
+		"# " + strings.Repeat("é", 500):                         strings.Repeat("é", 80),
+		"---\ntitle: \"On: call\"\n---\n# Rota\n":               "On: call",
+		"---\n# note\nid: [\ntitle: Run: book\n---\nx\n":        "Run: book",
+		"---\ntitle: >\n  Long\n  one\n...\n":                   "Long one",
+		"---\ntitle: 2024\n---":                                 "2024",
+		"+++\ntitle = 'Hugo'\n+++\n":                            "Hugo",
+		"+++\n[menu.main]\ntitle = 'no'\n+++\n# Body\n":         "Body",
+		"<div align=center>\n<h1>\n<img src=a> Lamp</h1></div>": "Lamp",
+		"---\nseo:\n  title: no\n---\n## Body\n":                "Body",
+		"---\n# Between rules\n\nSome words.\n\n---\n":          "Between rules",
+		"---\ntitle: never closed\n\n# Real\n":                  "Real",
 	} {
-		if got, _ := Split([]byte(doc), Markdown); got != want {
+		if got, _ := split([]byte(doc), Markdown); got != want {
 			t.Errorf("%q: title %q, want %q", doc, got, want)
 		}
 	}
 }
 
 // checkTiling holds the chunks against a plain count of bytes and lines.
-func checkTiling(t rapid.TB, doc []byte, format Format) []Chunk {
-	title, chunks := Split(doc, format)
+func checkTiling(t rapid.TB, doc []byte, format *Format) []Chunk {
+	title, chunks := split(doc, format)
 	lineOf := make([]int, len(doc))
 	line := 1
 	for i, b := range doc {
@@ -168,7 +176,7 @@ func checkTiling(t rapid.TB, doc []byte, format Format) []Chunk {
 
 var fragments = []string{
 	"\n", "\n\n", " ", "\t", "    ", "# ", "###### ", "===\n", "---\n", "+++\n", "title: x\n", "```\n", "~~~", "> ", "- ", "1. ",
-	"| a |\n|-|\n", "<!--", "-->", "<div>", "[a]: b", "*", "`", "\\", "&#0;", "word ", "é", "語", "😀", "\u2028", "\x00",
+	"| a |\n|-|\n", "<!--", "-->", "<div>", "<h2>", "</h2>", "<table>", "{% highlight a %}", "== ", "|===\n", "== ==\n", "[a]\n", "[a]: b", "*", "`", "\\", "&#0;", "word ", "é", "語", "😀", "\u2028", "\x00",
 }
 
 // anyDocument mixes Markdown's marks, in runs of any length, with any text.
@@ -183,9 +191,9 @@ func anyDocument(t *rapid.T) []byte {
 func TestChunksTileAnyDocument(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		doc := anyDocument(t)
-		checkTiling(t, doc, Markdown)
-		checkTiling(t, doc, MDX)
-		checkTiling(t, doc, Text)
+		for _, format := range append(Formats, Converted) {
+			checkTiling(t, doc, format)
+		}
 	})
 }
 
@@ -233,7 +241,7 @@ func TestFencesAndTablesThatFitStayWhole(t *testing.T) {
 }
 
 func blocksOf(doc []byte, window int) (blocks []block) {
-	scanMarkdown(markdownParser, doc, window, func(b block) { blocks = append(blocks, b) })
+	scanMarkdown(markdownParser, doc, 0, window, func(b block) { blocks = append(blocks, b) })
 	return blocks
 }
 
@@ -313,7 +321,7 @@ func BenchmarkPathological(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%dMiB", name, mb), func(b *testing.B) {
 				b.SetBytes(int64(len(doc)))
 				for b.Loop() {
-					Split(doc, Markdown)
+					split(doc, Markdown)
 				}
 			})
 		}
@@ -329,9 +337,9 @@ func FuzzSplit(f *testing.F) {
 	f.Fuzz(func(t *testing.T, doc []byte, times uint8) {
 		// Repeating a short input takes it past the size of a chunk.
 		doc = bytes.Repeat(bytes.ToValidUTF8(doc, nil), min(int(times), 20_000/(len(doc)+1))+1)
-		checkTiling(t, doc, Markdown)
-		checkTiling(t, doc, MDX)
-		checkTiling(t, doc, Text)
+		for _, format := range append(Formats, Converted) {
+			checkTiling(t, doc, format)
+		}
 		checkBlockOrder(t, doc, int(times)+1)
 	})
 }

@@ -17,6 +17,9 @@ var (
 	// titleEntry matches a top-level title in YAML or TOML, with the indented
 	// lines that continue it.
 	titleEntry = regexp.MustCompile(`(?m)^[Tt]itle[ \t]*[:=](.*(?:\n[ \t]+.*)*)`)
+
+	// tomlTable matches the line after which keys are no longer top-level.
+	tomlTable = regexp.MustCompile(`(?m)^\[\[?[^\[\]\n]+\]\]?[ \t]*(?:#.*)?$`)
 )
 
 // frontMatter returns the length of the YAML or TOML block that opens doc, or
@@ -45,6 +48,9 @@ func frontMatter(doc []byte) (length int, title string) {
 // titleOf reads the title alone, so that a fault elsewhere in the front matter
 // does not lose it. TOML's strings read as YAML's do.
 func titleOf(frontMatter []byte) string {
+	if table := tomlTable.FindIndex(frontMatter); table != nil {
+		frontMatter = frontMatter[:table[0]]
+	}
 	m := titleEntry.FindSubmatch(frontMatter)
 	if m == nil {
 		return ""

@@ -21,6 +21,11 @@ const (
 	// maxMarkupBytes bounds what the inline parser sees of a heading, and so its
 	// time. It leaves room for the addresses of links, which are dropped.
 	maxMarkupBytes = 512
+
+	// maxColumnsBytes bounds the header row that the chunks of a table repeat.
+	maxColumnsBytes = 1000
+
+	maxLevel = 6
 )
 
 var inlineParser = parser.NewParser(
@@ -38,6 +43,11 @@ func headingText(lines *text.Segments, src []byte) string {
 		line := lines.At(i)
 		raw = append(raw, clip(src[line.Start:line.Stop], maxMarkupBytes-len(raw))...)
 	}
+	return headingWords(raw)
+}
+
+// headingWords is headingText for at most maxMarkupBytes of markup.
+func headingWords(raw []byte) string {
 	raw = bytes.TrimSpace(bytes.ReplaceAll(raw, []byte{'\n'}, []byte{' '}))
 	if bytes.HasSuffix(raw, []byte{'}'}) {
 		raw = anchor.ReplaceAll(raw, nil)
@@ -76,10 +86,15 @@ func resolveEscapes(s []byte) []byte {
 	})
 }
 
-// tidy makes one short line of s.
-func tidy(s []byte) string {
+// tidy makes one short line of a heading or title.
+func tidy(s []byte) string { return oneLine(s, maxHeadingBytes) }
+
+// columnsOf makes one line of a table's header row.
+func columnsOf(row []byte) string { return oneLine(clip(row, 8*maxColumnsBytes), maxColumnsBytes) }
+
+func oneLine(s []byte, maxBytes int) string {
 	words := bytes.Join(bytes.Fields(s), []byte{' '})
-	return strings.ToValidUTF8(string(bytes.TrimSpace(clip(words, maxHeadingBytes))), "\uFFFD")
+	return strings.ToValidUTF8(string(bytes.TrimSpace(clip(words, maxBytes))), "\uFFFD")
 }
 
 // clip returns the whole characters in the first n bytes of s.

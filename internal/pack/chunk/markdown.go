@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/yuin/goldmark/ast"
@@ -23,25 +24,33 @@ const (
 	maxOpenerBytes = 256
 )
 
+// A dialect is a kind of Markdown.
+type dialect struct {
+	parser.Parser
+	// tagsIn is the kind of block in which headings and tables may be written in HTML.
+	tagsIn ast.NodeKind
+}
+
 var (
-	markdownParser = newBlockParser(util.Prioritized(parser.NewHTMLBlockParser(), 900))
-	mdxParser      = newBlockParser()
+	markdownParser = dialect{newBlockParser(parser.NewATXHeadingParser(), parser.NewParagraphParser(),
+		parser.NewCodeBlockParser(), parser.NewFencedCodeBlockParser(), verbatim(templateCode), parser.NewHTMLBlockParser()), ast.KindHTMLBlock}
+	mdxParser = dialect{newBlockParser(indented{parser.NewATXHeadingParser()}, indented{parser.NewParagraphParser()},
+		indented{verbatim(indentedFence)}), ast.KindParagraph}
+	convertedParser = dialect{Parser: newBlockParser(parser.NewATXHeadingParser(), parser.NewParagraphParser(), parser.NewFencedCodeBlockParser())}
 )
 
 // newBlockParser knows no inline syntax, which has no bearing on where blocks
 // start and is where most of a Markdown parser's slow cases lie.
-func newBlockParser(extra ...util.PrioritizedValue) parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(extra...), parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 100),
-		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(shallow{parser.NewListParser()}, 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
-		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(parser.NewATXHeadingParser(), 600),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 800),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
-	))
+func newBlockParser(heading, paragraph parser.BlockParser, others ...parser.BlockParser) parser.Parser {
+	inOrder := slices.Concat([]parser.BlockParser{
+		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), shallow{parser.NewListParser()}, parser.NewListItemParser(),
+		heading, shallow{parser.NewBlockquoteParser()},
+	}, others, []parser.BlockParser{paragraph})
+	var prioritized []util.PrioritizedValue
+	for priority, p := range inOrder {
+		prioritized = append(prioritized, util.Prioritized(p, priority))
+	}
+	return parser.NewParser(parser.WithBlockParsers(prioritized...))
 }
 
 // shallow leaves a container past maxNesting to be read as a paragraph.
@@ -58,13 +67,19 @@ func (s shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.No
 	return s.BlockParser.Open(parent, r, pc)
 }
 
-// scanMarkdown reports the blocks of doc in order, parsing about window bytes
-// at a time.
-func scanMarkdown(blockParser parser.Parser, doc []byte, window int, add func(block)) {
+// scanSource reports the blocks of a file that a person wrote.
+func scanSource(d dialect, doc []byte, add func(block)) {
 	pos, title := frontMatter(doc)
-	if title != "" {
-		add(block{level: 1, text: title}) // site generators show it as the first heading
+	if pos > 0 {
+		// Site generators show the title as the first heading.
+		add(block{front: true, level: min(1, len(title)), text: title})
 	}
+	scanMarkdown(d, doc, pos, windowBytes, add)
+}
+
+// scanMarkdown reports the blocks of doc from pos on, parsing about window bytes
+// at a time.
+func scanMarkdown(d dialect, doc []byte, pos, window int, add func(block)) {
 	var opener []byte
 	for pos < len(doc) {
 		end := lineEnd(doc, min(pos+window, len(doc)))
@@ -74,8 +89,8 @@ func scanMarkdown(blockParser parser.Parser, doc []byte, window int, add func(bl
 		} else if opener != nil {
 			src = slices.Concat(opener, src)
 		}
-		root := blockParser.Parse(text.NewReader(src))
-		w := walker{src: src, next: len(opener), shift: pos - len(opener)}
+		root := d.Parse(text.NewReader(src))
+		w := walker{src: src, tagsIn: d.tagsIn, next: len(opener), shift: pos - len(opener)}
 		for n := root.FirstChild(); n != nil; n = n.NextSibling() {
 			w.visit(n, 0)
 		}
@@ -122,6 +137,7 @@ func resumeAt(root ast.Node, src []byte, openerLen int) (pos int, opener []byte)
 // A walker collects the blocks of one window's syntax tree.
 type walker struct {
 	src    []byte
+	tagsIn ast.NodeKind
 	next   int // no block may start before this offset in src
 	shift  int // from an offset in src to one in the document
 	blocks []block
@@ -137,11 +153,20 @@ func (w *walker) visit(n ast.Node, depth int) {
 	}
 	w.mark(n.Pos(), b)
 	if table >= 0 {
-		w.mark(table, block{depth: depth, whole: true})
+		w.mark(table, block{depth: depth, whole: true, columns: columnsOf(w.src[table:lineEnd(w.src, table)])})
+	}
+	if lines := n.Lines(); n.Kind() == w.tagsIn && depth == 0 && lines.Len() > 0 && !isScript(n) {
+		w.markTags(lineStart(w.src, lines.At(0).Start), lines.At(lines.Len()-1).Stop)
 	}
 	for c := n.FirstChild(); c != nil && c.Type() == ast.TypeBlock; c = c.NextSibling() {
 		w.visit(c, depth+1)
 	}
+}
+
+// isScript reports whether n is a script, a style or the like, whose content is no markup.
+func isScript(n ast.Node) bool {
+	html, ok := n.(*ast.HTMLBlock)
+	return ok && html.HTMLBlockType == ast.HTMLBlockType1
 }
 
 // mark records b at the start of the line that holds pos. Of the blocks that
@@ -155,8 +180,10 @@ func (w *walker) mark(pos int, b block) {
 	if start >= w.next {
 		w.blocks = append(w.blocks, b)
 		w.next = start + 1
-	} else if n := len(w.blocks); n > 0 && w.blocks[n-1].start == b.start && b.whole {
-		w.blocks[n-1].whole = true
+	} else if n := len(w.blocks); n > 0 && w.blocks[n-1].start == b.start {
+		outer := &w.blocks[n-1]
+		outer.whole, outer.columns = outer.whole || b.whole, cmp.Or(outer.columns, b.columns)
+		outer.level, outer.text = cmp.Or(outer.level, b.level), cmp.Or(outer.text, b.text)
 	}
 }
 

@@ -18,37 +18,44 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
+	"github.com/knolomcp/knolo-mcp/internal/pack/convert"
+	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
 )
 
 // A File is one that is to be packed.
 type File struct {
 	Path   string // relative to the folder, with forward slashes, in NFC
 	Source string // where it is read from
+	// Format is nil for a file that is packed as the text it is.
+	Format *convert.Format
 }
 
 // A Skip is a file, or a folder with a final slash, that is left out.
 type Skip struct {
 	Path   string `json:"path"`
 	Reason Reason `json:"reason"`
+	// NotText is set for a file of another type that --include could not add.
+	NotText bool `json:"-"`
 }
 
 // A Reason says why something is left out. Its values are printed by --json.
 type Reason string
 
-// The reasons for a Skip.
+// The reasons for a Skip, beside each [convert.Cause].
 const (
-	Hidden      Reason = "hidden"
-	Ignored     Reason = "gitignored"
-	Excluded    Reason = "excluded"
-	OtherType   Reason = "other-type"
-	Binary      Reason = "binary"
-	Empty       Reason = "empty"
-	OwnOutput   Reason = "output"
-	Special     Reason = "not-a-file"
-	LinkOutside Reason = "link-outside"
-	LinkBroken  Reason = "link-broken"
-	LinkFolder  Reason = "link-to-folder"
-	LinkSkipped Reason = "link-to-skipped"
+	Hidden       Reason = "hidden"
+	Ignored      Reason = "gitignored"
+	KnoloIgnored Reason = "knoloignored"
+	Excluded     Reason = "excluded"
+	OtherType    Reason = "other-type"
+	Binary       Reason = "binary"
+	Empty        Reason = "empty"
+	OwnOutput    Reason = "output"
+	Special      Reason = "not-a-file"
+	LinkOutside  Reason = "link-outside"
+	LinkBroken   Reason = "link-broken"
+	LinkFolder   Reason = "link-to-folder"
+	LinkSkipped  Reason = "link-to-skipped"
 )
 
 // A Selection says which files to take beyond, and to drop from, the document
@@ -145,7 +152,7 @@ func (w *walker) walk(dir, rel string, in ignores) error {
 		return fmt.Errorf("cannot read the folder %s: %w; make it readable, or drop it with --exclude", path.Clean(rel), withoutPath(err))
 	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }) {
-		in = ignores{} // a repository of its own
+		in.git = gitignore.Rules{} // a repository of its own
 	}
 	if in, err = in.read(dir); err != nil {
 		return err
@@ -154,15 +161,17 @@ func (w *walker) walk(dir, rel string, in ignores) error {
 	for _, entry := range entries {
 		name := norm.NFC.String(entry.Name())
 		f := File{Path: path.Join(rel, name), Source: filepath.Join(dir, entry.Name())}
-		below := ignores{in.rules, path.Join(in.dir, name)}
+		below := in.under(name)
 		switch isDir := entry.IsDir(); {
-		case strings.HasPrefix(name, "."):
+		case strings.HasPrefix(name, "."), strings.HasPrefix(name, "~$"): // the latter are the lock files of Office
 			w.skip(f, isDir, Hidden)
 		case isDir && isFolder(f.Source, w.audit), !isDir && isOutput && isOutputName(name):
 			w.skip(f, isDir, OwnOutput)
 		case w.matches(w.Exclude, f.Path):
 			w.skip(f, isDir, Excluded)
-		case in.rules.Ignores(below.dir, isDir):
+		case in.knolo.Ignores(below.dir, isDir):
+			w.skip(f, isDir, KnoloIgnored)
+		case in.git.Ignores(below.dir, isDir):
 			w.skip(f, isDir, Ignored)
 		case isDir:
 			if err := w.walk(f.Source, f.Path, below); err != nil {
@@ -180,11 +189,17 @@ func (w *walker) walk(dir, rel string, in ignores) error {
 	return nil
 }
 
+// take packs what --include names as the text it is, unless it is a binary
+// format that can only be converted.
 func (w *walker) take(f File) {
-	if _, isDocument := chunk.FormatOf(f.Path); w.matches(w.Include, f.Path) || isDocument {
+	included := w.matches(w.Include, f.Path)
+	if format := convert.FormatOf(f.Path); format != nil && (format.Binary || !included) {
+		f.Format = format
+	}
+	if _, isText := chunk.FormatOf(f.Path); isText || included || f.Format != nil {
 		w.Files = append(w.Files, f)
 	} else {
-		w.skip(f, false, OtherType)
+		w.Skipped = append(w.Skipped, Skip{Path: f.Path, Reason: OtherType, NotText: f.isBinary()})
 	}
 }
 
@@ -192,7 +207,7 @@ func (w *walker) skip(f File, isDir bool, reason Reason) {
 	if isDir {
 		f.Path += "/"
 	}
-	w.Skipped = append(w.Skipped, Skip{f.Path, reason})
+	w.Skipped = append(w.Skipped, Skip{Path: f.Path, Reason: reason})
 }
 
 // follow takes a link only if it leads to a file that the walk reached, so that

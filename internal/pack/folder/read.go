@@ -51,10 +51,18 @@ func ParseEncoding(label string) (Encoding, error) {
 	return Encoding{name, codec}, nil
 }
 
-// Read returns the file as UTF-8 with LF line ends and no byte order mark. Once
-// it knows the file for text, and before it reads it whole, it passes the size
-// to reserve, whose error stops it.
-func (f File) Read(fallback Encoding, reserve func(size int64) error) (content []byte, err error) {
+// Of returns the encoding to read data in, should it have no byte order mark.
+// UTF-8 stays as it is. UTF-16 has NULs, and a 7-bit encoding only ASCII, so
+// neither is taken for it.
+func (e Encoding) Of(data []byte) encoding.Encoding {
+	if e.codec == nil || utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 && (e.name != "iso-2022-jp" || !text.IsASCII(data)) {
+		return encoding.Nop
+	}
+	return e.codec
+}
+
+// read returns the file's bytes, unless admit refuses it by its head and size.
+func (f File) read(admit func(head []byte, size int64) error) (data []byte, err error) {
 	unreadable := func(err error) error {
 		return fmt.Errorf("cannot read it: %w; make it readable, or drop it with --exclude", withoutPath(err))
 	}
@@ -64,21 +72,42 @@ func (f File) Read(fallback Encoding, reserve func(size int64) error) (content [
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 
-	data := make([]byte, min(info.Size(), sniffBytes))
-	if _, err := io.ReadFull(file, data); err != nil {
+	head := make([]byte, min(info.Size(), sniffBytes))
+	if _, err := io.ReadFull(file, head); err != nil {
 		return nil, unreadable(err)
 	}
-	if !isText(data, fallback) {
-		return nil, ErrBinary
+	if err := admit(head, info.Size()); err != nil || int64(len(head)) == info.Size() {
+		return head, err
 	}
-	if err := reserve(info.Size()); err != nil {
-		return nil, err
+	data = make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data[copy(data, head):]); err != nil {
+		return nil, unreadable(err)
 	}
-	if head := data; int64(len(head)) < info.Size() {
-		data = make([]byte, info.Size())
-		if _, err := io.ReadFull(file, data[copy(data, head):]); err != nil {
-			return nil, unreadable(err)
+	return data, nil
+}
+
+// ReadBytes returns the file as it is. Before it reads it whole, it passes the
+// size to reserve, whose error stops it.
+func (f File) ReadBytes(reserve func(size int64) error) ([]byte, error) {
+	return f.read(func(_ []byte, size int64) error { return reserve(size) })
+}
+
+func (f File) isBinary() bool {
+	_, err := f.Read(Encoding{}, func(int64) error { return io.EOF })
+	return errors.Is(err, ErrBinary)
+}
+
+// Read is ReadBytes for a file that must be text. It returns UTF-8 with LF line
+// ends and no byte order mark.
+func (f File) Read(fallback Encoding, reserve func(size int64) error) (content []byte, err error) {
+	data, err := f.read(func(head []byte, size int64) error {
+		if !isText(head, fallback) {
+			return ErrBinary
 		}
+		return reserve(size)
+	})
+	if err != nil {
+		return nil, err
 	}
 	if content, err = decode(data, fallback); err != nil {
 		return nil, err
@@ -124,14 +153,8 @@ func startsAsUTF8(head []byte) bool {
 	return true
 }
 
-// decode leaves UTF-8 as it is, whatever the fallback. UTF-16 has NULs, and a
-// 7-bit encoding only ASCII, so neither is taken for it.
 func decode(data []byte, fallback Encoding) ([]byte, error) {
-	sevenBit := fallback.name == "iso-2022-jp" && text.IsASCII(data)
-	if fallback.codec == nil || utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 && !sevenBit {
-		fallback.codec = encoding.Nop
-	}
-	decoded, err := textfile.Decode(data, fallback.codec)
+	decoded, err := textfile.Decode(data, fallback.Of(data))
 	switch {
 	case err == nil || hasMark(data):
 		return decoded, err

@@ -21,12 +21,14 @@ type shape struct {
 	rest     string // a regular expression for what follows the prefix
 }
 
+const privateKey = "a private key"
+
 var shapes = []shape{
 	// The header alone is a mention; with the start of a body, in a file or in
 	// a quoted string, it is a key.
-	{"a private key", []string{"-----BEGIN "},
+	{privateKey, []string{"-----BEGIN "},
 		`[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:\n|\\r|\\n|[\s>#"'+,])*(?:\n|\\n)[\s>#"'+]*[A-Za-z0-9+/]{3,}| *[A-Za-z0-9+/]{32,})`},
-	{"a private key", []string{"PuTTY-User-Key-File-"}, `\d: \S+\nEncryption:`},
+	{privateKey, []string{"PuTTY-User-Key-File-"}, `\d: \S+\nEncryption:`},
 	{"an age secret key", []string{"AGE-SECRET-KEY-1"}, `[A-Z0-9]{58}`},
 	{"an AWS access key", []string{"AKIA", "ASIA"}, `[A-Z0-9]{16}\b`},
 	{"an Azure storage key", []string{"AccountKey="}, `[A-Za-z0-9+/]{86}==`},
@@ -111,11 +113,24 @@ func matchAt(text []byte, i int) (kind string, length int) {
 			continue
 		}
 		rest := m.rest.Find(after[:min(len(after), maxSecretBytes)])
-		if rest != nil && !placeholder.Match(rest) {
+		if rest != nil && !placeholder.Match(rest) && !isElided(m.kind, after, len(rest)) {
 			return m.kind, len(m.prefix) + len(rest)
 		}
 	}
 	return "", 0
+}
+
+var (
+	elidedToken = regexp.MustCompile(`\A[\w+/=-]*(?:\.\.\.|…)`)
+	// The body of a key runs over lines, which may be quoted, up to its END line.
+	elidedKey = regexp.MustCompile(`\A[\w+/=\s>#"',\\[(]*(?:\.\.\.|…)`)
+)
+
+// isElided reports whether a secret, of which text[:matched] is the start, ends
+// in an ellipsis as a manual's example does.
+func isElided(kind string, text []byte, matched int) bool {
+	rest := text[matched:min(len(text), matched+maxSecretBytes)]
+	return elidedToken.Match(rest) || kind == privateKey && elidedKey.Match(rest)
 }
 
 // endsInEscape is true after such as \n and %20, whose last character is no part of a word.
