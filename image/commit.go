@@ -15,6 +15,7 @@ import (
 const superblockSize = 128
 
 type commit struct {
+	payload                           []byte // a copy, so that it does not keep a compressed file in memory
 	digest, stateRoot                 Digest
 	objectRoot, eventRoot, policyRoot Digest
 }
@@ -33,7 +34,7 @@ func (c *container) activeCommit() (commit, error) {
 		return commit{}, err
 	}
 	digest := hashing.Sum("commit", c.commit.payload)
-	found := commit{digest: digest, stateRoot: hashing.Sum("state", digest[:])}
+	found := commit{payload: bytes.Clone(c.commit.payload), digest: digest, stateRoot: hashing.Sum("state", digest[:])}
 	// An image has one commit, so whichever superblock is active says the same.
 	a, b := c.head[headerSize:][:superblockSize], c.head[headerSize+superblockSize:][:superblockSize]
 	if !c.superblockNames(a, found) && !c.superblockNames(b, found) {

@@ -15,36 +15,48 @@ import (
 )
 
 func (au *auditor) pruneCommand() *cobra.Command {
-	var before time.Time
+	var cutoff trail.Cutoff
 	var dryRun bool
 	cmd := &cobra.Command{
-		Use:   "prune --before DATE",
+		Use:   "prune (--before DATE | --before-seq NUMBER)",
 		Short: "Remove the oldest sealed segments",
 		Long: `Remove the sealed segments whose entries are all from before DATE, with their loose
 receipt files, and record that in the journal. The active segment always stays.
-Damage is evidence, and is never removed. DATE is
+Damage is evidence, and is never removed. If you sign the trail, sign it first: a
+checkpoint that ends among pruned entries can no longer be checked. DATE is
 ` + dateFormsHelp,
 		Example: `  knolo-mcp audit prune --before 2026-01-01 --dry-run
-  knolo-mcp audit prune --before 365d`,
+  knolo-mcp audit prune --before 365d
+  knolo-mcp audit prune --before-seq 120000`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return au.prune(cmd, before, dryRun) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("before-seq") && cutoff.Seq == 0 {
+				return cli.Usagef("--before-seq takes an entry's number, from 1 up")
+			}
+			return au.prune(cmd, cutoff, dryRun)
+		},
 	}
-	cmd.Flags().Var(&auditTime{at: &before}, "before", "keep everything from this day, time or age on")
+	cmd.Flags().Var(&auditTime{at: &cutoff.Time}, "before", "keep everything from this day, time or age on")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only say what would be removed")
-	cobra.CheckErr(cmd.MarkFlagRequired("before"))
+	cmd.Flags().Uint64Var(&cutoff.Seq, "before-seq", 0, "keep everything from the entry with this `NUMBER` on, whatever the dates")
+	cmd.MarkFlagsOneRequired("before", "before-seq")
+	cmd.MarkFlagsMutuallyExclusive("before", "before-seq")
 	return cmd
 }
 
-func (au *auditor) prune(cmd *cobra.Command, before time.Time, dryRun bool) error {
+func (au *auditor) prune(cmd *cobra.Command, cutoff trail.Cutoff, dryRun bool) error {
 	config, err := au.open(cmd)
 	if err != nil {
 		return err
 	}
 	progress := cli.NewProgress(cmd.ErrOrStderr())
-	plan, err := trail.PlanPrune(cmd.Context(), journal.Dir(config.AuditDir), before, func(n int) { progress.Update("%d entries checked", n) })
+	plan, err := trail.PlanPrune(cmd.Context(), journal.Dir(config.AuditDir), cutoff, func(n int) { progress.Update("%d entries checked", n) })
 	progress.Done()
 	if err != nil {
 		return err
+	}
+	if e := plan.StoppedAt; e != nil && cutoff.Seq == 0 && e.At().After(time.Now()) {
+		cli.Warn(cmd, fmt.Sprintf("%s is dated %s, in the future, so it and all after it are kept; to prune past it, use --before-seq", e.Line.Place, e.Time))
 	}
 	looseFiles := 0
 	if !dryRun {
@@ -61,7 +73,7 @@ func (au *auditor) prune(cmd *cobra.Command, before time.Time, dryRun bool) erro
 			DryRun     bool `json:"dryRun"`
 		}{plan, looseFiles, dryRun})
 	case len(plan.Segments) == 0:
-		fmt.Fprintf(out, "nothing to prune: no sealed segment is wholly from before %s\n", plan.Before)
+		fmt.Fprintf(out, "nothing to prune: no sealed segment is wholly from before %s\n", plan.Limit())
 	case dryRun:
 		fmt.Fprintf(out, "would remove %s\n", report.DescribePruned(plan))
 	default:

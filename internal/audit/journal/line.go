@@ -96,8 +96,8 @@ type Mark struct {
 // line is a parsed line whose hash holds.
 type line struct {
 	Head
-	prev  Hash
-	entry []byte
+	prev        Hash
+	text, entry []byte
 }
 
 // appendLine appends the line that puts entry after prev.
@@ -132,7 +132,7 @@ func parseLine(text []byte) (line, error) {
 	if !bytes.Equal(trailer, appendTrailer(make([]byte, 0, trailerBytes), hash)) {
 		return line{}, errHash
 	}
-	return line{Head{seq, hash}, prev, entry}, nil
+	return line{Head{seq, hash}, prev, text[:len(text)-1], entry}, nil
 }
 
 func parseHash(digits []byte) (hash Hash, ok bool) {

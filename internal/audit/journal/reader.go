@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -40,10 +41,27 @@ type Record struct {
 	Place Place
 	Mark  Mark   // just after it
 	Prev  Hash   // of the entry before it
-	Entry []byte // valid until the next call of Next
+	Text  []byte // the line without its newline, valid until the next call of Next
+	Entry []byte // the part of Text that is the entry
 	// First marks a record with nothing before it: the journal's first, or
 	// the first to be left when segments are pruned during the reading.
 	First bool
+}
+
+// Keep gives the record its own copy of its text.
+func (r *Record) Keep() {
+	r.Text = bytes.Clone(r.Text)
+	end := len(r.Text) + len("\n") - trailerBytes
+	r.Entry = r.Text[end-len(r.Entry) : end : end]
+}
+
+// ParseRecord reads a line, without its newline, away from its journal.
+func ParseRecord(text []byte) (*Record, error) {
+	l, err := parseLine(append(text[:len(text):len(text)], '\n'))
+	if err != nil {
+		return nil, err
+	}
+	return &Record{Place: Place{Seq: l.Seq}, Mark: Mark{Head: l.Head}, Prev: l.prev, Text: l.text, Entry: l.entry}, nil
 }
 
 // Reader streams the entries that a journal held when it was opened, checking
@@ -157,7 +175,7 @@ func (r *Reader) chain(l line, opensSegment bool) (*Record, error) {
 		damage.Reason = fmt.Sprintf("the segment is named for entry %d but starts with entry %d", r.at.Segment, l.Seq)
 	}
 	r.at.Head, r.place.Seq = l.Head, l.Seq
-	record := &Record{Place: r.place, Mark: r.at, Prev: l.prev, Entry: l.entry, First: r.link == linkNone}
+	record := &Record{Place: r.place, Mark: r.at, Prev: l.prev, Text: l.text, Entry: l.entry, First: r.link == linkNone}
 	r.link = linkKnown
 	if damage.Reason != "" {
 		r.held = record

@@ -118,7 +118,7 @@ func TestAddFixture(t *testing.T) {
 	check(t, os.RemoveAll(o.AuditDir))
 	o.call("list", `{"imageId":"wiki"}`)
 	seal()
-	plan := must(trail.PlanPrune(t.Context(), journal.Dir(o.AuditDir), time.Now().Add(time.Second), func(int) {}))
+	plan := must(trail.PlanPrune(t.Context(), journal.Dir(o.AuditDir), trail.Cutoff{Time: time.Now().Add(time.Second)}, func(int) {}))
 	must(trail.NewRecorder(o.AuditDir, nil).Prune(t.Context(), plan, receipt.Caller{AgentID: "mcp"}))
 	o.call("list", `{"imageId":"wiki"}`)
 	check(t, os.Truncate(slices.Max(must(filepath.Glob(filepath.Join(o.AuditDir, "journal", "*.jsonl")))), entries(t, o.AuditDir)[0].Line.Mark.Offset))

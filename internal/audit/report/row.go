@@ -157,5 +157,5 @@ func Arguments(e *trail.Entry) string {
 // DescribePruned names the segments that a prune removes.
 func DescribePruned(p *trail.Pruned) string {
 	first, last := p.Segments[0], p.Segments[len(p.Segments)-1]
-	return fmt.Sprintf("%s from before %s: entries %d to %d", text.Count(len(p.Segments), "segment"), p.Before, first.First, last.Last.Seq)
+	return fmt.Sprintf("%s from before %s: entries %d to %d", text.Count(len(p.Segments), "segment"), p.Limit(), first.First, last.Last.Seq)
 }

@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/image"
@@ -139,8 +140,19 @@ type Torn struct {
 
 // Pruned lists the segments that a prune removes.
 type Pruned struct {
-	Before   string          `json:"before"`
-	Segments []PrunedSegment `json:"segments"`
+	Before    string          `json:"before,omitempty"`
+	BeforeSeq uint64          `json:"beforeSeq,omitempty"`
+	Segments  []PrunedSegment `json:"segments"`
+	// StoppedAt is the entry that kept a plan from taking the next sealed segment.
+	StoppedAt *Entry `json:"-"`
+}
+
+// Limit names the time or the entry from which all is kept.
+func (p *Pruned) Limit() string {
+	if p.BeforeSeq > 0 {
+		return fmt.Sprintf("entry %d", p.BeforeSeq)
+	}
+	return p.Before
 }
 
 // PrunedSegment is all that remains of a segment. Last vouches for the start
@@ -149,6 +161,8 @@ type PrunedSegment struct {
 	First  uint64       `json:"first"`
 	Last   journal.Head `json:"last"`
 	Newest string       `json:"newest"` // the latest time of any entry in it
+	// Tree covers all entries up to Last. The first release did not record it.
+	Tree *Tree `json:"tree,omitempty"`
 }
 
 // NewReadID returns an id for a call that leaves no query receipt.
@@ -238,7 +252,9 @@ func (e *Entry) complete(receipts int) bool {
 	case TypeLost:
 		return e.LostHead != nil
 	case TypePrune:
-		return e.Prune != nil && len(e.Prune.Segments) > 0
+		return e.Prune != nil && len(e.Prune.Segments) > 0 && !slices.ContainsFunc(e.Prune.Segments, func(s PrunedSegment) bool {
+			return s.Tree != nil && !s.Tree.endsAt(s.Last.Seq)
+		})
 	}
 	return e.Type != ""
 }

@@ -101,7 +101,7 @@ func (d *desk) searches(n int) (ids []string) {
 }
 
 func (d *desk) prune(before time.Time) error {
-	plan, err := PlanPrune(d.t.Context(), journal.Dir(d.dir), before, func(int) {})
+	plan, err := PlanPrune(d.t.Context(), journal.Dir(d.dir), Cutoff{Time: before}, func(int) {})
 	if err == nil {
 		_, err = d.Prune(d.t.Context(), plan, receipt.Caller{AgentID: "operator"})
 	}

@@ -1,7 +1,6 @@
 package trail
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,10 +13,39 @@ import (
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
-// PlanPrune lists the oldest sealed segments whose entries are all from before
-// a time. It checks them first: damage is evidence, and is not removed.
-func PlanPrune(ctx context.Context, fsys fs.FS, before time.Time, progress func(entries int)) (*Pruned, error) {
-	plan := &Pruned{Before: before.UTC().Format(timeLayout), Segments: []PrunedSegment{}}
+// A Cutoff says from where a prune keeps everything: from the entry with the
+// number Seq or, if that is 0, from the first one dated Time or later.
+type Cutoff struct {
+	Time time.Time
+	Seq  uint64
+}
+
+func (c Cutoff) keeps(e *Entry) bool {
+	if c.Seq > 0 {
+		return e.Line.Mark.Seq >= c.Seq
+	}
+	return !e.At().Before(c.Time)
+}
+
+// PlanPrune lists the oldest sealed segments whose entries are all before the
+// cutoff. It checks them first: damage is evidence, and is not removed.
+func PlanPrune(ctx context.Context, fsys fs.FS, cutoff Cutoff, progress func(entries int)) (*Pruned, error) {
+	for {
+		plan, err := planPrune(ctx, fsys, cutoff, progress)
+		if damage := AsDamage(err); damage != nil {
+			return nil, fmt.Errorf("nothing is pruned, because the journal is damaged: %w", damage)
+		}
+		if !errors.Is(err, errPrunedMeanwhile) {
+			return plan, err
+		}
+	}
+}
+
+func planPrune(ctx context.Context, fsys fs.FS, cutoff Cutoff, progress func(entries int)) (*Pruned, error) {
+	plan := &Pruned{BeforeSeq: cutoff.Seq, Segments: []PrunedSegment{}}
+	if cutoff.Seq == 0 {
+		plan.Before = cutoff.Time.UTC().Format(timeLayout)
+	}
 	view, err := journal.Open(fsys)
 	if err != nil {
 		return nil, err
@@ -28,9 +56,11 @@ func PlanPrune(ctx context.Context, fsys fs.FS, before time.Time, progress func(
 	}
 	active := segments[len(segments)-1]
 	var current PrunedSegment
+	var tree *Tree
 	// A segment is whole once the chain has been followed into the next.
 	reach := func(segment uint64) {
 		if current.First != segment && current.First != 0 {
+			current.Tree = &Tree{tree.First, tree.Size, slices.Clone(tree.Subtrees)}
 			plan.Segments = append(plan.Segments, current)
 			current = PrunedSegment{}
 		}
@@ -39,48 +69,30 @@ func PlanPrune(ctx context.Context, fsys fs.FS, before time.Time, progress func(
 	read := 0
 	for e, err := range scan(ctx, view.Read(journal.Mark{}), nil) {
 		if err == nil && e.Line.First {
-			err = checkStart(ctx, fsys, e)
-		}
-		if damage := AsDamage(err); damage != nil {
-			return nil, fmt.Errorf("nothing is pruned, because the journal is damaged: %w", damage)
+			if tree != nil {
+				return nil, errPrunedMeanwhile
+			}
+			// This also keeps the record of a new prune from hiding that segments are missing.
+			tree, err = TreeBefore(ctx, fsys, e)
 		}
 		if err != nil {
 			return nil, err
 		}
 		reach(e.Line.Mark.Segment)
-		if current.First >= active || !e.At().Before(before) {
+		if current.First >= active {
 			return plan, nil
 		}
+		if cutoff.keeps(e) {
+			plan.StoppedAt = e
+			return plan, nil
+		}
+		tree.Append(e, nil)
 		current.Last, current.Newest = e.Line.Mark.Head, max(current.Newest, e.Time)
 		read++
 		progress(read)
 	}
 	reach(active) // which is empty
 	return plan, nil
-}
-
-// checkStart requires a prune to account for all before the first entry.
-// The record of another prune would otherwise hide that segments are missing.
-func checkStart(ctx context.Context, fsys fs.FS, first *Entry) error {
-	start := startOf(first)
-	if start.Seq == 0 {
-		return nil
-	}
-	mayPrune := func(r *journal.Record) bool { return bytes.Contains(r.Entry, []byte(`"prune":`)) }
-	for e, err := range scanAll(ctx, fsys, mayPrune) {
-		switch {
-		case AsDamage(err) != nil: // it stops the prune only if it would be removed
-		case err != nil:
-			return err
-		case e.vouchesFor(start):
-			return nil
-		}
-	}
-	// A prune that ran meanwhile has made this check, and may have removed the record.
-	if view, err := journal.Open(fsys); err != nil || !slices.Contains(view.Segments(), first.Line.Mark.Segment) {
-		return err
-	}
-	return &journal.Damage{Place: first.Line.Place, Reason: unaccounted(start)}
 }
 
 // startOf returns the head before an entry.

@@ -109,7 +109,7 @@ func readBatch(ctx context.Context, reader *journal.Reader, want func(*journal.R
 		case err != nil:
 			return append(batch, item{err: err}), false
 		case want == nil || want(record):
-			record.Entry = bytes.Clone(record.Entry)
+			record.Keep()
 			batch, size = append(batch, item{line: *record}), size+len(record.Entry)
 		}
 	}
@@ -126,6 +126,18 @@ func (it *item) decode() {
 		return
 	}
 	it.entry, entry.Line = entry, it.line
+}
+
+// ParseLine reads one line of a journal, without its newline, and checks its
+// hash and receipts. The entry's pins have no policies.
+func ParseLine(text []byte) (*Entry, error) {
+	record, err := journal.ParseRecord(text)
+	if err != nil {
+		return nil, err
+	}
+	it := item{line: *record}
+	it.decode()
+	return it.entry, it.err
 }
 
 // segmentPolicies are those that the segment being read has held so far.

@@ -25,6 +25,12 @@ type Report struct {
 	Warnings   Findings     `json:"warnings"`
 }
 
+// AddProblem makes the trail invalid, for a check that was made beside [Verify].
+func (r *Report) AddProblem(problem error) {
+	r.Problems.add(journal.Place{}, "%v", problem)
+	r.Valid = false
+}
+
 // Findings are the first few of a kind, in the order found, and their number.
 type Findings struct {
 	Count int       `json:"count"`

@@ -121,7 +121,7 @@ func TestPruneRemovesWholeOldSegments(t *testing.T) {
 	head := d.entries()[2].Line.Mark.Head
 	check(t, d.prune(time.Date(2026, 3, 6, 0, 0, 0, 0, time.UTC)))
 	all := d.entries()
-	if got, want := all[len(all)-1].Prune.Segments, (PrunedSegment{1, head, "2026-03-03T12:00:00.000Z"}); len(got) != 1 || got[0] != want {
+	if got := all[len(all)-1].Prune.Segments; len(got) != 1 || got[0] != (PrunedSegment{1, head, "2026-03-03T12:00:00.000Z", got[0].Tree}) || got[0].Tree.Size != 3 {
 		t.Errorf("recorded %+v", got)
 	}
 	if all[0].Line.Mark.Seq != 4 || !slices.Equal(d.looseIDs(), sorted(ids[3:])) {

@@ -19,6 +19,7 @@ var layers = []string{
 	"internal/pack",
 	"internal/pack/folder",
 	"internal/pack/*",
+	"internal/audit/proof",
 	"internal/audit/report",
 	"internal/config/configedit internal/audit/replay",
 	"internal/service",

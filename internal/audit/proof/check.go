@@ -1,0 +1,231 @@
+package proof
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
+)
+
+// A Bundle exists only for a zip of which every member is proven.
+type Bundle struct {
+	Checkpoint *Checkpoint
+
+	archive *archive
+	key     *Verifier
+	note    []byte
+	images  map[image.Digest]bool // those whose commit and ids are proven
+	objects map[string]*object    // by member
+}
+
+type object struct {
+	text string
+	meta cbor.Value
+}
+
+// A Call is a proven entry, with what it disclosed.
+type Call struct {
+	*trail.Entry
+	Passages []replay.Passage
+}
+
+// Check proves all of a bundle from key. A member is parsed only when what
+// covers it is proven, so a forger can make it read one member in vain at most.
+func Check(ctx context.Context, file io.ReaderAt, size int64, key *Verifier) (*Bundle, error) {
+	archive, err := openArchive(file, size)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bundle{archive: archive, key: key, images: map[image.Digest]bool{}, objects: map[string]*object{}}
+	for _, err := range b.Calls(ctx) {
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(archive.unread) > 0 {
+		return nil, fmt.Errorf("%s proves nothing: no entry needs it", slices.Min(slices.Collect(maps.Keys(archive.unread))))
+	}
+	return b, nil
+}
+
+// Len returns the number of entries.
+func (b *Bundle) Len() int { return len(b.archive.seqs) }
+
+// Calls yields the entries, oldest first. It reads and proves each one anew, so
+// that they need no memory, and a file that changes meanwhile fails.
+func (b *Bundle) Calls(ctx context.Context) iter.Seq2[*Call, error] {
+	return func(yield func(*Call, error) bool) {
+		for _, seq := range b.archive.seqs {
+			call, err := b.call(seq)
+			if err == nil {
+				err = ctx.Err()
+			}
+			if !yield(call, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (b *Bundle) call(seq uint64) (*Call, error) {
+	e, err := b.entry(seq)
+	if err != nil {
+		return nil, err
+	}
+	states := map[string]image.Digest{}
+	for _, pin := range slices.Backward(e.Pins) {
+		states[pin.ImageID] = pin.StateRoot
+	}
+	call := &Call{e, make([]replay.Passage, len(e.Disclosed))}
+	for i, d := range e.Disclosed {
+		call.Passages[i].Disclosure = d
+		if d.Start == d.End {
+			continue
+		}
+		o, err := b.object(states[d.ImageID], d.ObjectID)
+		if err == nil {
+			err = checkRange(d, len(o.text))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("entry %d: %w", seq, err)
+		}
+		call.Passages[i].Text = new(o.text[d.Start:d.End])
+	}
+	return call, nil
+}
+
+func (b *Bundle) entry(seq uint64) (*trail.Entry, error) {
+	data, err := b.archive.read(proofName(seq))
+	if err != nil {
+		return nil, err
+	}
+	proof, err := parseInclusion(data)
+	if err == nil {
+		err = b.checkNote(proof.note)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", proofName(seq), err)
+	}
+	line, err := b.archive.read(lineName(seq))
+	if err != nil {
+		return nil, err
+	}
+	if tlog.CheckRecord(proof.path, b.Checkpoint.Size, b.Checkpoint.Root, proof.index, tlog.RecordHash(line)) != nil {
+		return nil, fmt.Errorf("%s is not in the signed trail: it, or its proof, was changed", lineName(seq))
+	}
+	e, err := trail.ParseLine(line)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", lineName(seq), err)
+	}
+	if e.Line.Mark.Seq != seq {
+		return nil, fmt.Errorf("%s holds entry %d", lineName(seq), e.Line.Mark.Seq)
+	}
+	return e, nil
+}
+
+// checkNote checks the first proof's signature. The others must have the same note.
+func (b *Bundle) checkNote(note []byte) error {
+	if b.note != nil {
+		if !bytes.Equal(note, b.note) {
+			return errors.New("its checkpoint is not that of the entries before it")
+		}
+		return nil
+	}
+	signed, err := parseCheckpoint(note)
+	if err != nil {
+		return fmt.Errorf("its checkpoint is malformed: %w", err)
+	}
+	if err := signed.CheckSignature(b.key); err != nil {
+		return err
+	}
+	if !bytes.Equal(signed.Note(), note) {
+		return errors.New("its checkpoint has signatures that the key does not prove")
+	}
+	b.Checkpoint, b.note = signed, note
+	return nil
+}
+
+func (b *Bundle) object(state, id image.Digest) (*object, error) {
+	name := objectName(state, id)
+	if o := b.objects[name]; o != nil {
+		return o, nil
+	}
+	if !b.images[state] {
+		if err := b.checkImage(state); err != nil {
+			return nil, err
+		}
+		b.images[state] = true
+	}
+	data, err := b.archive.read(name)
+	if err != nil {
+		return nil, err
+	}
+	if hashing.Sum("object", data) != id {
+		return nil, fmt.Errorf("%s was changed: it does not have the digest that it is named for", name)
+	}
+	content, _ := cbor.Parse(data)
+	text, ok := content.Get("bytes").Bytes()
+	if !ok {
+		return nil, fmt.Errorf("%s is not an object", name)
+	}
+	b.objects[name] = &object{string(text), bytes.Clone(content.Get("meta"))}
+	return b.objects[name], nil
+}
+
+// checkImage proves that the image with a state root has all the ids that the
+// objects in its folder are named for.
+func (b *Bundle) checkImage(state image.Digest) error {
+	data, err := b.archive.read(commitName(state))
+	if err != nil {
+		return err
+	}
+	if digest := hashing.Sum("commit", data); hashing.Sum("state", digest[:]) != state {
+		return fmt.Errorf("%s was changed: it does not give the state root that the entry names", commitName(state))
+	}
+	commit, _ := cbor.Parse(data)
+	objectRoot, _ := commit.Get("objectRoot").Text()
+
+	unlisted := map[image.Digest]bool{}
+	for _, id := range b.archive.objects[state] {
+		unlisted[id] = true
+	}
+	root := hashing.New("object-root")
+	err = b.archive.stream(idsName(state), func(r io.Reader, size int) error {
+		var id image.Digest
+		var text, item []byte
+		root.Add(cbor.AppendArray(nil, size/len(id)))
+		for in := bufio.NewReader(r); size > 0; size -= len(id) {
+			if _, err := io.ReadFull(in, id[:]); err != nil {
+				return err
+			}
+			delete(unlisted, id)
+			text, _ = id.AppendText(text[:0])
+			item = cbor.AppendText(item[:0], text)
+			root.Add(item)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if image.Digest(root.Finish()).String() != objectRoot {
+		return fmt.Errorf("%s was changed: it does not give the commit's object root", idsName(state))
+	}
+	if i := slices.IndexFunc(b.archive.objects[state], func(id image.Digest) bool { return unlisted[id] }); i >= 0 {
+		return fmt.Errorf("%s is not an object of that image", objectName(state, b.archive.objects[state][i]))
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package proof
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+)
+
+// A Checkpoint is the size and root of a tree, as a note in C2SP's
+// tlog-checkpoint format. Reading one does not check its signature.
+type Checkpoint struct {
+	Origin string    `json:"origin"` // the key's name
+	Size   int64     `json:"size"`
+	Root   tlog.Hash `json:"root"`
+	// signature is the origin's. Those that witnesses add are passed over.
+	signature note.Signature
+}
+
+func (c *Checkpoint) text() string { return fmt.Sprintf("%s\n%d\n%s\n", c.Origin, c.Size, c.Root) }
+
+// Note returns the signed note, in the one form that a bundle may hold.
+func (c *Checkpoint) Note() []byte {
+	return fmt.Appendf(nil, "%s\n— %s %s\n", c.text(), c.signature.Name, c.signature.Base64)
+}
+
+func newCheckpoint(signer note.Signer, size int64, root tlog.Hash) (*Checkpoint, error) {
+	unsigned := Checkpoint{Origin: signer.Name(), Size: size, Root: root}
+	signed, err := note.Sign(&note.Note{Text: unsigned.text()}, signer)
+	if err != nil {
+		return nil, err
+	}
+	return parseCheckpoint(signed)
+}
+
+// ReadCheckpoint reads the file that audit sign wrote.
+func ReadCheckpoint(path string) (*Checkpoint, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the signed checkpoint: %w", err)
+	}
+	c, err := parseCheckpoint([]byte(text + "\n"))
+	if err != nil {
+		return nil, fmt.Errorf("%s is no signed checkpoint, as audit sign writes it: %w", path, err)
+	}
+	return c, nil
+}
+
+func parseCheckpoint(data []byte) (*Checkpoint, error) {
+	// Without a key, note.Open gives the parsed note in its error.
+	_, err := note.Open(data, nil)
+	parsed, ok := errors.AsType[*note.UnverifiedNoteError](err)
+	if !ok {
+		return nil, errors.New("expected three lines, an empty one and a signature")
+	}
+	lines := strings.Split(parsed.Note.Text, "\n")
+	if len(lines) != 4 {
+		return nil, fmt.Errorf("expected three lines before the signature, found %d", len(lines)-1)
+	}
+	c := &Checkpoint{Origin: lines[0]}
+	c.Size, _ = strconv.ParseInt(lines[1], 10, 64)
+	c.Root, _ = tlog.ParseHash(lines[2])
+	if c.text() != parsed.Note.Text || c.Size < 1 || c.Size >= trail.MaxTreeSize {
+		return nil, errors.New("expected a name, a number of entries and a hash in base64")
+	}
+	own := slices.DeleteFunc(parsed.Note.UnverifiedSigs, func(s note.Signature) bool { return s.Name != c.Origin })
+	if len(own) != 1 {
+		return nil, fmt.Errorf("expected one signature by %.100q, found %d", c.Origin, len(own))
+	}
+	c.signature = own[0]
+	// Base64 has spare bits, which note.Open lets anyone change.
+	if _, err := base64.StdEncoding.Strict().DecodeString(c.signature.Base64); err != nil {
+		return nil, errors.New("its signature is malformed")
+	}
+	return c, nil
+}
+
+// CheckSignature requires that key has signed the checkpoint.
+func (c *Checkpoint) CheckSignature(key *Verifier) error {
+	if c.Origin != key.Name() || c.signature.Hash != key.KeyHash() {
+		return c.otherKey(key.Name(), key.KeyHash())
+	}
+	if _, err := note.Open(c.Note(), note.VerifierList(key)); err != nil {
+		return errBadSignature
+	}
+	return nil
+}
+
+// checkOwn is CheckSignature for the signer, who need not have kept the verifier
+// key: Ed25519 gives the same signature every time.
+func (c *Checkpoint) checkOwn(signer note.Signer) error {
+	if c.Origin != signer.Name() || c.signature.Hash != signer.KeyHash() {
+		return c.otherKey(signer.Name(), signer.KeyHash())
+	}
+	again, err := newCheckpoint(signer, c.Size, c.Root)
+	if err == nil && *again != *c {
+		return errBadSignature
+	}
+	return err
+}
+
+var errBadSignature = errors.New("the checkpoint's signature is wrong: it was changed after it was signed")
+
+func (c *Checkpoint) otherKey(name string, id uint32) error {
+	return fmt.Errorf("the checkpoint is signed by the key %.100s+%08x, not by %s+%08x", c.Origin, c.signature.Hash, name, id)
+}

@@ -1,0 +1,224 @@
+package proof
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
+)
+
+// A Request says what to bundle.
+type Request struct {
+	Signed *Checkpoint
+	// IDs are receipt ids, read ids and entries' numbers. If there are any, only
+	// their entries are offered to Choose, and the trail must hold them all.
+	IDs    []string
+	Choose func(*trail.Entry) (bool, error)
+	Image  func(trail.Pin) (*image.Image, error)
+	// Progress is called with each entry, before the two above.
+	Progress func(*trail.Entry)
+}
+
+// Revealed counts what a bundle tells its reader.
+type Revealed struct {
+	Entries int `json:"entries"`
+	Queries int `json:"queries"` // calls, each with its arguments
+	// Documents have some of their text in the bundle, in so many Objects.
+	Documents int `json:"documents"`
+	Objects   int `json:"objects"`
+	// NamedDocuments are the other documents, of which it has only the names.
+	NamedDocuments int `json:"namedDocuments"`
+}
+
+// Export writes the bundle of the chosen entries, in one pass over the trail.
+// After an error, what it has written is no bundle.
+func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*Revealed, error) {
+	x := &exporter{Request: request, zip: zip.NewWriter(out), written: map[string]bool{}, hasText: map[documentKey]bool{}, found: map[string]bool{}}
+	for _, id := range request.IDs {
+		x.found[id] = false
+	}
+	builder := newTreeBuilder(fsys, request.Signed)
+	leaves := map[uint64]int64{}
+	var unsigned error
+	for e, err := range trail.Entries(ctx, fsys) {
+		if err != nil {
+			return nil, err
+		}
+		chosen, err := x.chooses(e)
+		if err != nil {
+			return nil, err
+		}
+		index, err := builder.add(ctx, e, chosen)
+		if err != nil {
+			return nil, err
+		}
+		if !chosen {
+			continue
+		}
+		if index >= request.Signed.Size {
+			unsigned = fmt.Errorf("entry %d is newer than the checkpoint, so nothing vouches for it yet; run audit sign first", e.Line.Mark.Seq)
+			break
+		}
+		leaves[e.Line.Mark.Seq] = index
+		if err := x.addEntry(e); err != nil {
+			return nil, fmt.Errorf("entry %d: %w", e.Line.Mark.Seq, err)
+		}
+	}
+	if err := cmp.Or(builder.checkExtends(), unsigned, x.checkFound()); err != nil {
+		return nil, err
+	}
+	note := request.Signed.Note()
+	for _, seq := range slices.Sorted(maps.Keys(leaves)) {
+		path, err := tlog.ProveRecord(request.Signed.Size, leaves[seq], builder)
+		if err == nil {
+			err = x.write(proofName(seq), inclusion{leaves[seq], path, note}.encode())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return x.count(), x.zip.Close()
+}
+
+type exporter struct {
+	Request
+	zip      *zip.Writer
+	budget   budget
+	written  map[string]bool
+	found    map[string]bool // by id
+	hasText  map[documentKey]bool
+	revealed Revealed
+}
+
+// A documentKey is the same for a document's versions in several images of a mount.
+type documentKey struct{ imageID, path string }
+
+func (x *exporter) chooses(e *trail.Entry) (bool, error) {
+	x.Progress(e)
+	named := len(x.found) == 0
+	if !named {
+		for _, id := range append(e.IDs(), strconv.FormatUint(e.Line.Mark.Seq, 10)) {
+			if _, wanted := x.found[id]; wanted {
+				x.found[id], named = true, true
+			}
+		}
+	}
+	if !named {
+		return false, nil
+	}
+	return x.Choose(e)
+}
+
+func (x *exporter) checkFound() error {
+	for _, id := range x.IDs {
+		if !x.found[id] {
+			return fmt.Errorf("the journal does not hold %s; audit list shows what it holds, and what was pruned", id)
+		}
+	}
+	if x.revealed.Entries == 0 {
+		return errors.New("no entry was chosen; try the same filters with audit list")
+	}
+	return nil
+}
+
+func (x *exporter) addEntry(e *trail.Entry) error {
+	x.revealed.Entries++
+	if e.Tool != "" {
+		x.revealed.Queries++
+	}
+	for _, d := range e.Disclosed {
+		key := documentKey{d.ImageID, d.Path}
+		if d.Start == d.End {
+			if _, known := x.hasText[key]; !known && d.Path != "" {
+				x.hasText[key] = false
+			}
+			continue
+		}
+		o, err := x.addObject(e.Pin(d.ImageID), d)
+		if err != nil {
+			return err
+		}
+		key.path = cmp.Or(key.path, document.Describe(o).Path, o.ID.String())
+		x.hasText[key] = true
+	}
+	return x.write(lineName(e.Line.Mark.Seq), e.Line.Text)
+}
+
+func (x *exporter) addObject(pin trail.Pin, d trail.Disclosure) (image.Object, error) {
+	img, err := x.Image(pin)
+	if err != nil {
+		return image.Object{}, err
+	}
+	i, found := img.Find(d.ObjectID)
+	if !found {
+		return image.Object{}, fmt.Errorf("it discloses the object %s, which its image does not have", d.ObjectID)
+	}
+	o := img.Object(i)
+	if err := checkRange(d, len(o.Bytes)); err != nil {
+		return o, err
+	}
+	state := img.StateRoot()
+	if !x.written[idsName(state)] {
+		ids := make([]byte, 0, img.Len()*len(state))
+		for id := range img.StoredIDs() {
+			ids = append(ids, id[:]...)
+		}
+		if err := cmp.Or(x.write(commitName(state), img.Commit()), x.write(idsName(state), ids)); err != nil {
+			return o, err
+		}
+	}
+	if x.written[objectName(state, o.ID)] {
+		return o, nil
+	}
+	x.revealed.Objects++
+	content := cbor.AppendBytes(cbor.AppendText(cbor.AppendMap(nil, 3), "bytes"), o.Bytes)
+	content = cbor.AppendText(cbor.AppendText(content, "kind"), o.Kind)
+	content = append(cbor.AppendText(content, "meta"), o.Meta.CBOR()...)
+	return o, x.write(objectName(state, o.ID), content)
+}
+
+func checkRange(d trail.Disclosure, size int) error {
+	if d.Start < 0 || d.Start > d.End || d.End > size {
+		return fmt.Errorf("it discloses bytes %d to %d of the object %s, which has %d", d.Start, d.End, d.ObjectID, size)
+	}
+	return nil
+}
+
+func (x *exporter) write(name string, data []byte) error {
+	if err := x.budget.spend(name, uint64(len(data))); err != nil {
+		return fmt.Errorf("%w; choose fewer entries for one bundle", err)
+	}
+	x.written[name] = true
+	// The earliest date that a zip can hold, so that the same choice gives the same file.
+	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)}
+	member, err := x.zip.CreateHeader(header)
+	if err == nil {
+		_, err = member.Write(data)
+	}
+	return err
+}
+
+func (x *exporter) count() *Revealed {
+	for _, hasText := range x.hasText {
+		if hasText {
+			x.revealed.Documents++
+		} else {
+			x.revealed.NamedDocuments++
+		}
+	}
+	return &x.revealed
+}
