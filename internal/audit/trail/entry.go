@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/evidence"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/policy"
 	"github.com/knolomcp/knolo-mcp/receipt"
@@ -88,6 +89,8 @@ type Call struct {
 	Reply image.Digest `json:"reply,omitzero"`
 	// Receipts are sealed. They are stored last, as the text they were sealed as.
 	Receipts []*receipt.Receipt `json:"-"`
+	// Evidence is the receipt of an evidence check, sealed and stored likewise.
+	Evidence *evidence.Receipt `json:"-"`
 }
 
 // Limits are the config's bounds on a reply, which a replay needs.
@@ -180,10 +183,21 @@ func (c *Call) IDs() []string {
 	if c.ReadID != "" {
 		ids = append(ids, c.ReadID)
 	}
-	for _, r := range c.Receipts {
-		ids = append(ids, r.ReceiptID)
+	for _, r := range c.stored() {
+		ids = append(ids, r.id)
 	}
 	return ids
+}
+
+// ClaimedTime returns the date that an imported receipt gives itself.
+func (e *Entry) ClaimedTime() string {
+	switch {
+	case len(e.Receipts) > 0:
+		return e.Receipts[0].CreatedAt
+	case e.Evidence != nil:
+		return e.Evidence.CreatedAt
+	}
+	return ""
 }
 
 func (e *Entry) encode() ([]byte, error) {
@@ -198,6 +212,9 @@ func (e *Entry) encode() ([]byte, error) {
 		return nil, err
 	}
 	out := bytes.TrimSuffix(buffer.Bytes(), []byte("}\n"))
+	if e.Evidence != nil {
+		out = append(append(out, `,"evidence":`...), e.Evidence.JSON()...)
+	}
 	separator := `,"receipts":[`
 	for _, r := range e.Receipts {
 		out = append(append(out, separator...), r.JSON()...)
@@ -214,6 +231,7 @@ func decodeEntry(data []byte) (*Entry, error) {
 	var stored struct {
 		Entry
 		Receipts []json.RawMessage `json:"receipts"`
+		Evidence json.RawMessage   `json:"evidence"`
 	}
 	if err := unmarshal(data, &stored); err != nil {
 		return nil, err
@@ -225,9 +243,6 @@ func decodeEntry(data []byte) (*Entry, error) {
 	if _, err := time.Parse(timeLayout, e.Time); err != nil || len(e.Time) != len(timeLayout) {
 		return nil, fmt.Errorf("the entry's time %.40q is malformed", e.Time)
 	}
-	if !e.complete(len(stored.Receipts)) {
-		return nil, fmt.Errorf("the entry lacks what one of type %.20q must have", e.Type)
-	}
 	for i, text := range stored.Receipts {
 		r, err := receipt.Parse(text)
 		if err != nil {
@@ -235,16 +250,25 @@ func decodeEntry(data []byte) (*Entry, error) {
 		}
 		e.Receipts = append(e.Receipts, r)
 	}
+	if stored.Evidence != nil {
+		var err error
+		if e.Evidence, err = evidence.Parse(stored.Evidence); err != nil {
+			return nil, fmt.Errorf("the evidence receipt: %w", err)
+		}
+	}
+	if !e.complete() {
+		return nil, fmt.Errorf("the entry lacks what one of type %.20q must have", e.Type)
+	}
 	return e, nil
 }
 
 // complete lets a type from a later release pass: it is still in the chain.
-func (e *Entry) complete(receipts int) bool {
+func (e *Entry) complete() bool {
 	switch e.Type {
 	case TypeCall:
 		return e.Tool != "" && e.Outcome != ""
 	case TypeImport:
-		return receipts == 1
+		return len(e.stored()) == 1
 	case TypeRepin:
 		return e.Repin != nil
 	case TypeTorn:

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
 // evictionBudget keeps one turn well within the others' patience for the
@@ -15,15 +14,15 @@ const evictionBudget = time.Second
 
 // copyLoose writes the loose files of the entry just appended, within the caps.
 // first is the blank for the first of them.
-func (t *turn) copyLoose(first *journal.Blank, receipts []*receipt.Receipt) error {
+func (t *turn) copyLoose(first *journal.Blank, receipts []storedReceipt) error {
 	limit := totals{int64(t.caps.MaxRecords), t.caps.MaxBytes}
 	var incoming totals
 	for i, r := range receipts {
-		if !incoming.plus(looseSize(r)).within(limit) {
+		if !incoming.plus(r.looseSize()).within(limit) {
 			receipts = receipts[:i] // the journal alone holds the rest
 			break
 		}
-		incoming = incoming.plus(looseSize(r))
+		incoming = incoming.plus(r.looseSize())
 	}
 	if len(receipts) > 0 && !t.ledger.loose.add(incoming).within(limit) {
 		if err := t.makeRoom(incoming, limit); err != nil {

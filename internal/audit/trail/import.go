@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/evidence"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 	"github.com/knolomcp/knolo-mcp/receipt"
@@ -60,11 +61,11 @@ func (t *turn) importReceipts() error {
 	var batch []*Entry
 	var size int64
 	for i, file := range files {
-		r, err := t.loose.parse(file.id)
+		e, err := t.loose.parse(file.id)
 		if err != nil {
 			return fmt.Errorf("%s changed while it was imported: %w", looseName(file.id), err)
 		}
-		batch, size = append(batch, importEntry(r)), size+looseSize(r)
+		batch, size = append(batch, e), size+e.stored()[0].looseSize()
 		if size >= importBatchBytes || i == len(files)-1 {
 			if err := t.append(batch...); err != nil {
 				return err
@@ -93,8 +94,8 @@ func (t *turn) unimported() ([]dated, error) {
 		if err != nil {
 			return nil, err
 		}
-		for id := range receiptsOf(record.Entry) {
-			held[id] = true
+		for _, r := range receiptsOf(record.Entry) {
+			held[r.id] = true
 		}
 	}
 	var found []dated
@@ -103,8 +104,8 @@ func (t *turn) unimported() ([]dated, error) {
 		if held[id] {
 			return nil
 		}
-		if r, err := t.loose.parse(id); err == nil {
-			found = append(found, dated{r.CreatedAt, id})
+		if e, err := t.loose.parse(id); err == nil {
+			found = append(found, dated{e.ClaimedTime(), id})
 		} else {
 			unsound++
 		}
@@ -119,8 +120,8 @@ func (t *turn) unimported() ([]dated, error) {
 	return found, err
 }
 
-// parse reads a loose file on its own word.
-func (l looseFiles) parse(id string) (*receipt.Receipt, error) {
+// parse reads a loose file on its own word, as the entry that would import it.
+func (l looseFiles) parse(id string) (*Entry, error) {
 	data, err := l.read(id)
 	if err != nil {
 		return nil, err
@@ -128,17 +129,29 @@ func (l looseFiles) parse(id string) (*receipt.Receipt, error) {
 	if data, err = textfile.DecodeJSON(data); err != nil {
 		return nil, fmt.Errorf("not a receipt: %w", err)
 	}
-	r, err := receipt.Parse(data)
-	switch {
-	case err != nil:
-		return nil, err
-	case r.ReceiptID != id:
-		return nil, fmt.Errorf("it holds receipt %s", r.ReceiptID)
-	case looseSize(r) > journal.MaxEntryBytes/4:
+	var e *Entry
+	if evidence.ValidID(id) {
+		r, err := evidence.Parse(data)
+		if err != nil {
+			return nil, err
+		}
+		pin := Pin{ImageID: r.ImageID, ByteSHA256: r.ByteSHA256, StateRoot: r.StateRoot}
+		e = &Entry{Type: TypeImport, Call: Call{Caller: r.Caller, Tool: r.Tool, Outcome: OK, Pins: []Pin{pin}, Evidence: r}}
+	} else {
+		r, err := receipt.Parse(data)
+		if err != nil {
+			return nil, err
+		}
+		e = importEntry(r)
+	}
+	switch held := e.stored()[0]; {
+	case held.id != id:
+		return nil, fmt.Errorf("it holds receipt %s", held.id)
+	case held.looseSize() > journal.MaxEntryBytes/4:
 		// Its entry repeats parts of it, and must fit.
 		return nil, errNotAReceiptFile
 	}
-	return r, nil
+	return e, nil
 }
 
 // importEntry says of a receipt only what the receipt says of itself.

@@ -6,15 +6,15 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
-	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
-// looseFiles are the qr_*.json files that Knolo's tools read: copies, written
+// looseFiles are the qr_*.json and er_*.json files that Knolo's tools read: copies, written
 // without a sync, of receipts that the journal holds.
 type looseFiles struct{ fsys fs.FS }
 
@@ -32,8 +32,6 @@ func (t totals) add(u totals) totals    { return totals{t.files + u.files, t.byt
 func (t totals) minus(u totals) totals  { return totals{t.files - u.files, t.bytes - u.bytes} }
 func (t totals) within(u totals) bool   { return t.files <= u.files && t.bytes <= u.bytes }
 
-func looseSize(r *receipt.Receipt) int64 { return int64(len(r.JSON())) + 1 }
-
 func looseName(id string) string { return id + ".json" }
 
 func (l looseWriter) path(id string) string { return filepath.Join(l.dir, looseName(id)) }
@@ -42,8 +40,8 @@ func (l looseWriter) blank() *journal.Blank {
 	return l.disk.NewBlank(filepath.Join(l.dir, "receipt.tmp"))
 }
 
-func (l looseWriter) write(blank *journal.Blank, r *receipt.Receipt) error {
-	return blank.Publish(l.path(r.ReceiptID), append(r.JSON(), '\n'))
+func (l looseWriter) write(blank *journal.Blank, r storedReceipt) error {
+	return blank.Publish(l.path(r.id), slices.Concat(r.text, []byte("\n")))
 }
 
 // each visits the loose files in no order, holding few names at a time.
@@ -63,7 +61,7 @@ func (l looseFiles) each(visit func(id string, file fs.DirEntry) error) error {
 	for {
 		files, err := dir.ReadDir(1024)
 		for _, file := range files {
-			if id, ok := strings.CutSuffix(file.Name(), ".json"); ok && receipt.ValidID(id) {
+			if id, ok := strings.CutSuffix(file.Name(), ".json"); ok && isReceiptID(id) {
 				if err := visit(id, file); err != nil {
 					return err
 				}

@@ -13,7 +13,7 @@ import (
 )
 
 func TestOldestLooseFilesGoDownToNinetyPercent(t *testing.T) {
-	size := looseSize(search("annual leave", 1).Receipts[0])
+	size := search("annual leave", 1).stored()[0].looseSize()
 	for name, caps := range map[string]Caps{"by number": {20, 1 << 30, 1 << 30}, "by bytes": {1000, 20 * size, 1 << 30}} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t, small)
@@ -91,7 +91,7 @@ func (d *desk) plant(n int) (ids []string) {
 		r := search("planted", 1).Receipts[0]
 		r.CreatedAt = time.Unix(int64(i), 0).UTC().Format(timeLayout)
 		check(d.t, r.Seal())
-		check(d.t, looseWriter{dir: d.dir}.write(looseWriter{dir: d.dir}.blank(), r))
+		check(d.t, looseWriter{dir: d.dir}.write(looseWriter{dir: d.dir}.blank(), storedReceipt{r.ReceiptID, r.JSON()}))
 		ids = append(ids, r.ReceiptID)
 	}
 	return ids

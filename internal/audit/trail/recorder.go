@@ -10,7 +10,6 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
 var errReceiptTooLarge = errors.New("a receipt is larger than maxAuditBytes")
@@ -71,11 +70,12 @@ func (r *Recorder) Started(pins []Pin) {
 // Record makes a call's entry durable and copies its receipts to loose files.
 // If it fails, with a [fault.AuditUnavailable], the call must not be answered.
 func (r *Recorder) Record(ctx context.Context, call *Call, caps Caps) error {
-	for _, sealed := range call.Receipts {
-		if sealed.JSON() == nil || !receipt.ValidID(sealed.ReceiptID) {
+	receipts := call.stored()
+	for _, sealed := range receipts {
+		if sealed.text == nil || !isReceiptID(sealed.id) {
 			return r.refusal(errors.New("a receipt was not sealed"))
 		}
-		if size := looseSize(sealed); size > caps.MaxBytes {
+		if size := sealed.looseSize(); size > caps.MaxBytes {
 			return r.refusal(fmt.Errorf("%w: %d bytes against %d", errReceiptTooLarge, size, caps.MaxBytes))
 		}
 	}
@@ -83,7 +83,7 @@ func (r *Recorder) Record(ctx context.Context, call *Call, caps Caps) error {
 	entry.Arguments, entry.ArgumentsCut = capArguments(call.Arguments)
 	err := r.update(ctx, caps, func(t *turn) error {
 		var first *journal.Blank
-		if len(call.Receipts) > 0 {
+		if len(receipts) > 0 {
 			first = r.loose.blank() // made while the entry is synced, and filled only afterwards
 			defer first.Discard()
 		}
@@ -91,7 +91,7 @@ func (r *Recorder) Record(ctx context.Context, call *Call, caps Caps) error {
 			return err
 		}
 		r.Started(call.Pins)
-		return t.copyLoose(first, call.Receipts)
+		return t.copyLoose(first, receipts)
 	})
 	if err != nil {
 		return r.refusal(err)

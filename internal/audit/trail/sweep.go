@@ -2,15 +2,11 @@ package trail
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"iter"
 	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
 // An unlink can wait on the device, as where freed blocks are discarded, and
@@ -30,16 +26,11 @@ type sweep struct {
 	thorough bool
 }
 
-type storedReceipt struct {
-	id   string
-	text []byte
-}
-
 func (s *sweep) add(entry []byte) {
 	s.read += len(entry)
-	for id, text := range receiptsOf(entry) {
-		s.receipts = append(s.receipts, storedReceipt{id, slices.Clone(text)})
-		s.expected = s.expected.plus(int64(len(text)) + 1)
+	for _, r := range receiptsOf(entry) {
+		s.receipts = append(s.receipts, storedReceipt{r.id, slices.Clone(r.text)})
+		s.expected = s.expected.plus(r.looseSize())
 	}
 }
 
@@ -72,24 +63,4 @@ func (s *sweep) remove(loose looseWriter) (totals, error) {
 	}
 	err := cmp.Or(removeAll(own), group.Wait())
 	return totals{files.Load(), bytes.Load()}, err
-}
-
-// receiptsOf yields the id and text of an entry's receipts, without checking them.
-func receiptsOf(entry []byte) iter.Seq2[string, []byte] {
-	return func(yield func(string, []byte) bool) {
-		var stored struct {
-			Receipts []json.RawMessage `json:"receipts"`
-		}
-		if unmarshal(entry, &stored) != nil {
-			return
-		}
-		for _, text := range stored.Receipts {
-			var named struct {
-				ID string `json:"receiptId"`
-			}
-			if unmarshal(text, &named) == nil && receipt.ValidID(named.ID) && !yield(named.ID, text) {
-				return
-			}
-		}
-	}
 }

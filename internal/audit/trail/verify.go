@@ -127,7 +127,7 @@ func (v *verifier) entry(e *Entry) {
 		v.pass(v.start, line.Place)
 	}
 	v.Entries++
-	v.Receipts += len(e.Receipts)
+	v.Receipts += len(e.stored())
 	v.Head = line.Mark.Head
 	v.pass(v.Head, line.Place)
 	switch e.Type {

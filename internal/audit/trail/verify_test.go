@@ -153,7 +153,8 @@ func TestPruneDoesNotTurnAForgedLooseFileIntoAStray(t *testing.T) {
 	d := newDesk(t, small)
 	forged := search("harmless", 1).Receipts[0]
 	forged.ReceiptID = d.searches(4)[1]
-	check(t, errors.Join(forged.Seal(), d.loose.write(d.loose.blank(), forged)))
+	check(t, forged.Seal())
+	check(t, d.loose.write(d.loose.blank(), storedReceipt{forged.ReceiptID, forged.JSON()}))
 	if err := d.prune(tomorrow); err == nil || !strings.Contains(err.Error(), forged.ReceiptID) || d.verify().Valid {
 		t.Errorf("got %v", err)
 	}

@@ -35,13 +35,13 @@ func evictedThrough(note []byte) uint64 {
 }
 
 func (c *looseCheck) entry(e *Entry) {
-	for _, r := range e.Receipts {
-		if !c.unmatched[r.ReceiptID] && e.Line.Mark.Seq <= c.evicted {
+	for _, r := range e.stored() {
+		if !c.unmatched[r.id] && e.Line.Mark.Seq <= c.evicted {
 			continue
 		}
-		delete(c.unmatched, r.ReceiptID)
-		at := journal.Place{Seq: e.Line.Mark.Seq, File: looseName(r.ReceiptID)}
-		state, _, err := c.files.compare(r.ReceiptID, r.JSON())
+		delete(c.unmatched, r.id)
+		at := journal.Place{Seq: e.Line.Mark.Seq, File: looseName(r.id)}
+		state, _, err := c.files.compare(r.id, r.text)
 		switch {
 		case err != nil:
 			c.report.Problems.add(at, "the loose file cannot be read: %v", err)
