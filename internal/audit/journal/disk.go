@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // ErrSync marks a failed sync. The kernel may drop the pages and report
@@ -31,9 +32,25 @@ func (d Disk) do(op, path string, run func() error) error {
 
 func (d Disk) open(path string, flag int) (file *os.File, err error) {
 	err = d.do("open", path, func() error {
-		file, err = os.OpenFile(path, flag|writeFlags, 0o600)
+		file, err = os.OpenFile(path, flag&^os.O_CREATE|writeFlags, 0)
+		if flag&os.O_CREATE != 0 && errors.Is(err, fs.ErrNotExist) {
+			file, err = create(path, flag)
+		}
+		if errors.Is(err, fs.ErrExist) { // another process was quicker
+			file, err = os.OpenFile(path, flag&^os.O_CREATE|writeFlags, 0)
+		}
 		return err
 	})
+	return file, err
+}
+
+// create makes a file that did not exist. Only such a file may be given away:
+// an existing name could be a hard link to any file of root's.
+func create(path string, flag int) (*os.File, error) {
+	file, err := os.OpenFile(path, flag|os.O_CREATE|os.O_EXCL|writeFlags, 0o600)
+	if err == nil {
+		giveToFolderOwner(file)
+	}
 	return file, err
 }
 
@@ -65,10 +82,12 @@ func (d Disk) syncDir(path string) error {
 		return err
 	}
 	defer closeQuietly(dir)
-	if err := d.do("syncdir", path, func() error { return syncNames(dir) }); err != nil {
-		return fmt.Errorf("%w: %w", ErrSync, err)
+	err = d.do("syncdir", path, func() error { return syncNames(dir) })
+	// Some network and FUSE file systems cannot sync a folder, and keep names by their own rules.
+	if err == nil || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%w: %w", ErrSync, err)
 }
 
 // syncName makes a folder's own name durable. A parent that we may not read
@@ -92,7 +111,16 @@ func (d Disk) makeFolder(path string) error {
 			return err
 		}
 	}
-	return d.do("mkdir", path, func() error { return os.MkdirAll(path, 0o700) })
+	return d.do("mkdir", path, func() error {
+		if os.Mkdir(path, 0o700) != nil {
+			return os.MkdirAll(path, 0o700) // which accepts a folder that is there
+		}
+		if made, err := os.OpenFile(path, os.O_RDONLY|folderFlags, 0); err == nil {
+			giveToFolderOwner(made)
+			closeQuietly(made)
+		}
+		return nil
+	})
 }
 
 // truncate opens the file, because os.Truncate would follow a link out of the folder.

@@ -5,7 +5,10 @@ import (
 	"path/filepath"
 )
 
-const writeFlags = 0
+const writeFlags, folderFlags = 0, 0
+
+// A new file inherits its folder's access rules.
+func giveToFolderOwner(*os.File) {}
 
 // openShared opens a file for reading without standing in a writer's way:
 // unlike [os.Open], [os.OpenInRoot] lets others delete the file meanwhile.

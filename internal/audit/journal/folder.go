@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -41,6 +42,9 @@ func (f Dir) Open(name string) (fs.File, error) {
 	return openShared(f.Path(name))
 }
 
+// Stat implements [fs.StatFS], for files that cannot be opened.
+func (f Dir) Stat(name string) (fs.FileInfo, error) { return fs.Stat(os.DirFS(string(f)), name) }
+
 // Path returns the place on disk of a file in the folder.
 func (f Dir) Path(name string) string { return filepath.Join(string(f), name) }
 
@@ -50,9 +54,23 @@ func (f Dir) path(seq uint64, suffix string) string { return f.Path(nameOf(seq, 
 func nameOf(seq uint64, suffix string) string { return fmt.Sprintf("journal/%020d%s", seq, suffix) }
 
 // Started reports whether an entry has ever been written in dir, or may have been.
-func Started(dir string) bool {
-	found, err := list(Dir(dir))
-	return err != nil || found.bytes > 0 || lastState(Dir(dir)).tail.Seq > 0
+func Started(dir string) bool { return !Empty(Dir(dir)) || Deleted(Dir(dir)) }
+
+// Deleted reports whether an audit folder shows that it once had a journal, and
+// has none now. A writer makes the state before the lock file and removes neither,
+// so a lock file alone is what remains when the other two were deleted.
+func Deleted(fsys fs.FS) bool {
+	// In this order, so that a first writer at work meanwhile is no alarm.
+	_, noLock := fs.Stat(fsys, lockName)
+	_, noState := fs.Stat(fsys, stateName)
+	written := noLock == nil && errors.Is(noState, fs.ErrNotExist) || lastState(fsys).tail.Seq > 0
+	return written && Empty(fsys)
+}
+
+// Empty reports whether an audit folder surely holds no part of a journal.
+func Empty(fsys fs.FS) bool {
+	found, err := list(fsys)
+	return err == nil && found.bytes == 0
 }
 
 // Size returns the bytes in dir that count towards a journal's limit, as [Tx.Bytes] does.

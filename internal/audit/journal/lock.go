@@ -33,13 +33,13 @@ type lock struct {
 
 func newLock(path string) *lock {
 	// Writable, because NFS grants an exclusive lock only then.
-	file := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR|writeFlags))
+	file := flock.New(path, flock.SetFlag(os.O_RDWR|writeFlags))
 	return &lock{file: file, turn: make(chan struct{}, 1)}
 }
 
-// acquire takes the lock within patience. It calls makeFolder if the lock's
-// folder is missing.
-func (l *lock) acquire(ctx context.Context, patience time.Duration, makeFolder func() error) error {
+// acquire takes the lock within patience. It calls create if the lock's file is
+// missing.
+func (l *lock) acquire(ctx context.Context, patience time.Duration, create func() error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, ErrLocked)
 	defer cancel()
 	for ctx.Err() == nil {
@@ -49,7 +49,7 @@ func (l *lock) acquire(ctx context.Context, patience time.Duration, makeFolder f
 			return context.Cause(ctx)
 		}
 		l.beFair()
-		if err := l.lockFile(ctx, makeFolder); err != nil {
+		if err := l.lockFile(ctx, create); err != nil {
 			return err
 		}
 		// A lock on a file that was deleted meanwhile excludes nobody.
@@ -76,10 +76,10 @@ func (l *lock) beFair() {
 }
 
 // lockFile is called with the turn, which it gives up if it fails.
-func (l *lock) lockFile(ctx context.Context, makeFolder func() error) error {
+func (l *lock) lockFile(ctx context.Context, create func() error) error {
 	locked, err := l.file.TryLock()
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = makeFolder(); err == nil {
+		if err = create(); err == nil {
 			locked, err = l.file.TryLock()
 		}
 	}

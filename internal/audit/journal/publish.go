@@ -32,10 +32,9 @@ func (d Disk) NewBlank(temp string) *Blank {
 }
 
 func (b *Blank) create() {
-	const flag = os.O_WRONLY | os.O_CREATE | os.O_EXCL | writeFlags
-	b.file, b.err = os.OpenFile(b.temp, flag, 0o600)
+	b.file, b.err = create(b.temp, os.O_WRONLY)
 	if errors.Is(b.err, fs.ErrExist) && os.Remove(b.temp) == nil {
-		b.file, b.err = os.OpenFile(b.temp, flag, 0o600)
+		b.file, b.err = create(b.temp, os.O_WRONLY)
 	}
 }
 

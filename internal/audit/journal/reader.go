@@ -75,6 +75,7 @@ type Reader struct {
 	at      Mark
 	link    link
 	held    *Record // follows the Damage just returned
+	deleted bool    // and not yet reported
 }
 
 // link is what is known of the entry before the next.
@@ -90,7 +91,7 @@ const (
 // A Mark with only its Segment set is that segment's start; the zero Mark is
 // the journal's. Line numbers in from's own segment count from there.
 func (v *View) Read(from Mark) *Reader {
-	r := &Reader{view: v}
+	r := &Reader{view: v, deleted: v.deleted}
 	r.skipTo(from.Segment)
 	if from.Offset > 0 && len(r.pending) > 0 && r.pending[0].first == from.Segment {
 		r.at, r.link = from, linkKnown
@@ -105,6 +106,10 @@ func (r *Reader) skipTo(first uint64) {
 // Next returns the next record, or io.EOF. After a *[Damage] it can be called
 // again, and goes on with what can still be read; other errors are final.
 func (r *Reader) Next() (*Record, error) {
+	if r.deleted {
+		r.deleted = false
+		return nil, ErrDeleted
+	}
 	if record := r.held; record != nil {
 		r.held = nil
 		return record, nil

@@ -33,6 +33,9 @@ func (tx *Tx) findTail() error {
 			tx.Note = nil
 		}
 	}
+	if tx.stateFile == nil && tx.tail.Seq == 0 && len(tx.Lost) == 0 {
+		tx.Lost = []Head{{}}
+	}
 	return nil
 }
 

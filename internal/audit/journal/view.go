@@ -16,14 +16,22 @@ type View struct {
 	fsys     fs.FS
 	segments []segment
 	ending   ending // of the last segment, if that is plain
+	deleted  bool
 }
 
 // Open looks at the journal in an audit folder, which need not exist or be
 // writable. Only a [Dir] may be written meanwhile.
 func Open(fsys fs.FS) (*View, error) {
 	defer pauseWriters(fsys)()
-	return newView(fsys)
+	v, err := newView(fsys)
+	if err == nil {
+		v.deleted = len(v.segments) < 2 && Deleted(fsys)
+	}
+	return v, err
 }
+
+// ErrDeleted is what every reader of a [Deleted] journal meets.
+var ErrDeleted = &Damage{Place{File: filesName}, "it was deleted: the folder shows that entries were written here, and none is left"}
 
 // View looks at the journal from within a transaction.
 func (tx *Tx) View() (*View, error) { return newView(tx.w.dir) }
@@ -76,6 +84,9 @@ func (v *View) Segments() []uint64 {
 
 // Head checks the last segment that has entries, and names the last of them.
 func (v *View) Head() (head Head, err error) {
+	if v.deleted {
+		return Head{}, ErrDeleted
+	}
 	for i := len(v.segments) - 1; i >= 0 && head.Seq == 0; i-- {
 		r := v.Read(Mark{Segment: v.segments[i].first})
 		var record *Record

@@ -55,6 +55,7 @@ func NewWriter(dir string, options Options) *Writer {
 type Tx struct {
 	// Torn and Lost are what the next entries must record: interrupted writes
 	// that were set aside, and heads that the journal no longer holds.
+	// The zero Head stands for a deleted journal whose last entry is unknown.
 	// Every transaction reports them until one appends.
 	Torn []Torn
 	Lost []Head
@@ -64,7 +65,7 @@ type Tx struct {
 	Current bool
 
 	w         *Writer
-	stateFile *os.File
+	stateFile *os.File // nil while there is none
 	saved     state
 	active    *os.File // nil until the tail's segment is opened
 	sealed    bool     // whether the tail's segment is
@@ -76,21 +77,23 @@ type Tx struct {
 // Update takes the lock, recovers from whatever befell the last writer,
 // and calls change.
 func (w *Writer) Update(ctx context.Context, change func(*Tx) error) error {
-	makeFolder := func() error { return w.disk.makeFolder(string(w.dir)) }
-	if err := w.lock.acquire(ctx, w.patience, makeFolder); err != nil {
+	if err := w.lock.acquire(ctx, w.patience, w.start); err != nil {
 		return err
 	}
 	defer w.lock.release()
 	if w.syncFailed != nil {
 		return w.syncFailed
 	}
-	stateFile, err := w.disk.open(w.dir.Path(stateName), os.O_RDWR|os.O_CREATE)
-	if err != nil {
+	stateFile, err := w.disk.open(w.dir.Path(stateName), os.O_RDWR)
+	tx := &Tx{w: w, stateFile: stateFile}
+	defer tx.close()
+	// A missing state is made only when it is saved. Until the loss of a journal
+	// is recorded, its absence is the evidence: see Deleted.
+	if err == nil {
+		tx.saved = readState(stateFile)
+	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	defer closeQuietly(stateFile)
-	tx := &Tx{w: w, stateFile: stateFile, saved: readState(stateFile)}
-	defer tx.closeActive()
 	if err = tx.findTail(); err == nil {
 		err = change(tx)
 	}
@@ -98,6 +101,28 @@ func (w *Writer) Update(ctx context.Context, change func(*Tx) error) error {
 		w.syncFailed = err
 	}
 	return err
+}
+
+// start makes the folder, the state and then the lock file: see [Deleted].
+func (w *Writer) start() error {
+	if err := w.disk.makeFolder(string(w.dir)); err != nil {
+		return err
+	}
+	for _, name := range []string{stateName, lockName} {
+		file, err := w.disk.open(w.dir.Path(name), os.O_RDWR|os.O_CREATE)
+		if err != nil {
+			return err
+		}
+		closeQuietly(file)
+	}
+	return nil
+}
+
+func (tx *Tx) close() {
+	tx.closeActive()
+	if tx.stateFile != nil {
+		closeQuietly(tx.stateFile)
+	}
 }
 
 // Head names the last entry.
@@ -234,7 +259,12 @@ func (tx *Tx) Invalidate() error {
 	return tx.writeState(stale)
 }
 
-func (tx *Tx) writeState(s state) error {
+func (tx *Tx) writeState(s state) (err error) {
+	if tx.stateFile == nil {
+		if tx.stateFile, err = tx.w.disk.open(tx.w.dir.Path(stateName), os.O_RDWR|os.O_CREATE); err != nil {
+			return err
+		}
+	}
 	return tx.w.disk.do("write", tx.stateFile.Name(), func() error {
 		_, err := tx.stateFile.WriteAt(s.encode(), 0)
 		return err
@@ -267,32 +297,5 @@ func (tx *Tx) Remove(segment uint64) error {
 		}
 	}
 	// Were a later removal to outlive this one, it would leave a gap.
-	return disk.syncDir(dir.files())
-}
-
-// Flag is a durable bit that lives and dies with the journal's files, for
-// work that spans several appends and must be resumed after a crash.
-type Flag string
-
-// In reports whether the flag is set in dir.
-func (f Flag) In(dir string) (bool, error) {
-	_, err := os.Lstat(filepath.Join(Dir(dir).files(), string(f)))
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// Set sets or clears flag.
-func (tx *Tx) Set(flag Flag, on bool) (err error) {
-	dir, disk := tx.w.dir, tx.w.disk
-	if path := filepath.Join(dir.files(), string(flag)); on {
-		err = disk.NewBlank(dir.Path(tempName)).Publish(path, nil)
-	} else {
-		err = disk.Remove(path)
-	}
-	if err != nil {
-		return err
-	}
 	return disk.syncDir(dir.files())
 }

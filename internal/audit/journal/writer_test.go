@@ -34,7 +34,7 @@ func TestOrderOfWrites(t *testing.T) {
 	usual := []string{"open journal.state", "open " + one, "write " + one, "sync " + one, "write journal.state"}
 	for n, want := range [][]string{
 		{
-			"mkdir audit", "open journal.state", "mkdir journal", "open " + one,
+			"mkdir audit", "open journal.state", "open journal.lock", "open journal.state", "mkdir journal", "open " + one,
 			"syncdir journal", "syncdir audit", "syncdir " + filepath.Base(parent), "write " + one, "sync " + one, "write journal.state",
 		},
 		usual,

@@ -141,7 +141,7 @@ func imported(t *testing.T, receipts ...*receipt.Receipt) []*trail.Entry {
 	if err := trail.TakeOver(t.Context(), dir, nil); err != nil {
 		t.Fatal(err)
 	}
-	all := entries(t, dir)
+	all := slices.DeleteFunc(entries(t, dir), func(e *trail.Entry) bool { return e.Type == trail.TypeLost })
 	if len(all) != len(receipts) {
 		t.Fatalf("%d of %d receipts were imported", len(all), len(receipts))
 	}

@@ -64,7 +64,7 @@ func RowOf(e *trail.Entry) Row {
 		row.Query = e.Receipts[0].Query
 	}
 	if e.Type == trail.TypeImport {
-		row.Imported, row.ClaimedTime = true, e.Receipts[0].CreatedAt
+		row.Imported, row.ClaimedTime = true, e.ClaimedTime()
 	}
 	return row
 }

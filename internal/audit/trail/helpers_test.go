@@ -137,7 +137,7 @@ func (d *desk) verify(checkpoints ...journal.Head) *Report {
 
 func (d *desk) wantClean() {
 	d.t.Helper()
-	if report := d.verify(); !report.Valid || report.Warnings.Count > 0 {
+	if report := d.verify(); !report.Valid || report.Warnings.Count != min(report.Imported, 1) {
 		d.t.Fatalf("verify found %+v and warned %+v", report.Problems, report.Warnings)
 	}
 }

@@ -26,7 +26,8 @@ const (
 // server's first call would, or finishes doing so. It leaves any other folder alone.
 func TakeOver(ctx context.Context, auditDir string, warn func(string)) error {
 	started := journal.Started(auditDir)
-	if unfinished, _ := importing.In(auditDir); started && !unfinished {
+	unfinished, _ := importing.In(auditDir)
+	if started && !unfinished {
 		return nil // reading the journal reports whatever hid the flag
 	}
 	r := NewRecorder(auditDir, warn)
@@ -54,6 +55,9 @@ func (t *turn) importReceipts() error {
 	files, err := t.unimported()
 	if err != nil {
 		return err
+	}
+	if t.tx.Head().Seq == 0 && len(t.tx.Lost) == 0 && t.loose.hadJournal() {
+		t.tx.Lost = []journal.Head{{}}
 	}
 	if err := t.tx.Set(importing, true); err != nil {
 		return err

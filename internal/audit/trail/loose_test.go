@@ -10,6 +10,8 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/policy"
+	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
 func TestOldestLooseFilesGoDownToNinetyPercent(t *testing.T) {
@@ -84,11 +86,13 @@ func TestReceiptsBeyondTheCaps(t *testing.T) {
 	}
 }
 
-// plant writes receipts as another server would, each older than the next.
+// plant writes receipts as Knolo's server would, each older than the next.
 func (d *desk) plant(n int) (ids []string) {
 	check(d.t, os.MkdirAll(d.dir, 0o700))
 	for i := range n {
 		r := search("planted", 1).Receipts[0]
+		r.QueryResult = must(receipt.NewQueryResult(r.StateRoot, []byte(`{"version":1,"kind":"chunk","limit":8}`), r.QueryResult.Hits))
+		r.Authorization = receipt.Authorize(r.QueryResult, allowAll, "crew", policy.Query)
 		r.CreatedAt = time.Unix(int64(i), 0).UTC().Format(timeLayout)
 		check(d.t, r.Seal())
 		check(d.t, looseWriter{dir: d.dir}.write(looseWriter{dir: d.dir}.blank(), storedReceipt{r.ReceiptID, r.JSON()}))
@@ -114,7 +118,7 @@ func TestNewJournalImportsReceipts(t *testing.T) {
 		}
 	}
 	report := d.verify()
-	if report.Imported != 3 || report.Problems.Count != 1 || !mentions(report.Problems, ids[3]) || report.Warnings.Count != 1 || !mentions(report.Warnings, late) {
+	if report.Imported != 3 || report.Problems.Count != 1 || !mentions(report.Problems, ids[3]) || report.Warnings.Count != 2 || !mentions(report.Warnings, "3 of the entries were imported") || !mentions(report.Warnings, late) {
 		t.Errorf("got %+v", report)
 	}
 }

@@ -71,9 +71,16 @@ func (t *turn) append(entries ...*Entry) error {
 		t.warnf("the journal ended in an interrupted write; its %d bytes are set aside in journal/%s", file.Bytes, file.Name)
 	}
 	for _, head := range lost {
-		t.warnf("the journal in %s is gone or shorter than it was: entry %s is no longer in it; this has been recorded", t.loose.dir, head)
+		t.warnf("the journal in %s is gone or shorter than it was: %s; this has been recorded", t.loose.dir, describeLoss(head))
 	}
 	return nil
+}
+
+func describeLoss(head journal.Head) string {
+	if head.Seq == 0 {
+		return "all its entries had been deleted"
+	}
+	return fmt.Sprintf("entry %s was no longer in it", head)
 }
 
 // attachPolicies gives an entry those of its policies that its segment lacks,

@@ -99,11 +99,16 @@ func VerifyEach(ctx context.Context, fsys fs.FS, checkpoints []journal.Head, vis
 			return nil, err
 		}
 	}
-	v.checkEnds(view, written)
-	loose.finish()
-	if v.Entries == 0 {
+	switch {
+	case v.Entries > 0 || v.Problems.Count > 0:
+	case Deleted(fsys):
+		v.Problems.add(journal.ErrDeleted.Place, "%s", journal.ErrDeleted.Reason)
+	default:
 		v.Warnings.add(journal.Place{}, "there are no entries: nothing was recorded here, or the journal was deleted")
 	}
+	v.checkEnds(view, written)
+	loose.finish()
+	v.noteImports()
 	v.Valid = v.Problems.Count == 0
 	return &v.Report, nil
 }
@@ -136,13 +141,24 @@ func (v *verifier) entry(e *Entry) {
 	case TypeTorn:
 		v.Warnings.add(line.Place, "at %s an interrupted write of %d bytes was set aside in journal/%s", e.Time, e.Torn.Bytes, e.Torn.File)
 	case TypeLost:
-		v.Warnings.add(line.Place, "at %s the journal was found gone or cut short: entry %s was no longer in it", e.Time, e.LostHead)
+		v.Warnings.add(line.Place, "at %s the journal was found gone or cut short: %s", e.Time, describeLoss(*e.LostHead))
 	case TypePrune:
 		v.vouched = v.vouched || e.vouchesFor(v.start)
 		for _, segment := range e.Prune.Segments {
 			v.pruned = max(v.pruned, segment.Last.Seq)
 		}
 	}
+}
+
+// noteImports comes first among the warnings, so that no others can crowd it out.
+func (v *verifier) noteImports() {
+	if v.Imported == 0 {
+		return
+	}
+	note := Finding{Message: fmt.Sprintf("%d of the entries were imported from receipt files, and not recorded as they were served: "+
+		"nothing shows when those were written, or that none is missing", v.Imported)}
+	v.Warnings.Count++
+	v.Warnings.First = slices.Insert(v.Warnings.First[:min(len(v.Warnings.First), maxFindings-1)], 0, note)
 }
 
 // pass tests the checkpoints for an entry.
