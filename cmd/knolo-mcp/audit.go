@@ -36,11 +36,12 @@ while a pin is broken, and they can run while servers write.`,
   knolo-mcp audit verify && knolo-mcp audit replay`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return cli.Usagef("audit needs a command: list, show, verify, checkpoint, replay or prune")
+			return cli.Usagef("audit needs a command: list, show, verify, checkpoint, replay, prune, keygen, sign, export or check")
 		},
 	}
 	cmd.PersistentFlags().StringArrayVar(&au.dirs, "audit-dir", nil, "use `DIR` instead of the config's auditDir; no config is then needed (repeatable for list, report, verify and replay)")
-	cmd.AddCommand(au.listCommand(), au.showCommand(), au.verifyCommand(), au.checkpointCommand(), au.replayCommand(), au.pruneCommand())
+	cmd.AddCommand(au.listCommand(), au.showCommand(), au.verifyCommand(), au.checkpointCommand(), au.replayCommand(), au.pruneCommand(),
+		au.keygenCommand(), au.signCommand(), au.exportCommand(), au.checkCommand())
 	return cmd
 }
 

@@ -206,11 +206,11 @@ func TestAuditReplayFailsAForgedReceiptThatVerifies(t *testing.T) {
 	s.AuditDir = t.TempDir()
 	s.Save()
 	testenv.WriteFile(t, filepath.Join(s.AuditDir, name), r.JSON())
+	s.says(1, "mismatch: it has 1 hits, but the image gives 2", "audit", "replay")
 	s.says(0, "(1 imported)", "audit", "verify")
 	s.says(0, "imported", "audit", "list")
-	s.says(1, "mismatch: it has 1 hits, but the image gives 2", "audit", "replay")
 	s.says(1, "proves nothing", "audit", "show", r.ReceiptID)
-	if !s.list()[0].Imported {
+	if lines := s.list(); !lines[len(lines)-1].Imported {
 		t.Error("the entry is not marked as imported")
 	}
 }
@@ -238,7 +238,12 @@ func TestAuditWrongUsage(t *testing.T) {
 	} {
 		s.says(2, message, append([]string{"audit"}, strings.Fields(command)...)...)
 	}
-	s.says(0, "does not exist", "audit", "list")
+	for _, command := range []string{"list", "verify", "replay", "checkpoint", "prune --before 1d"} {
+		s.says(1, "does not exist", append([]string{"audit"}, strings.Fields(command)...)...)
+	}
+	if err := os.Mkdir(s.AuditDir, 0o700); err != nil {
+		t.Fatal(err)
+	}
 	s.says(0, "nothing to replay", "audit", "replay")
 }
 

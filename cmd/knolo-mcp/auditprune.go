@@ -45,7 +45,11 @@ checkpoint that ends among pruned entries can no longer be checked. DATE is
 }
 
 func (au *auditor) prune(cmd *cobra.Command, cutoff trail.Cutoff, dryRun bool) error {
-	config, err := au.open(cmd)
+	open := au.open
+	if dryRun {
+		open = au.openUntouched
+	}
+	config, err := open(cmd)
 	if err != nil {
 		return err
 	}

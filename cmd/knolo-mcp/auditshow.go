@@ -40,9 +40,9 @@ replayed, and a mismatch exits 1.`,
 }
 
 func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
-	id := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(args[0])), ".json")
-	if !auditID.MatchString(id) {
-		return cli.Usagef("%q is no id: give qr_, rr_ or er_ and 24 hex digits, or an entry's number", args[0])
+	id, err := parseAuditID(args[0])
+	if err != nil {
+		return err
 	}
 	dir, shelf, err := au.openWithImages(cmd)
 	if err != nil {
@@ -92,7 +92,7 @@ func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
 	field("entry", "%d, in %s", e.Line.Mark.Seq, e.Line.Place.File)
 	switch e.Type {
 	case trail.TypeImport:
-		field("imported", "%s; the receipt dates itself %s, which proves nothing", e.Time, e.Receipts[0].CreatedAt)
+		field("imported", "%s; the receipt dates itself %s, which proves nothing", e.Time, e.ClaimedTime())
 	case trail.TypeCall:
 		field("time", "%s, via %s, in run %s", e.Time, e.Via, e.Run)
 	default:
@@ -108,7 +108,7 @@ func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
 		}
 	}
 	field("tool", "%s", e.Tool)
-	if e.Type == trail.TypeImport {
+	if e.Type == trail.TypeImport && len(e.Receipts) > 0 {
 		field("query", "%s", e.Receipts[0].Query)
 	} else {
 		field("arguments", "%s", report.Arguments(e))

@@ -3,60 +3,120 @@ package main
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
+// verifyFlags are what a trail must hold besides being sound.
+type verifyFlags struct {
+	heads  []journal.Head
+	signed *proof.Checkpoint
+	key    *proof.Verifier
+}
+
 func (au *auditor) verifyCommand() *cobra.Command {
 	var tokens []string
+	var signed, key string
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Check the chain, every receipt's digests and the loose files",
 		Long: `Check that no entry was changed, removed, repeated or moved, that every receipt's
-digests hold, and that the loose qr_*.json files say what the journal says. Exit 1,
+digests hold, and that the loose receipt files say what the journal says. Exit 1,
 naming the first bad entry, if not.
 
 Whoever can write the folder can also cut off the journal's end, or rewrite it
-whole. Only a checkpoint that was kept elsewhere shows that.`,
+whole. Only a checkpoint that was signed, or kept elsewhere, shows that.`,
 		Example: `  knolo-mcp audit verify
+  knolo-mcp audit verify --signed checkpoint --key verifier.pub
   knolo-mcp audit verify --checkpoint "$(cat last-checkpoint)"`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			checkpoints := make([]journal.Head, len(tokens))
-			for i, token := range tokens {
-				var err error
-				if checkpoints[i], err = journal.ParseHead(strings.ToLower(strings.Trim(token, "\ufeff \t\r\n"))); err != nil {
-					return cli.Usagef("%.100q is no checkpoint: %w, as audit checkpoint prints them", token, err)
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			var flags verifyFlags
+			for _, token := range tokens {
+				head, err := journal.ParseHead(strings.ToLower(strings.Trim(token, "\ufeff \t\r\n")))
+				if err != nil {
+					return cli.Usagef("%.100q is no checkpoint: %w, as audit checkpoint prints them; a file from audit sign goes with --signed", token, err)
+				}
+				flags.heads = append(flags.heads, head)
+			}
+			if cmd.Flags().Changed("signed") || cmd.Flags().Changed("key") {
+				if err := needFlags(cmd, "signed", "key"); err != nil {
+					return err
+				}
+				if flags.key, err = proof.ReadVerifier(key); err != nil {
+					return err
+				}
+				if flags.signed, err = proof.ReadCheckpoint(signed); err != nil {
+					return err
 				}
 			}
-			return au.verify(cmd, checkpoints)
+			return au.verifyAll(cmd, flags)
 		},
 	}
 	cmd.Flags().StringArrayVar(&tokens, "checkpoint", nil, "also require the journal to hold this `TOKEN` from audit checkpoint (repeatable)")
+	cmd.Flags().StringVar(&signed, "signed", "", "also require the trail to extend the `CHECKPOINT` file from audit sign")
+	cmd.Flags().StringVar(&key, "key", "", verifierHelp)
 	return cmd
 }
 
-func (au *auditor) verify(cmd *cobra.Command, checkpoints []journal.Head) error {
-	config, err := au.open(cmd)
-	if err != nil {
+func (au *auditor) verifyAll(cmd *cobra.Command, flags verifyFlags) (result error) {
+	_, dirs, err := au.findTrails(cmd)
+	switch {
+	case err != nil:
 		return err
+	case len(dirs) == 1:
+		return au.verify(cmd, dirs[0], "", flags)
+	case len(flags.heads) > 0 || flags.signed != nil:
+		return cli.Usagef("a checkpoint is of one trail, and --audit-dir names %d; verify each with its own", len(dirs))
 	}
+	for _, dir := range dirs {
+		name := filepath.Clean(dir)
+		if err := au.verify(cmd, dir, name, flags); err != nil {
+			cli.Report(cmd, fmt.Errorf("%s: %w", name, err))
+			result = cli.ErrReported
+		}
+	}
+	return result
+}
+
+// verify checks one trail. It has a name only if it is one of several.
+func (au *auditor) verify(cmd *cobra.Command, dir, name string, flags verifyFlags) (err error) {
+	fsys, out := journal.Dir(dir), cmd.OutOrStdout()
+	if !trail.Deleted(fsys) {
+		if err := au.prepare(cmd, dir); err != nil {
+			return err
+		}
+	}
+	var report *trail.Report
 	progress := cli.NewProgress(cmd.ErrOrStderr())
-	report, err := trail.Verify(cmd.Context(), journal.Dir(config.AuditDir), checkpoints, func(n int) { progress.Update("%d entries checked", n) })
+	if flags.signed != nil {
+		report, err = proof.Verify(cmd.Context(), fsys, flags.heads, flags.signed, flags.key, showChecked(progress))
+	} else {
+		report, err = trail.VerifyEach(cmd.Context(), fsys, flags.heads, showChecked(progress))
+	}
 	progress.Done()
 	if err != nil {
 		return err
 	}
 	if au.json {
-		err = cli.PrintJSON(cmd.OutOrStdout(), report)
+		err = cli.PrintJSON(out, struct {
+			Trail string `json:"trail,omitempty"`
+			*trail.Report
+			Signed *proof.Checkpoint `json:"signed,omitempty"`
+		}{name, report, flags.signed})
 	} else {
-		printAuditReport(cmd.OutOrStdout(), report, len(checkpoints))
+		if name != "" {
+			fmt.Fprintf(out, "trail: %s\n", cli.EscapeLine(name))
+		}
+		printAuditReport(out, report, flags)
 	}
 	if err == nil && !report.Valid {
 		return fmt.Errorf("the audit trail does not verify: %s", cli.EscapeLine(report.Problems.First[0].Message))
@@ -64,17 +124,27 @@ func (au *auditor) verify(cmd *cobra.Command, checkpoints []journal.Head) error 
 	return err
 }
 
-func printAuditReport(out io.Writer, report *trail.Report, checkpoints int) {
-	list := func(label string, findings trail.Findings) {
-		for _, finding := range findings.First {
-			fmt.Fprintf(out, "%s: %s\n", label, cli.EscapeLine(finding.Message))
-		}
-		if more := findings.Count - len(findings.First); more > 0 {
-			fmt.Fprintf(out, "%s: and %d more\n", label, more)
-		}
+func showChecked(progress *cli.Progress) func(*trail.Entry) error {
+	checked := 0
+	return func(*trail.Entry) error {
+		checked++
+		progress.Update("%d entries checked", checked)
+		return nil
 	}
-	list("problem", report.Problems)
-	list("warning", report.Warnings)
+}
+
+func printFindings(out io.Writer, label string, findings trail.Findings) {
+	for _, finding := range findings.First {
+		fmt.Fprintf(out, "%s: %s\n", label, cli.EscapeLine(finding.Message))
+	}
+	if more := findings.Count - len(findings.First); more > 0 {
+		fmt.Fprintf(out, "%s: and %d more\n", label, more)
+	}
+}
+
+func printAuditReport(out io.Writer, report *trail.Report, flags verifyFlags) {
+	printFindings(out, "problem", report.Problems)
+	printFindings(out, "warning", report.Warnings)
 	if !report.Valid {
 		return
 	}
@@ -86,10 +156,13 @@ func printAuditReport(out io.Writer, report *trail.Report, checkpoints int) {
 		fmt.Fprintf(out, " (%d imported)", report.Imported)
 	}
 	fmt.Fprintf(out, ", %s, %s", text.Count(report.Receipts, "receipt"), text.Count(report.LooseFiles, "loose file"))
-	if checkpoints > 0 {
-		fmt.Fprintf(out, ", %s", text.Count(checkpoints, "checkpoint"))
+	if len(flags.heads) > 0 {
+		fmt.Fprintf(out, ", %s", text.Count(len(flags.heads), "checkpoint"))
 	}
 	fmt.Fprintf(out, "\nhead: %s\n", report.Head)
+	if signed := flags.signed; signed != nil {
+		fmt.Fprintf(out, "signed: the trail extends the %s that %s signed\n", text.Count(int(signed.Size), "entry"), cli.EscapeLine(signed.Origin))
+	}
 }
 
 func (au *auditor) checkpointCommand() *cobra.Command {

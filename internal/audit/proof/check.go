@@ -3,6 +3,7 @@ package proof
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,8 +33,8 @@ type Bundle struct {
 }
 
 type object struct {
-	text string
-	meta cbor.Value
+	text                   string
+	path, heading, locator string
 }
 
 // A Call is a proven entry, with what it disclosed.
@@ -102,7 +103,8 @@ func (b *Bundle) call(seq uint64) (*Call, error) {
 		if err != nil {
 			return nil, fmt.Errorf("entry %d: %w", seq, err)
 		}
-		call.Passages[i].Text = new(o.text[d.Start:d.End])
+		d.Path = cmp.Or(d.Path, o.path) // which an imported receipt does not record
+		call.Passages[i] = replay.Passage{Disclosure: d, Text: new(o.text[d.Start:d.End]), Heading: o.heading, Locator: o.locator}
 	}
 	return call, nil
 }
@@ -133,6 +135,7 @@ func (b *Bundle) entry(seq uint64) (*trail.Entry, error) {
 	if e.Line.Mark.Seq != seq {
 		return nil, fmt.Errorf("%s holds entry %d", lineName(seq), e.Line.Mark.Seq)
 	}
+	e.Line.Place.File = lineName(seq)
 	return e, nil
 }
 
@@ -181,8 +184,12 @@ func (b *Bundle) object(state, id image.Digest) (*object, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s is not an object", name)
 	}
-	b.objects[name] = &object{string(text), bytes.Clone(content.Get("meta"))}
-	return b.objects[name], nil
+	o, meta := &object{text: string(text)}, content.Get("meta")
+	o.path, _ = meta.Get("path").Text()
+	o.heading, _ = meta.Get("heading").Text()
+	o.locator, _ = meta.Get("locator").Text()
+	b.objects[name] = o
+	return o, nil
 }
 
 // checkImage proves that the image with a state root has all the ids that the

@@ -26,11 +26,10 @@ type Request struct {
 	Signed *Checkpoint
 	// IDs are receipt ids, read ids and entries' numbers. If there are any, only
 	// their entries are offered to Choose, and the trail must hold them all.
-	IDs    []string
-	Choose func(*trail.Entry) (bool, error)
-	Image  func(trail.Pin) (*image.Image, error)
-	// Progress is called with each entry, before the two above.
-	Progress func(*trail.Entry)
+	IDs      []string
+	Choose   func(*trail.Entry) (bool, error)
+	Image    func(trail.Pin) (*image.Image, error)
+	Progress func(seq uint64)
 }
 
 // Revealed counts what a bundle tells its reader.
@@ -60,7 +59,7 @@ func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*R
 		}
 		chosen, err := x.chooses(e)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("entry %d cannot be judged: %w", e.Line.Mark.Seq, err)
 		}
 		index, err := builder.add(ctx, e, chosen)
 		if err != nil {
@@ -108,7 +107,7 @@ type exporter struct {
 type documentKey struct{ imageID, path string }
 
 func (x *exporter) chooses(e *trail.Entry) (bool, error) {
-	x.Progress(e)
+	x.Progress(e.Line.Mark.Seq)
 	named := len(x.found) == 0
 	if !named {
 		for _, id := range append(e.IDs(), strconv.FormatUint(e.Line.Mark.Seq, 10)) {

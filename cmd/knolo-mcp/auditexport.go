@@ -1,0 +1,105 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/report"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+)
+
+func (au *auditor) exportCommand() *cobra.Command {
+	var signed, out string
+	cmd := &cobra.Command{
+		Use:   "export --signed CHECKPOINT --out BUNDLE [ID...]",
+		Short: "Bundle chosen entries, and the text that they were shown, for an outsider",
+		Long: `Write a zip that proves the chosen entries to anyone who has the verifier key. It
+holds their queries, and the whole of each chunk or document that they were shown a
+part of, but no other entry and no other text.
+
+Choose by ids or entries' numbers, by the filters of audit list, or by both. With
+neither, every entry is bundled. All must be within the checkpoint.`,
+		Example: `  knolo-mcp audit export --signed checkpoint --out call.zip 42
+  knolo-mcp audit export --signed checkpoint --out leave.zip --path people/leave.md --since 30d`,
+	}
+	selection := au.addSelection(cmd)
+	cmd.Flags().StringVar(&signed, "signed", "", "the `CHECKPOINT` file from audit sign")
+	cmd.Flags().StringVar(&out, "out", "", "write the bundle to the file `BUNDLE`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if err := needFlags(cmd, "signed", "out"); err != nil {
+			return err
+		}
+		if err := keepInputs(out, signed); err != nil {
+			return err
+		}
+		var request proof.Request
+		for _, arg := range args {
+			id, err := parseAuditID(arg)
+			if err != nil {
+				return err
+			}
+			request.IDs = append(request.IDs, id)
+		}
+		if request.Signed, err = proof.ReadCheckpoint(signed); err != nil {
+			return err
+		}
+		return au.export(cmd, request, selection, out)
+	}
+	return cmd
+}
+
+func parseAuditID(arg string) (string, error) {
+	id := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(arg)), ".json")
+	if !auditID.MatchString(id) {
+		return "", cli.Usagef("%q is no id: give qr_, rr_ or er_ and 24 hex digits, or an entry's number", arg)
+	}
+	if seq, err := strconv.ParseUint(id, 10, 64); err == nil {
+		id = strconv.FormatUint(seq, 10)
+	}
+	return id, nil
+}
+
+func (au *auditor) export(cmd *cobra.Command, request proof.Request, selection *report.Selection, out string) error {
+	config, err := au.openUntouched(cmd)
+	if err != nil {
+		return err
+	}
+	shelf, err := replay.NewShelf(config, au.imageDirs)
+	if err != nil {
+		return err
+	}
+	picker, progress := selection.Picker(shelf), cli.NewProgress(cmd.ErrOrStderr())
+	request.Image, request.Progress = shelf.Image, func(seq uint64) { progress.Update("entry %d", seq) }
+	request.Choose = func(e *trail.Entry) (bool, error) {
+		picked, err := picker.Pick(cmd.Context(), e)
+		return picked != nil, err
+	}
+	var revealed *proof.Revealed
+	err = cli.WriteFile(out, func(w io.Writer) (err error) {
+		revealed, err = proof.Export(cmd.Context(), w, journal.Dir(config.AuditDir), request)
+		return err
+	})
+	progress.Done()
+	if err != nil {
+		return fmt.Errorf("nothing is exported: %s", cli.EscapeLine(err.Error()))
+	}
+	if au.json {
+		return cli.PrintJSON(cmd.OutOrStdout(), revealed)
+	}
+	named := ""
+	if revealed.NamedDocuments > 0 {
+		named = fmt.Sprintf(", and names %d more", revealed.NamedDocuments)
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "exported %s to %s\nit reveals %s, and text from %s (%s)%s\n", text.Count(revealed.Entries, "entry"), cli.EscapeLine(out),
+		text.Count(revealed.Queries, "query"), text.Count(revealed.Documents, "document"), text.Count(revealed.Objects, "whole object"), named)
+	return err
+}

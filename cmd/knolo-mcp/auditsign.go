@@ -1,0 +1,108 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/cli"
+)
+
+func (au *auditor) keygenCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "keygen NAME --out FILE",
+		Short: "Make a key that signs one trail",
+		Long: `Write a new signing key to FILE, and print its verifier key. Keep FILE where no
+agent and no server can read it. Give the verifier key to whoever will check your
+bundles. NAME is public, and names the trail.`,
+		Example: `  knolo-mcp audit keygen example.com/handbook --out signer.key > verifier.pub`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := needFlags(cmd, "out"); err != nil {
+				return err
+			}
+			verifier, err := proof.GenerateKey(args[0], out)
+			switch {
+			case errors.Is(err, proof.ErrKeyName):
+				return cli.Usagef("%w", err)
+			case err != nil:
+				return err
+			case au.json:
+				return cli.PrintJSON(cmd.OutOrStdout(), struct {
+					Verifier string `json:"verifier"`
+				}{verifier})
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), verifier)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "write the signing key to `FILE`, which must not exist")
+	return cmd
+}
+
+func (au *auditor) signCommand() *cobra.Command {
+	var key, out string
+	cmd := &cobra.Command{
+		Use:   "sign --key FILE --out CHECKPOINT",
+		Short: "Verify the trail, and sign a checkpoint of it",
+		Long: `Verify the trail, and write a signed checkpoint of all its entries. If CHECKPOINT
+exists, the trail must extend it; if it does not, exit 1 and leave the file. The
+trail is only read, so another user or machine can sign a copy.`,
+		Example: `  knolo-mcp audit sign --key signer.key --out checkpoint`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := needFlags(cmd, "key", "out"); err != nil {
+				return err
+			}
+			return au.sign(cmd, key, out)
+		},
+	}
+	cmd.Flags().StringVar(&key, "key", "", "the signing key's `FILE`, from audit keygen")
+	cmd.Flags().StringVar(&out, "out", "", "the `CHECKPOINT` file to extend, or to start")
+	return cmd
+}
+
+func (au *auditor) sign(cmd *cobra.Command, keyFile, out string) error {
+	signer, err := proof.ReadSigner(keyFile)
+	if err != nil {
+		return err
+	}
+	config, err := au.openUntouched(cmd)
+	if err != nil {
+		return err
+	}
+	previous, err := proof.ReadCheckpoint(out)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("nothing is signed: %w", err)
+	}
+	progress := cli.NewProgress(cmd.ErrOrStderr())
+	signed, report, err := proof.Sign(cmd.Context(), journal.Dir(config.AuditDir), signer, previous, showChecked(progress))
+	progress.Done()
+	if err != nil {
+		return fmt.Errorf("nothing is signed: %s", cli.EscapeLine(err.Error()))
+	}
+	printFindings(cmd.ErrOrStderr(), cmd.Root().Name()+": warning", report.Warnings)
+	if err := cli.WriteFile(out, func(w io.Writer) error { _, err := w.Write(signed.Note()); return err }); err != nil {
+		return err
+	}
+	if au.json {
+		return cli.PrintJSON(cmd.OutOrStdout(), struct {
+			*proof.Checkpoint
+			Head     journal.Head      `json:"head"`
+			Previous *proof.Checkpoint `json:"previous,omitempty"`
+		}{signed, report.Head, previous})
+	}
+	since := "it is a first checkpoint"
+	if previous != nil {
+		since = fmt.Sprintf("it extends the last checkpoint by %d", signed.Size-previous.Size)
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "signed %s as %s; %s\n", text.Count(int(signed.Size), "entry"), cli.EscapeLine(signed.Origin), since)
+	return err
+}
