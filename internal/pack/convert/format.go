@@ -22,6 +22,10 @@ type Format struct {
 
 // Formats is the one table from extensions to readers. Callers must not change it.
 var Formats = []Format{
+	{Name: "PDF", Extensions: []string{".pdf"}, Binary: true, read: readPDF},
+	{Name: "HTML", Extensions: []string{".html", ".htm", ".xhtml"}, read: readHTML},
+	{Name: "EPUB", Extensions: []string{".epub"}, Binary: true, read: readEPUB},
+	{Name: "Jupyter", Extensions: []string{".ipynb"}, read: readNotebook},
 	{Name: "Word 97-2003", Extensions: []string{".doc"}, Binary: true, saveAs: ".docx"},
 	{Name: "PowerPoint 97-2003", Extensions: []string{".ppt", ".pps"}, Binary: true, saveAs: ".pptx"},
 	{Name: "Excel 97-2003", Extensions: []string{".xls"}, Binary: true, saveAs: ".xlsx"},

@@ -19,6 +19,8 @@ var layers = []string{
 	"internal/pack",
 	"internal/pack/folder",
 	"internal/pack/*",
+	"internal/pack/convert/pdfium",
+	"internal/pack/convert/pdflayout",
 	"internal/audit/proof",
 	"internal/audit/report",
 	"internal/config/configedit internal/audit/replay",
@@ -38,11 +40,15 @@ var layers = []string{
 	"fixtures",
 }
 
+// layerOf prefers the row that names a package to one whose tree holds it.
 func layerOf(name string) int {
+	if named := slices.IndexFunc(layers, func(row string) bool { return slices.Contains(strings.Fields(row), name) }); named >= 0 {
+		return named
+	}
 	return slices.IndexFunc(layers, func(row string) bool {
 		return slices.ContainsFunc(strings.Fields(row), func(p string) bool {
 			folder, isTree := strings.CutSuffix(p, "*")
-			return p == name || isTree && strings.HasPrefix(name, folder)
+			return isTree && strings.HasPrefix(name, folder)
 		})
 	})
 }
@@ -92,5 +98,15 @@ func TestImportOrder(t *testing.T) {
 	}
 	if slices.Contains(goList(t, "-deps", "./mcpserver"), "github.com/spf13/cobra") {
 		t.Error("a program that embeds the server must not have to link the command line")
+	}
+}
+
+func TestServerLinksNoDocumentReader(t *testing.T) {
+	server, packer := goList(t, "-deps", "./cmd/knolo-mcp"), goList(t, "-deps", "./cmd/knolo-pack")
+	for _, reader := range []string{module + "internal/pack/convert", "github.com/klippa-app/go-pdfium", "github.com/tetratelabs/wazero", "golang.org/x/net/html"} {
+		isReader := func(name string) bool { return strings.HasPrefix(name, reader) }
+		if slices.ContainsFunc(server, isReader) || !slices.ContainsFunc(packer, isReader) {
+			t.Errorf("the packer must link %s, and the server must not", reader)
+		}
 	}
 }

@@ -1,0 +1,179 @@
+package convert
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A notebook is a Jupyter notebook in version 4 or 3 of its format.
+type notebook struct {
+	Format   int `json:"nbformat"`
+	Metadata struct {
+		Kernel   struct{ Language string } `json:"kernelspec"`
+		Language struct{ Name string }     `json:"language_info"`
+	}
+	Cells      []notebookCell
+	Worksheets []struct{ Cells []notebookCell } // version 3
+}
+
+type notebookCell struct {
+	Type     string `json:"cell_type"`
+	Source   notebookText
+	Metadata struct{ Tags []string }
+	Outputs  []notebookOutput
+
+	Input notebookText // version 3
+	Level int          // version 3
+}
+
+type notebookOutput struct {
+	Text  notebookText
+	Error string `json:"ename"`
+	Value string `json:"evalue"`
+	Data  struct {
+		Plain    notebookText `json:"text/plain"`
+		Markdown notebookText `json:"text/markdown"`
+		HTML     notebookText `json:"text/html"`
+	}
+}
+
+// notebookText is stored as a string, or as a list of its lines.
+type notebookText string
+
+func (t *notebookText) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	enforceOutput(len(data))
+	var lines []string
+	err := json.Unmarshal(data, &lines)
+	*t = notebookText(strings.Join(lines, ""))
+	return err
+}
+
+func readNotebook(src source, w *writer) error {
+	text, err := src.text()
+	if err != nil {
+		return err
+	}
+	enforce(bytes.Count(text, []byte("{")), maxNodes, "JSON objects")
+	var book notebook
+	if err := json.Unmarshal(text, &book); err != nil {
+		return damaged("it is not the JSON of a notebook: %v", err)
+	}
+	for _, sheet := range book.Worksheets {
+		book.Cells = append(book.Cells, sheet.Cells...)
+	}
+	if book.Cells == nil && book.Format == 0 {
+		return damaged("it is JSON, but has no cells")
+	}
+	for _, c := range book.Cells {
+		if err := c.write(w, cmp.Or(book.Metadata.Language.Name, book.Metadata.Kernel.Language)); err != nil {
+			return err
+		}
+	}
+	if w.size == 0 {
+		return &SkipError{NoText, "its cells have no text", "write in it, or leave it out"}
+	}
+	return nil
+}
+
+// removes reports the tags by which authors keep a part out of what they publish.
+func (c notebookCell) removes(part string) bool {
+	return slices.ContainsFunc(c.Metadata.Tags, func(tag string) bool {
+		tag = strings.ReplaceAll(tag, "_", "-")
+		return tag == "remove-cell" || tag == "remove-"+part
+	})
+}
+
+func (c notebookCell) write(w *writer, language string) error {
+	source := withoutBase64(string(c.Source + c.Input))
+	switch {
+	case c.removes("input"):
+	case c.Type == "markdown":
+		w.markdown(closeFence(source))
+	case c.Type == "heading":
+		w.heading(c.Level, source)
+	case c.Type == "code":
+		w.code(language, source)
+	default:
+		w.code("", source)
+	}
+	if c.removes("output") {
+		return nil
+	}
+	for _, output := range c.Outputs {
+		if err := output.write(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// objectName matches what Python prints for a picture or a widget.
+var objectName = regexp.MustCompile(`^\[?<[A-Za-z_][^\n]*( at 0x[0-9a-fA-F]+| object| Axes| size=[^\n]*)>\]?\s*$`)
+
+func (o notebookOutput) write(w *writer) error {
+	plain := string(o.Text + o.Data.Plain)
+	if objectName.MatchString(plain) {
+		plain = ""
+	}
+	switch {
+	case o.Error != "":
+		w.code("text", terminalText(o.Error+": "+o.Value))
+	case o.Data.Markdown != "":
+		w.markdown(closeFence(withoutBase64(string(o.Data.Markdown))))
+	case o.Data.HTML != "" && (plain == "" || strings.Contains(string(o.Data.HTML), "<table")):
+		page, err := parseMarkup([]byte(o.Data.HTML))
+		if err != nil {
+			return err
+		}
+		removeUnseen(page)
+		writeHTML(w, page)
+	default:
+		w.code("text", terminalText(plain))
+	}
+	return nil
+}
+
+var (
+	terminalCode = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+	base64Data   = regexp.MustCompile(`;base64,[A-Za-z0-9+/=]{64,}`)
+)
+
+func withoutBase64(text string) string { return base64Data.ReplaceAllString(text, ";base64,") }
+
+// terminalText drops colours, and the states of a progress bar that were written over.
+func terminalText(text string) string {
+	var shown strings.Builder
+	for line := range strings.Lines(terminalCode.ReplaceAllString(text, "")) {
+		line = strings.TrimRight(line, "\r\n")
+		shown.WriteString(line[strings.LastIndexByte(line, '\r')+1:] + "\n")
+	}
+	return withoutBase64(shown.String())
+}
+
+var fenceLine = regexp.MustCompile("(?m)^ {0,3}(`{3,}|~{3,})(.*)$")
+
+// closeFence ends a code block that a cell leaves open, which would otherwise
+// take in the cells after it.
+func closeFence(markdown string) string {
+	open := ""
+	for _, match := range fenceLine.FindAllStringSubmatch(markdown, -1) {
+		fence, rest := match[1], strings.TrimSpace(match[2])
+		switch {
+		case open == "" && (fence[0] == '~' || !strings.Contains(rest, "`")):
+			open = fence
+		case open != "" && strings.HasPrefix(fence, open) && rest == "":
+			open = ""
+		}
+	}
+	if open == "" {
+		return markdown
+	}
+	return strings.TrimRight(markdown, "\r\n") + "\n" + open
+}
