@@ -52,6 +52,8 @@ type Mount struct {
 	Tools       []string      `json:"tools,omitempty"`
 	// SearchByDefault is nil if the config does not say; see [Mount.NeedsNaming].
 	SearchByDefault *bool `json:"searchByDefault,omitempty"`
+	// KAR is nil if the mount has no graph.
+	KAR *KAR `json:"kar,omitempty"`
 }
 
 //go:embed config.schema.json
@@ -183,6 +185,11 @@ func parseConfig(data []byte, dir string) (*Config, error) {
 		}
 		if m.PolicyPath, err = configpath.Expand(m.PolicyPath, dir); err != nil {
 			return nil, fmt.Errorf("mount %q: policyPath: %w", m.ID, err)
+		}
+		if m.KAR != nil {
+			if m.KAR.GraphPath, err = configpath.Expand(m.KAR.GraphPath, dir); err != nil {
+				return nil, fmt.Errorf("mount %q: kar.graphPath: %w", m.ID, err)
+			}
 		}
 	}
 	return config, nil

@@ -37,11 +37,13 @@ func explainViolation(config any, err error) error {
 	}
 	found, _ := v.Value.(string)
 	switch {
-	case v.Keyword == "additionalProperties" && (v.Key == "kar" || v.Key == "kite"):
+	case v.Keyword == "additionalProperties" && v.Key == "kar" && v.Place == "":
+		v.Problem = `a "kar" block belongs in a mount`
+	case v.Keyword == "additionalProperties" && v.Key == "kite":
 		v.Problem = fmt.Sprintf("Knolo's %q block is not supported by this server", v.Key)
 	case v.Keyword == "pattern" && (v.Key == "id" || v.Key == "agentId"):
 		v.Problem = fmt.Sprintf("%.80q must be made of the letters a-z and A-Z, digits, _ . and -", found)
-	case v.Keyword == "pattern" && v.Key == "sha256":
+	case v.Keyword == "pattern" && (v.Key == "sha256" || v.Key == "graphSha256"):
 		v.Problem = explainDigest(found, "")
 	case v.Keyword == "pattern":
 		v.Problem = explainDigest(found, "sha256-")

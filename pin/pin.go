@@ -6,8 +6,11 @@
 // its image, so what a call uses is what is pinned at that moment. An image is
 // read once into private memory and hashed against its pin before it is parsed.
 //
-// The text of every error starts with one of Knolo's codes, IMAGE_INVALID or
-// IMAGE_UNAVAILABLE. The exported API keeps working in later releases.
+// A mount's graph, if it has one, is one more pin, and is watched in the same way.
+//
+// The text of every error starts with one of Knolo's codes: IMAGE_INVALID,
+// IMAGE_UNAVAILABLE or, for a mount with a graph that the config's agent may not
+// search, ACCESS_DENIED. The exported API keeps working in later releases.
 package pin
 
 import (
@@ -16,6 +19,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
+	"github.com/knolomcp/knolo-mcp/internal/find/kar"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 
@@ -35,11 +39,13 @@ type Snapshot struct {
 	slots  map[string]*slot
 }
 
-// A Verified is a mount whose image and policy matched all of its pins.
+// A Verified is a mount whose image, policy and graph matched all of its pins.
 type Verified struct {
 	Mount
 	Image  *image.Image
 	Policy *policy.Policy
+	// Graph is nil unless the mount has a KAR. It is opaque outside this module.
+	Graph *kar.Graph
 }
 
 // Open returns the Set for a config file, once that file has passed its checks.
@@ -99,8 +105,8 @@ func (s *Set) sharedIsUnchanged() bool {
 // identity, size or times have changed.
 func (s *Snapshot) Load(id string) (*Verified, error) { return s.load(id, false) }
 
-// Verify is Load, except that the image file is always hashed again. What it
-// finds holds for later calls.
+// Verify is Load, except that the image and the graph are always hashed again.
+// What it finds holds for later calls.
 func (s *Snapshot) Verify(id string) (*Verified, error) { return s.load(id, true) }
 
 func (s *Snapshot) load(id string, fromDisk bool) (*Verified, error) {
@@ -108,5 +114,5 @@ func (s *Snapshot) load(id string, fromDisk bool) (*Verified, error) {
 	if !found {
 		return nil, fault.New(fault.ImageUnavailable, "no image is mounted as %.80q; the status lists those that are", id)
 	}
-	return s.slots[id].load(m, s.Config.MaxImageBytes, fromDisk)
+	return s.slots[id].load(m, s.Config, fromDisk)
 }

@@ -28,17 +28,19 @@ type slot struct {
 
 	policyText []byte
 	policy     *policy.Policy
+
+	graph graphSlot
 }
 
 const moveThePin = "; if the change is meant, run knolo-mcp pin"
 
-func (s *slot) load(m Mount, limit int64, fromDisk bool) (*Verified, error) {
+func (s *slot) load(m Mount, config *Config, fromDisk bool) (*Verified, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if fromDisk || limit != s.limit || !s.stamp.Matches(m.Path) {
+	if limit := config.MaxImageBytes; fromDisk || limit != s.limit || !s.stamp.Matches(m.Path) {
 		s.limit = limit
 		if s.failure = s.checkImage(m); s.failure != nil {
-			s.image = nil
+			s.image, s.graph = nil, graphSlot{}
 		}
 	}
 	if s.failure != nil {
@@ -58,7 +60,12 @@ func (s *slot) load(m Mount, limit int64, fromDisk bool) (*Verified, error) {
 		return nil, invalid(m, "does not match its policy",
 			"policy root of %s is %s, but the image was built with %s; use the policy that it was built with", m.PolicyPath, found, committed)
 	}
-	return &Verified{Mount: m, Image: s.image, Policy: s.policy}, nil
+	verified := &Verified{Mount: m, Image: s.image, Policy: s.policy}
+	var err error
+	if verified.Graph, err = s.graph.load(verified, config, fromDisk); err != nil {
+		return nil, err
+	}
+	return verified, nil
 }
 
 // checkImage hashes the file against the pin, and parses it unless s already

@@ -44,9 +44,6 @@ func Parse(data []byte) (Raw, error) {
 	return Raw{text}, nil
 }
 
-// RawOf returns v as if its canonical JSON had been read. Its strings must be WTF-8.
-func RawOf(v Value) Raw { return Raw{string(Encode(v))} }
-
 // measure returns the length and the depth of the value that text starts with.
 func measure(text string) (size, deepest int) {
 	if !strings.Contains(`"[{`, text[:1]) {
@@ -109,6 +106,14 @@ func (r Raw) Items() iter.Seq[Raw] {
 			r.parts(yield)
 		}
 	}
+}
+
+// Len returns the number of items of a list, and 0 for another type.
+func (r Raw) Len() (n int) {
+	for range r.Items() {
+		n++
+	}
+	return n
 }
 
 // Pairs yields the members of an object as they are written, repeats included,

@@ -56,7 +56,7 @@ func AppendLower(dst, b []byte) []byte {
 	dst = append(dst, b...)
 	for i, c := range b {
 		if c >= utf8.RuneSelf {
-			return append(dst[:start], Lower(decode(b))...)
+			return append(dst[:start], Lower(Decode(b))...)
 		}
 		if c-'A' < 26 {
 			dst[start+i] = c | 0x20
@@ -65,9 +65,9 @@ func AppendLower(dst, b []byte) []byte {
 	return dst
 }
 
-// decode puts one U+FFFD for each maximal bad subpart of b, where Go would put
+// Decode puts one U+FFFD for each maximal bad subpart of b, where Go would put
 // one for each byte.
-func decode(b []byte) string {
+func Decode(b []byte) string {
 	if utf8.Valid(b) {
 		return string(b)
 	}
