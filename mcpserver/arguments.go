@@ -15,16 +15,22 @@ const maxArgumentValues = 10_000
 // newDecoder returns the function that turns a tool's arguments into its request.
 func newDecoder(tool *tools.Tool) func(json.RawMessage) (tools.Request, error) {
 	validator := jsondoc.NewSchema(string(tools.Encode(tool.Input)))
+	decode := func(arguments []byte, request tools.Request) error {
+		if tool.Verbatim {
+			return json.Unmarshal(arguments, request)
+		}
+		value, err := jsondoc.Parse(arguments, jsondoc.Options{MaxValues: maxArgumentValues})
+		if err != nil {
+			return err
+		}
+		return validator.Decode(loosen(tool.Input, value), request)
+	}
 	return func(arguments json.RawMessage) (tools.Request, error) {
 		if len(arguments) == 0 || string(arguments) == "null" {
 			arguments = json.RawMessage("{}")
 		}
 		request := tool.New()
-		value, err := jsondoc.Parse(arguments, jsondoc.Options{MaxValues: maxArgumentValues})
-		if err == nil {
-			err = validator.Decode(loosen(tool.Input, value), request)
-		}
-		if err != nil {
+		if err := decode(arguments, request); err != nil {
 			return nil, fault.New(fault.QueryInvalid, "the arguments of %s are not valid: %v", tool.Name, err)
 		}
 		return request, nil

@@ -52,7 +52,7 @@ func TestSchemasArePlainAndTrue(t *testing.T) {
 	}
 	m := site.Mounts[0]
 	m.Tools = []string{"list", "read", "grep", "cite", "query"}
-	site.Save()
+	site.AddGraph(m, testenv.NoConcepts)
 	client := testenv.Connect(t, site.Config)
 	listed, err := client.ListTools(t.Context(), nil)
 	if err != nil || len(listed.Tools) != len(tools.All) {
@@ -64,6 +64,8 @@ func TestSchemasArePlainAndTrue(t *testing.T) {
 		"query": "zeppelin", "pattern": "zeppelin", "eql": "FROM nothing", "requests": batch, "citations": batch, "imageId": "guide",
 		"stateRoot": m.StateRoot, "objectId": testenv.Image(t, testenv.Chunk("Sick leave.", "path", "b.md")).Object(0).ID,
 	}
+	arguments["mountId"], arguments["proposition"] = "guide", "x"
+	arguments["plan"], arguments["result"], arguments["answer"] = testenv.Args{}, testenv.Args{}, testenv.Args{}
 	for _, tool := range listed.Tools {
 		checkPlain(t, tool.Name+" input", tool.InputSchema)
 		checkPlain(t, tool.Name+" output", tool.OutputSchema)

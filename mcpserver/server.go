@@ -61,7 +61,7 @@ func Open(configPath string, options Options) (*Server, error) {
 		return nil, err
 	}
 	for _, tool := range tools.All {
-		if tool.OptIn == "" || slices.ContainsFunc(config.Mounts, func(m pin.Mount) bool { return slices.Contains(m.Tools, tool.OptIn) }) {
+		if slices.ContainsFunc(config.Mounts, tool.OfferedBy) {
 			s.tools = append(s.tools, tool)
 		}
 	}

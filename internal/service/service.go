@@ -138,7 +138,7 @@ func (s *Service) entry(client Client, request tools.Request, job *tools.Job, an
 		Caller: job.Caller, Via: string(s.via), ClientVersion: text.Clip(client.Version, maxClientBytes),
 		Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: trail.OK,
 		Limits: job.Limits, Pins: pinsOf(job.Mounts), Disclosed: job.Disclosed, DeniedItems: job.DeniedItems,
-		ReplyVersion: job.Version, ReadID: job.ID, Receipts: job.Receipts,
+		ReplyVersion: job.Version, ReadID: job.ID, Receipts: job.Receipts, Evidence: job.Evidence,
 	}
 	if failure != nil {
 		entry.Outcome = string(fault.From(failure).Code)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/evidence"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
@@ -35,6 +36,7 @@ type Job struct {
 	Disclosed   []trail.Disclosure
 	DeniedItems []int
 	Receipts    []*receipt.Receipt
+	Evidence    *evidence.Receipt
 }
 
 // An Answer is a result with its JSON, exactly as that must be sent.
@@ -48,7 +50,7 @@ func (j *Job) Answer(ctx context.Context, request Request) (Answer, error) {
 	result, err := request.Run(ctx, j)
 	if err != nil {
 		// Of a failed call's work, only the paths that its error suggests get out.
-		j.Receipts, j.DeniedItems, j.ID = nil, nil, ""
+		j.Receipts, j.Evidence, j.DeniedItems, j.ID = nil, nil, nil, ""
 		if fault.CodeOf(err) != fault.NotFound {
 			j.Disclosed = nil
 		}

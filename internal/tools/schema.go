@@ -31,6 +31,10 @@ func object(members properties, required ...string) *Schema {
 	return &Schema{Type: "object", Properties: members, Required: required}
 }
 
+func anyObject(description string) *Schema {
+	return &Schema{Type: "object", Properties: properties{}, Description: description}
+}
+
 func stringOf(description string) *Schema { return &Schema{Type: "string", Description: description} }
 
 func boolean(description string) *Schema { return &Schema{Type: "boolean", Description: description} }
@@ -64,7 +68,8 @@ func schemaOf(t reflect.Type) *Schema {
 	s := object(properties{})
 	for _, field := range reflect.VisibleFields(t) {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name == "" || name == "-" {
+		// What may be null has no one type, and passes as a further key.
+		if name == "" || name == "-" || field.Type.Kind() == reflect.Pointer && options == "" {
 			continue
 		}
 		s.Properties[name] = schemaOf(field.Type)

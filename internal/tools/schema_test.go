@@ -14,6 +14,7 @@ func TestSchemaOfDescribesWhatJSONWrites(t *testing.T) {
 		Roots  []*image.Digest `json:"roots"`
 		Pair   [2]int32        `json:"pair"`
 		Totals map[string]int  `json:"totals"`
+		Code   *string         `json:"code"`
 		Hidden bool            `json:"-"`
 	}
 	const want = `{"type":"object","properties":{"count":{"type":"integer"},"pair":{"type":"array","items":{"type":"integer"}},` +

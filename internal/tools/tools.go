@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/pin"
 )
 
 // ReplyVersion is the version of the replies that this build gives. It can give
@@ -27,8 +28,13 @@ type Tool struct {
 	Title, Description string
 	Input              *Schema
 	// OptIn is the word that a mount's tools must hold, or empty if none is needed.
-	OptIn  string
-	Record Record
+	OptIn string
+	// NeedsGraph lists the tool only if some mount has a graph.
+	NeedsGraph bool
+	// Verbatim says that the request reads the bytes of its arguments itself, and
+	// that its Check validates them. Input then only describes them.
+	Verbatim bool
+	Record   Record
 	// FromDisk makes the service hash the images again.
 	FromDisk bool
 	// Quick lets a call go ahead of those that wait for slow ones to end.
@@ -50,6 +56,8 @@ const (
 	ByReply Record = iota
 	// ByReceipts records a receipt for each image, and a replay checks each alone.
 	ByReceipts
+	// ByEvidence records an evidence receipt, and a replay leaves the call out.
+	ByEvidence
 	// Unrecorded is for the tools that disclose no content.
 	Unrecorded
 )
@@ -62,11 +70,19 @@ func (t Tool) Under(s Settings) *Tool {
 	return &t
 }
 
+// OfferedBy reports whether a mount is a reason to list the tool.
+func (t *Tool) OfferedBy(m pin.Mount) bool {
+	return (t.OptIn == "" || slices.Contains(m.Tools, t.OptIn)) && (!t.NeedsGraph || m.KAR != nil)
+}
+
 // Output returns the schema of the tool's result.
 func (t *Tool) Output() *Schema { return schemaOf(reflect.TypeOf(t.result)) }
 
 // All lists the tools in the order that clients see.
-var All = []*Tool{searchTool, getTool, verifyTool, statusTool, listTool, readTool, grepTool, citeTool, queryTool}
+var All = []*Tool{
+	searchTool, getTool, verifyTool, statusTool, listTool, readTool, grepTool, citeTool, queryTool,
+	karEvaluateTool, karVerifyTool, cortexVerifyTool,
+}
 
 // Named returns the tool with the given name.
 func Named(name string) (*Tool, bool) {

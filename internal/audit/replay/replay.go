@@ -54,8 +54,8 @@ func resultOf(id string, err error) Result {
 	return Result{id, Unavailable, err.Error()}
 }
 
-// Replay gives a result for each id in an entry. Refusals and the journal's
-// own entries have none. It fails only when ctx ends.
+// Replay gives a result for each id in an entry. Refusals, evidence checks and
+// the journal's own entries have none. It fails only when ctx ends.
 func (s *Shelf) Replay(ctx context.Context, e *trail.Entry) ([]Result, error) {
 	results, _ := s.replay(ctx, e)
 	return results, ctx.Err()
@@ -71,6 +71,8 @@ func (s *Shelf) replay(ctx context.Context, e *trail.Entry) (results []Result, r
 		return nil, nil
 	case !answered || len(ids) == 0:
 		return []Result{resultOf("", mismatchf("its outcome is %.40q, yet it has %d receipt ids", e.Outcome, len(ids)))}, nil
+	case e.Evidence != nil && len(ids) == 1 && (!known || tool.Record == tools.ByEvidence):
+		return nil, nil
 	case !known || e.ReplyVersion < 0 || e.ReplyVersion > tools.ReplyVersion:
 		for _, id := range ids {
 			results = append(results, resultOf(id, fmt.Errorf("this release does not know version %d of the replies of %.40q; use a later one", cmp.Or(e.ReplyVersion, 1), e.Tool)))

@@ -33,7 +33,7 @@ var layers = []string{
 	"internal/find/search internal/find/eql internal/find/grep internal/find/quote",
 	"internal/find/analysis internal/find/document",
 	"policy",
-	"internal/pack/imagewriter internal/files/imagefile",
+	"internal/pack/imagewriter internal/files/imagefile internal/files/jsonfile",
 	"image",
 	"internal/audit/journal internal/base/cbor internal/cli internal/config/jsondoc",
 	"internal/config/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/jcs internal/base/parallel internal/base/release internal/base/text internal/files/textfile",
