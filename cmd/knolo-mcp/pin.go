@@ -9,6 +9,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
+	"github.com/knolomcp/knolo-mcp/pin"
 )
 
 func (a *app) pinCommand() *cobra.Command {
@@ -24,6 +25,7 @@ A config that does not exist yet is made. Without --config or $` + configVariabl
 a new config is printed.`,
 		Example: `  knolo-mcp pin handbook.knolo --config knolo-mcp.json
   knolo-mcp pin v2.knolo --id handbook --policy staff.json --config knolo-mcp.json
+  knolo-mcp pin handbook.knolo --graph handbook.kar.json --config knolo-mcp.json
   knolo-mcp pin handbook.knolo --json`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -42,6 +44,7 @@ a new config is printed.`,
 	flags := cmd.Flags()
 	flags.StringVar(&request.ID, "id", "", "the mount's `ID` (default: the mount that has this file, else the file's name)")
 	flags.StringVar(&request.Policy, "policy", "", "the policy `FILE` (default: the mount's own, or NAME.policy.json or policy.json beside the image)")
+	flags.StringVar(&request.Graph, "graph", "", "the graph `FILE` that Knolo built for the image, for the evidence-check tools (default: the mount's own)")
 	flags.StringVar(&request.Principal, "principal", "", "the agent's `NAME` in the policy (default: the mount's own, else reader)")
 	return cmd
 }
@@ -73,6 +76,7 @@ type pinReport struct {
 	StateRoot  image.Digest `json:"stateRoot"`
 	PolicyPath string       `json:"policyPath"`
 	PolicyRoot image.Digest `json:"policyRoot"`
+	KAR        *pin.KAR     `json:"kar,omitempty"`
 }
 
 func (a *app) pinInConfig(cmd *cobra.Command, request configedit.Request, path string) error {
@@ -98,7 +102,7 @@ func (a *app) pinInConfig(cmd *cobra.Command, request configedit.Request, path s
 		outcome = "unchanged"
 	}
 	if a.json {
-		return cli.PrintJSON(cmd.OutOrStdout(), pinReport{path, m.ID, outcome, m.Path, m.SHA256.Hex(), m.StateRoot, m.PolicyPath, m.PolicyRoot})
+		return cli.PrintJSON(cmd.OutOrStdout(), pinReport{path, m.ID, outcome, m.Path, m.SHA256.Hex(), m.StateRoot, m.PolicyPath, m.PolicyRoot, m.KAR})
 	}
 	p := newPrinter(cmd)
 	p.line(bold, "Mount %s: %s in %s", m.ID, outcome, path)
@@ -107,6 +111,9 @@ func (a *app) pinInConfig(cmd *cobra.Command, request configedit.Request, path s
 	p.line(plain, "  state root  %s", m.StateRoot)
 	p.line(plain, "  policy      %s", m.PolicyPath)
 	p.line(plain, "  policy root %s", m.PolicyRoot)
+	if m.KAR != nil {
+		p.line(plain, "  graph       %s", m.KAR.GraphPath)
+	}
 	if m.Was != nil && m.Was.PolicyRoot != "" && m.Was.PolicyRoot != m.PolicyRoot.String() {
 		p.line(highlight, "The policy differs from the one that was pinned.")
 	}

@@ -66,4 +66,7 @@ func printCheckup(cmd *cobra.Command, r checkup.Result) {
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "ok    %s: %s\n      sha256      %s\n      state root  %s\n      policy root %s\n",
 		cli.EscapeLine(r.ID), text.Count(r.Image.Len(), "object"), r.SHA256, r.Image.StateRoot(), r.Image.PolicyRoot())
+	if r.KAR != nil {
+		fmt.Fprintf(cmd.OutOrStdout(), "      graph       %s\n", r.KAR.GraphSHA256)
+	}
 }

@@ -19,13 +19,14 @@ import (
 type Result struct {
 	ID, SHA256 string
 	Image      *image.Image
+	KAR        *pin.KAR // nil without a graph
 	Err        error
 }
 
 // File checks an image that no config pins.
 func File(path string) Result {
 	img, sum, err := imagefile.Open(path, image.MaxBytes)
-	return Result{strings.TrimSuffix(filepath.Base(path), ".knolo"), sum.Hex(), img, err}
+	return Result{ID: strings.TrimSuffix(filepath.Base(path), ".knolo"), SHA256: sum.Hex(), Image: img, Err: err}
 }
 
 // Config checks each mount against its pins, and reports it at once. It returns
@@ -43,9 +44,9 @@ func Config(set *pin.Set, report func(Result)) (warnings []string, err error) {
 			report(Result{ID: m.ID, Err: err})
 			continue
 		}
-		report(Result{ID: m.ID, SHA256: m.SHA256, Image: verified.Image})
+		report(Result{ID: m.ID, SHA256: m.SHA256, Image: verified.Image, KAR: m.KAR})
 		if m.OpenTo(config.AgentID) {
-			for _, warning := range configedit.PolicyWarnings(verified.Policy, m.Principal) {
+			for _, warning := range slices.Concat(configedit.PolicyWarnings(verified.Policy, m.Principal), configedit.GraphWarnings(verified.Graph)) {
 				warnings = append(warnings, fmt.Sprintf("mount %q: %s", m.ID, warning))
 			}
 		}

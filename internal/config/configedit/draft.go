@@ -30,7 +30,9 @@ type Draft struct {
 	original []byte // as on the disk; nil for a new config
 	text     []byte // in UTF-8
 	err      error  // the first edit that failed
-	found    settings
+	// held is why the config must stay as it is, though the sidecars are to be written.
+	held  error
+	found settings
 }
 
 // settings are the values of the config as it was read.
@@ -47,6 +49,8 @@ type settings struct {
 type Present struct {
 	ID, Path, SHA256, StateRoot       string
 	PolicyPath, PolicyRoot, Principal string
+	Agents                            []string
+	KAR                               *pin.KAR
 }
 
 // New returns an empty config that has no folder, and so takes absolute paths.
@@ -98,6 +102,9 @@ func Parse(data []byte, dir string) (*Draft, error) {
 	for i := range d.found.Mounts {
 		m := &d.found.Mounts[i]
 		m.Path, m.PolicyPath = cmp.Or(d.Expand(m.Path), m.Path), cmp.Or(d.Expand(m.PolicyPath), m.PolicyPath)
+		if m.KAR != nil {
+			m.KAR.GraphPath = cmp.Or(d.Expand(m.KAR.GraphPath), m.KAR.GraphPath)
+		}
 	}
 	return d, nil
 }
@@ -177,15 +184,22 @@ type Mount struct {
 	Agents []string
 	// Tools are given to a new mount only.
 	Tools []string
+	// KAR, unless it is nil, is a graph that has been checked against the image.
+	KAR *pin.KAR
 }
 
 // Pin adds m to the config, or moves the mount that has its id. A new mount that
-// names no agents is open to the config's own.
+// names no agents is open to the config's own. A mount with a graph moves to
+// other content only together with a graph.
 func (d *Draft) Pin(m Mount) {
 	if d.found.AuditDir == "" {
 		d.SetAuditDir("~/.local/state/knolo/" + m.ID)
 	}
 	present, _ := d.Mount(m.ID)
+	if present.KAR != nil && m.KAR == nil && present.StateRoot != m.StateRoot.String() {
+		d.held = needsGraph(m)
+		return
+	}
 	var members []member
 	add := func(key, value string) {
 		if value != "" {
@@ -205,22 +219,19 @@ func (d *Draft) Pin(m Mount) {
 	add("policyRoot", m.PolicyRoot.String())
 	add("principal", d.Principal(m.ID, m.Principal))
 	if len(m.Agents) == 0 && d.indexOf(m.ID) < 0 {
-		m.Agents = []string{cmp.Or(d.found.AgentID, defaults().AgentID.Default)}
+		m.Agents = []string{d.agentID()}
 	}
 	if len(m.Agents) > 0 {
 		members = append(members, member{"agents", quoteList(m.Agents)})
 	}
+	block := d.graphMembers(present.KAR, m.KAR)
+	if block != nil && present.KAR == nil {
+		members, block = append(members, member{"kar", layout{}.object(block, "")}), nil
+	}
 
 	if i := d.indexOf(m.ID); i >= 0 {
-		for _, change := range members {
-			d.editMounts(func(mounts span) ([]byte, error) {
-				items, err := children(d.text, mounts)
-				if err != nil || i >= len(items) {
-					return nil, errors.Join(errors.New(`"mounts" is not one list`), err)
-				}
-				return setMember(d.text, items[i].value, change)
-			})
-		}
+		d.editMount(i, setMember, members)
+		d.editMount(i, setInBlock, block)
 		return
 	}
 	if len(m.Tools) > 0 {
@@ -243,6 +254,21 @@ func (d *Draft) Principal(id, given string) string {
 func (d *Draft) set(m member) {
 	if d.err == nil {
 		d.apply(setMember(d.text, whole(d.text), m))
+	}
+}
+
+func (d *Draft) agentID() string { return cmp.Or(d.found.AgentID, defaults().AgentID.Default) }
+
+// editMount makes each change in the mount at position i.
+func (d *Draft) editMount(i int, set func([]byte, span, member) ([]byte, error), changes []member) {
+	for _, change := range changes {
+		d.editMounts(func(mounts span) ([]byte, error) {
+			items, err := children(d.text, mounts)
+			if err != nil || i >= len(items) {
+				return nil, errors.Join(errors.New(`"mounts" is not one list`), err)
+			}
+			return set(d.text, items[i].value, change)
+		})
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 // A Request asks to pin an image that is already on the disk. All but Image
 // may be empty.
-type Request struct{ Image, Policy, ID, Principal string }
+type Request struct{ Image, Policy, Graph, ID, Principal string }
 
 // Pinned says what [Draft.PinFile] did.
 type Pinned struct {
@@ -28,7 +28,7 @@ type Pinned struct {
 }
 
 // PinFile verifies an image, finds the policy that it was built with, and pins
-// the two.
+// the two, with the graph that is given or that the mount has.
 func (d *Draft) PinFile(r Request) (*Pinned, error) {
 	path, err := configpath.Absolute(r.Image)
 	if err != nil {
@@ -55,6 +55,12 @@ func (d *Draft) PinFile(r Request) (*Pinned, error) {
 	}
 	p.Principal = d.Principal(p.ID, r.Principal)
 	p.Warnings = PolicyWarnings(rules, p.Principal)
+	if err := d.findGraph(p, r.Graph, img); err != nil {
+		return nil, errUnfit.Detail("%w", err)
+	}
+	if err := d.checkGraphAccess(p, rules); err != nil {
+		return nil, fault.New(fault.AccessDenied, "%v", err)
+	}
 	d.Pin(p.Mount)
 	if limit := d.FitImage(img.Size()); limit > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("maxImageBytes is raised to %d to fit the image", limit))

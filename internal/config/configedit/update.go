@@ -41,7 +41,8 @@ type Sidecar struct {
 //
 // Nothing is written unless the edited config is valid. The sidecars are then
 // put in place and read back, and the config is replaced last, by a rename: a
-// server sees the old mount or the new one, whole, however the run ends.
+// server sees the old mount or the new one, whole, however the run ends. After
+// [ErrNeedsGraph] the sidecars are there to build a graph for, and the config is as it was.
 func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Draft) error) (changed bool, err error) {
 	target, err := filepath.EvalSymlinks(path) // a linked config stays linked
 	if errors.Is(err, fs.ErrNotExist) {
@@ -70,7 +71,10 @@ func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Dra
 	if err != nil {
 		return false, about(path+" is left as it was", err)
 	}
-	for _, file := range append(slices.Clip(sidecars), Sidecar{target, data}) {
+	if draft.held == nil {
+		sidecars = append(slices.Clip(sidecars), Sidecar{target, data})
+	}
+	for _, file := range sidecars {
 		if err := ctx.Err(); err != nil {
 			return changed, err
 		}
@@ -82,7 +86,7 @@ func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Dra
 		}
 		changed = true
 	}
-	return changed, nil
+	return changed, draft.held
 }
 
 // lockFolder locks the folder itself, which leaves no file in what may be a
