@@ -1,12 +1,15 @@
 package main_test
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,16 +18,27 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
+var auditSizes = flag.String("audit-entries", "100000,1000000", "the journals' `sizes` in BenchmarkAudit, each a multiple of 100")
+
 // BenchmarkAudit runs the built commands on journals of ranked searches with
-// eight hits each. The larger one takes about a gigabyte of disk.
+// eight hits each. A million take about a gigabyte of disk.
 func BenchmarkAudit(b *testing.B) {
-	for _, entries := range []int{100_000, 1_000_000} {
-		b.Run(fmt.Sprint(entries), func(b *testing.B) {
+	for size := range strings.SplitSeq(*auditSizes, ",") {
+		b.Run(size, func(b *testing.B) {
+			entries, err := strconv.Atoi(size)
+			if err != nil || entries < 100 || entries%100 != 0 {
+				b.Fatalf("-audit-entries: %q is no multiple of 100", size)
+			}
 			s := longJournal(b, entries)
-			for name, command := range map[string][]string{
-				"verify": {"verify"}, "list": {"list", "--json"}, "replay": {"replay"},
-			} {
-				b.Run(name, func(b *testing.B) {
+			key, _ := s.keygen()
+			signed := filepath.Join(s.Dir, "checkpoint")
+			sign := []string{"sign", "--key", key, "--out", signed}
+			s.run(0, append([]string{"audit"}, sign...)...)
+			// The path is in a few of each thousand entries, all along the journal.
+			export := []string{"export", "--signed", signed, "--out", filepath.Join(s.Dir, "bundle.zip"), "--path", "people/7.md"}
+			var verify time.Duration
+			for _, command := range [][]string{{"verify"}, sign, export, {"list", "--json"}, {"replay"}} {
+				b.Run(command[0], func(b *testing.B) {
 					var peak float64
 					var cpu time.Duration
 					for b.Loop() {
@@ -35,6 +49,11 @@ func BenchmarkAudit(b *testing.B) {
 					b.ReportMetric(float64(entries*b.N)/b.Elapsed().Seconds(), "entries/s")
 					b.ReportMetric(float64(cpu.Microseconds())/float64(entries*b.N), "cpu-µs/entry")
 					b.ReportMetric(peak, "peak-MB")
+					if each := b.Elapsed() / time.Duration(b.N); command[0] == "verify" {
+						verify = each
+					} else if verify > 0 {
+						b.ReportMetric(float64(each)/float64(verify), "x-verify")
+					}
 				})
 			}
 		})

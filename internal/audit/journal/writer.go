@@ -254,6 +254,9 @@ func (tx *Tx) Save(note []byte) error {
 
 // Invalidate makes the next transaction find its note not Current.
 func (tx *Tx) Invalidate() error {
+	if tx.stateFile == nil {
+		return nil
+	}
 	stale := tx.saved
 	stale.stale = true
 	return tx.writeState(stale)

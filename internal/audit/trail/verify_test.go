@@ -60,6 +60,7 @@ func TestVerifyNamesThePlace(t *testing.T) {
 		{"later format", raw(`{"v":2}`), false, 9, "format 2"},
 		{"no time", raw(`{"v":1,"type":"call"}`), false, 9, "time"},
 		{"prune of nothing", raw(`{"v":1,"type":"prune",` + stamp + `}`), false, 9, "lacks"},
+		{"prune with too few hashes", raw(`{"v":1,"type":"prune",` + stamp + `,"prune":{"segments":[{"last":"3:` + strings.Repeat("0", 64) + `","tree":{"first":1,"size":3}}]}}`), false, 9, "lacks"},
 		{"bad policy", raw(`{"v":1,"type":"other",` + stamp + `,"policies":[1]}`), false, 9, "policy"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -213,6 +214,7 @@ func FuzzEntry(f *testing.F) {
 		{Type: TypeCall, Call: *search("leave", 1)},
 		{Type: TypeCall, Call: Call{Tool: "knolo_read", Outcome: "NOT_FOUND", Arguments: []byte(`{"requests":[{"imageId":"docs"}]}`)}},
 		importEntry(search("leave", 1).Receipts[0]),
+		{Type: TypeCall, Call: *evaluation(f)},
 		{Type: TypeRepin, Repin: &Repin{docsPin, docsPin}},
 		{Type: TypeTorn, Torn: &Torn{"a.torn", 1}},
 		{Type: TypeLost, LostHead: &journal.Head{Seq: 1}},
@@ -236,4 +238,24 @@ func FuzzEntry(f *testing.F) {
 			t.Fatalf("%q does not read back: %v", text, err)
 		}
 	})
+}
+
+func TestPruneNamesAnEntryInItsWayAndGoesPastItByNumber(t *testing.T) {
+	d := newDesk(t, small)
+	d.searches(1)
+	d.now = func() time.Time { return time.Now().AddDate(70, 0, 0) }
+	d.searches(1)
+	d.now = time.Now
+	d.searches(6)
+	plan := func(cutoff Cutoff) *Pruned {
+		return must(PlanPrune(t.Context(), journal.Dir(d.dir), cutoff, func(int) {}))
+	}
+	if blocked := plan(Cutoff{Time: tomorrow}); len(blocked.Segments) > 0 || blocked.StoppedAt.Line.Mark.Seq != 2 {
+		t.Errorf("got %+v", blocked)
+	}
+	for before, segments := range map[uint64]int{3: 0, 4: 1, 6: 1, 7: 2, 99: 2} {
+		if got := plan(Cutoff{Seq: before}); len(got.Segments) != segments {
+			t.Errorf("before entry %d: got %+v", before, got)
+		}
+	}
 }
