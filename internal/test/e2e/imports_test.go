@@ -31,7 +31,7 @@ var layers = []string{
 	"internal/audit/evidence internal/find/kar",
 	"receipt",
 	"internal/find/search internal/find/eql internal/find/grep internal/find/quote",
-	"internal/find/analysis internal/find/document",
+	"internal/find/analysis internal/find/document internal/find/markup",
 	"policy",
 	"internal/pack/imagewriter internal/files/imagefile internal/files/jsonfile",
 	"image",

@@ -1,0 +1,94 @@
+package markup
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// In each case the markup stands between « and ».
+var cases = []string{
+	"plain text, a < b > c & d",
+	"a «<!-- gone\n\nall gone -->» b «<!-->» c",
+	"a\n«<!-- to the chunk's end\nand on»",
+	"write <!-- to open a comment",
+	"«the <b>rest</b> of a comment\n-->»\nshown -->\n",
+	"A --> B",
+	"«<b>»bold«</b>»«<br/>» «<a href=\"x>y\"\n  id=z>»link«</a>» «<Tab label='a' style={{x: 1}}>» «<details open>»",
+	"List<String>, <your-token>, a<b and c>d, <https://example.com/a>, <ana@example.com>",
+	"«<style>\np {}\n</style>» the «<script>» element",
+	`[text]«(https://example.com/a_(b) "Title")» ![alt]«(<a b.png>)» [![badge]«(a.svg)»]«(b)»`,
+	"[text]«[label]» and [one][two]«(x)» and note[^1][^2]",
+	"«[label]: https://example.com \"Title\"»\n[^1]: example.com\n[Ana]: Agreed.",
+	"handlers[i](request), grid[i][j], [sic](in the original), \\[a](b), a](b)",
+	"![cut]«(data:image/png;base64,AAAA»",
+	"`<b>` and ``a ` [b](c)`` but ` «<b>»\n\n`",
+	"```html\n<b>\n~~~\n<!-- kept -->\n```\n«<b>»\n> ~~~\n> <i>",
+	"text\n\n    <b>code</b>\n    [a](b)\n\n- item\n\n    «<b>»nested",
+	"a«&nbsp;»b «&#38;» R&D; caf&eacute;",
+	"«<p>»\r\n\r\n```\r\n<p>\r\n```\r\n«<p>»",
+}
+
+var unmarked = strings.NewReplacer("«", "", "»", "")
+
+func TestAppend(t *testing.T) {
+	for _, want := range cases {
+		text, got, from := unmarked.Replace(want), "", 0
+		for _, r := range Append(nil, []byte(text)) {
+			got += text[from:r.Start] + "«" + text[r.Start:r.End] + "»"
+			from = r.End
+		}
+		if got += text[from:]; got != want {
+			t.Errorf("got  %q\nwant %q", got, want)
+		}
+	}
+}
+
+func TestKinds(t *testing.T) {
+	got := Append([]Range{{}}, []byte("<!----><b>[](a)&lt;"))
+	if want := []Range{{}, {0, 7, Comment}, {7, 10, Tag}, {12, 15, Target}, {15, 19, Entity}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestApplies(t *testing.T) {
+	for name, want := range map[string]bool{"": true, "v1.2/README": true, "a/B.MD": true, "a.go": false, "a.txt": false, "pom.xml": false} {
+		if Applies(name) != want {
+			t.Errorf("%q: want %v", name, want)
+		}
+	}
+}
+
+// BenchmarkUnclosed shows the same speed at both sizes for what never closes.
+func BenchmarkUnclosed(b *testing.B) {
+	for _, piece := range []string{"a <!--", "<a b='", "[](", "[](<", "[][", "` `` ", "&a", "[a]: /b '\n", "a-->b "} {
+		for name, count := range map[string]int{"small": 1 << 10, "large": 1 << 16} {
+			text := []byte("<b>" + strings.Repeat(piece, count) + " \n")
+			b.Run(piece+name, func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					Append(nil, text)
+				}
+			})
+		}
+	}
+}
+
+func FuzzAppend(f *testing.F) {
+	for _, c := range cases {
+		f.Add([]byte(unmarked.Replace(c)))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		ranges, from := Append(nil, text), 0
+		for _, r := range ranges {
+			if r.Start < from || r.End <= r.Start || r.End > len(text) {
+				t.Fatalf("the ranges are %v", ranges)
+			}
+			from = r.End
+		}
+		s := scanner{text: text, afterBlank: true}
+		if s.scan(); !slices.Equal(s.ranges, ranges) {
+			t.Errorf("the scan finds %v, and its shortcut %v", s.ranges, ranges)
+		}
+	})
+}

@@ -1,0 +1,170 @@
+package markup
+
+import "bytes"
+
+// A scanner reads a text once, from left to right.
+type scanner struct {
+	text   []byte
+	ranges []Range
+	first  int // where this text's ranges begin
+
+	afterBlank bool  // whether the last line was blank, or indented code
+	nested     bool  // whether indented lines continue a list or an element
+	sawOpening bool  // of a comment or a fence, after which --> ends no earlier chunk's comment
+	lineText   int   // where the current line's text begins
+	brackets   []int // the paragraph's open [
+
+	// Searches that failed are not made again, which keeps the time linear.
+	noCommentEnd bool
+	noCodeEnd    [maxTicks + 1]int // by the number of backticks: there is none before this offset
+	noTargetEnd  int               // likewise
+}
+
+// maxTicks is the most backticks that open a code span.
+const maxTicks = 8
+
+var notable = [256]bool{'\n': true, '\\': true, '`': true, '<': true, '>': true, '&': true, '[': true, ']': true}
+
+func (s *scanner) scan() {
+	for i := s.line(0); i < len(s.text); {
+		if !notable[s.text[i]] {
+			i++
+			continue
+		}
+		i = s.step(i)
+	}
+}
+
+// step reads what begins at a notable byte, and returns where to go on.
+func (s *scanner) step(i int) int {
+	switch s.text[i] {
+	case '\n':
+		return s.line(i + 1)
+	case '\\':
+		if at(s.text, i+1) != '\n' {
+			return i + 2
+		}
+	case '`':
+		return s.codeSpan(i)
+	case '<':
+		return s.angle(i)
+	case '>':
+		if !s.sawOpening && bytes.HasSuffix(s.text[:i], []byte("--")) && endsLine(s.text, i+1) {
+			s.ranges, s.sawOpening = s.ranges[:s.first], true
+			return s.add(0, i+1, Comment)
+		}
+	case '&':
+		if end := entityEnd(s.text, i); end > 0 {
+			return s.add(i, end, Entity)
+		}
+	case '[':
+		s.brackets = append(s.brackets, i)
+	case ']':
+		return s.link(i)
+	}
+	return i + 1
+}
+
+func (s *scanner) add(start, end int, kind Kind) int {
+	s.ranges = append(s.ranges, Range{start, end, kind})
+	return end
+}
+
+// line passes over the blank lines, code blocks and link definitions at i, the
+// start of a line, and returns where running text begins.
+func (s *scanner) line(i int) int {
+	for i < len(s.text) {
+		start := skip(s.text, i, isBlank)
+		indented := start-i >= 4 || s.text[i] == '\t'
+		if endsLine(s.text, start) {
+			s.afterBlank, s.brackets = true, s.brackets[:0]
+			i = lineEnd(s.text, start)
+			continue
+		}
+		if end := fenceEnd(s.text, start); end > 0 {
+			s.sawOpening, s.brackets, i = true, s.brackets[:0], end
+			continue
+		}
+		// A chunk that starts indented may as well start inside a list.
+		if indented && s.afterBlank && !s.nested && i > 0 {
+			i = lineEnd(s.text, start)
+			continue
+		}
+		s.afterBlank, s.lineText = false, start
+		if start == i || i == 0 {
+			s.nested = start > i || opensNesting(s.text, start)
+		}
+		if end := definitionEnd(s.text, start); end > 0 {
+			return s.add(start, end, Target)
+		}
+		return start
+	}
+	return i
+}
+
+// opensNesting reports whether a line begins with a list's marker, a tag, or
+// the !!! or ::: of a note.
+func opensNesting(text []byte, i int) bool {
+	switch text[i] {
+	case '<', '!', ':':
+		return true
+	case '-', '*', '+':
+		return isBlank(at(text, i+1))
+	}
+	end := skip(text, i, isDigit)
+	return end > i && (at(text, end) == '.' || at(text, end) == ')')
+}
+
+// fenceEnd returns the end of the fenced block that opens at i, or zero.
+func fenceEnd(text []byte, i int) int {
+	mark, size, rest := fenceAt(text, i)
+	end := 0
+	if size > 0 {
+		end = lineEnd(text, rest)
+	}
+	if size == 0 || mark == '`' && bytes.IndexByte(text[rest:end], '`') >= 0 {
+		return 0
+	}
+	for end < len(text) {
+		closing, closingSize, rest := fenceAt(text, end)
+		end = lineEnd(text, rest)
+		if closing == mark && closingSize >= size && endsLine(text, rest) {
+			break
+		}
+	}
+	return end
+}
+
+// fenceAt reads three or more backticks or tildes, after any marks of a quotation or a list.
+func fenceAt(text []byte, i int) (mark byte, size, end int) {
+	i = skip(text, i, func(b byte) bool { return isBlank(b) || b == '>' || b == '-' || b == '*' })
+	mark = at(text, i)
+	if mark != '`' && mark != '~' {
+		return 0, 0, i
+	}
+	end = skip(text, i, func(b byte) bool { return b == mark })
+	if end-i < 3 {
+		return 0, 0, i
+	}
+	return mark, end - i, end
+}
+
+// codeSpan returns the end of the code span that opens at i, or of its
+// backticks if the paragraph does not close it.
+func (s *scanner) codeSpan(i int) int {
+	isTick := func(b byte) bool { return b == '`' }
+	opened := skip(s.text, i, isTick)
+	ticks := opened - i
+	if ticks > maxTicks || i < s.noCodeEnd[ticks] {
+		return opened
+	}
+	for i = opened; i < len(s.text) && (s.text[i] != '\n' || !endsLine(s.text, i+1)); {
+		end := skip(s.text, i, isTick)
+		if end-i == ticks {
+			return end
+		}
+		i = max(end, i+1)
+	}
+	s.noCodeEnd[ticks] = i
+	return opened
+}
