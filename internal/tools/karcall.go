@@ -18,7 +18,7 @@ import (
 
 const maxPlanBytes = 64 << 10
 
-const evidenceStatement = "A checklist that is met, or a trace that matches, shows what the documents hold. It does not make a claim true."
+const evidenceStatement = "Neither a checklist that is met nor a trace that matches makes a claim true."
 
 var (
 	mountIDArgument     = stringOf("The image, as knolo_status names it.")

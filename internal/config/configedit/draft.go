@@ -226,7 +226,7 @@ func (d *Draft) Pin(m Mount) {
 	}
 	block := d.graphMembers(present.KAR, m.KAR)
 	if block != nil && present.KAR == nil {
-		members, block = append(members, member{"kar", layout{}.object(block, "")}), nil
+		members, block = append(members, member{"kar", layout{}.object(block, " ")}), nil
 	}
 
 	if i := d.indexOf(m.ID); i >= 0 {

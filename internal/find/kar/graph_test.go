@@ -107,3 +107,12 @@ func FuzzGraph(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkOpenGraph(b *testing.B) {
+	img, file := crowdFile(b, 50_000, false)
+	b.SetBytes(int64(len(file)))
+	b.ReportAllocs()
+	for b.Loop() {
+		openGraph(b, img, file)
+	}
+}

@@ -159,6 +159,11 @@ func codeOf(flaw *kar.Flaw) kar.Code {
 // crowd returns a graph with n objects that all offer "price", each at the end
 // of a path that is as long as its number if chained, and of one step otherwise.
 func crowd(t testing.TB, n int, chained bool) (*image.Image, *kar.Graph) {
+	img, file := crowdFile(t, n, chained)
+	return img, openGraph(t, img, file)
+}
+
+func crowdFile(t testing.TB, n int, chained bool) (*image.Image, []byte) {
 	var objects []imagewriter.Object
 	for i := range n {
 		objects = append(objects, testenv.Chunk(fmt.Sprintf("rule %d of deck %d on day %d%s", i, i%7, i%11, strings.Repeat(" and more", i%2))))
@@ -175,7 +180,7 @@ func crowd(t testing.TB, n int, chained bool) (*image.Image, *kar.Graph) {
 		}
 	}
 	lists := fmt.Sprintf(`"nodes": [{"id": "bike"}%s], "relations": [%s], "bindings": [%s]`, &nodes, relations.Bytes()[1:], bindings.Bytes()[1:])
-	return img, openGraph(t, img, testenv.Graph(t, img, lists))
+	return img, testenv.Graph(t, img, lists)
 }
 
 // unbounded lifts all of a plan's bounds.

@@ -68,6 +68,11 @@ func (e *Evaluation) checkResult(ctx context.Context, result input) {
 	checkCertificateShape(claim)
 
 	r.code = ResultMismatch
+	// Another input changes much of a certificate, so it is named first.
+	roots := claim.get("roots").members()
+	roots.get("semanticRoot").equal(digestValue(e.Roots.Semantic), "be that of the pinned image and graph")
+	roots.get("queryRoot").equal(digestValue(e.Roots.Query), "be that of the proposition, exactly as it is given")
+	roots.get("planRoot").equal(digestValue(e.Roots.Plan), "be that of the plan")
 	claim.sameObject(e.certificate(ctx))
 	if !outer.get("certificate").IsObject() {
 		return
