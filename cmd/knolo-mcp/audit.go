@@ -11,6 +11,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/pin"
@@ -27,20 +28,21 @@ func (a *app) auditCommand() *cobra.Command {
 	au := &auditor{app: a}
 	cmd := &cobra.Command{
 		Use:   "audit",
-		Short: "List, show, verify, replay and prune the record of what was served",
+		Short: "List, report on, verify and prove the record of what was served",
 		Long: `Every search, read and refusal is an entry in a hash-chained journal under the
 config's auditDir. These commands need nothing else from the config, so they work
 while a pin is broken, and they can run while servers write.`,
 		Example: `  knolo-mcp audit list --agent mcp --since 2026-03-03 --until 2026-03-03
   knolo-mcp audit show 42
+  knolo-mcp audit report --out report.html
   knolo-mcp audit verify && knolo-mcp audit replay`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return cli.Usagef("audit needs a command: list, show, verify, checkpoint, replay, prune, keygen, sign, export or check")
+			return cli.Usagef("audit needs a command: list, show, report, verify, checkpoint, replay, prune, keygen, sign, export or check")
 		},
 	}
 	cmd.PersistentFlags().StringArrayVar(&au.dirs, "audit-dir", nil, "use `DIR` instead of the config's auditDir; no config is then needed (repeatable for list, report, verify and replay)")
-	cmd.AddCommand(au.listCommand(), au.showCommand(), au.verifyCommand(), au.checkpointCommand(), au.replayCommand(), au.pruneCommand(),
+	cmd.AddCommand(au.listCommand(), au.showCommand(), au.reportCommand(), au.verifyCommand(), au.checkpointCommand(), au.replayCommand(), au.pruneCommand(),
 		au.keygenCommand(), au.signCommand(), au.exportCommand(), au.checkCommand())
 	return cmd
 }
@@ -137,6 +139,9 @@ func (au *auditor) openAll(cmd *cobra.Command) ([]report.Trail, *replay.Shelf, e
 		trails[i].FS = journal.Dir(dir)
 		if len(dirs) > 1 {
 			trails[i].Name = filepath.Clean(dir)
+		}
+		if trail.Deleted(trails[i].FS) {
+			continue // reading it says so, and the other trails are still read
 		}
 		if err := au.prepare(cmd, dir); err != nil {
 			return nil, nil, trails[i].Wrap(err)

@@ -75,6 +75,9 @@ func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
 	for i, r := range e.Receipts {
 		receipts[i] = r.JSON()
 	}
+	if e.Evidence != nil {
+		receipts = append(receipts, e.Evidence.JSON())
+	}
 	if err := cli.PrintJSON(cmd.OutOrStdout(), struct {
 		report.Row
 		Receipts []json.RawMessage `json:"receipts"`
@@ -121,6 +124,9 @@ func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
 	}
 	for _, r := range served.Replay {
 		field("replay", "%s", describeReplay(r))
+	}
+	if e.Evidence != nil {
+		field("evidence", "%s, which is not replayed: %s", e.Evidence.ReceiptID, e.Evidence.Outcome)
 	}
 	for _, passage := range served.Passages {
 		printAuditPassage(out, passage)

@@ -18,7 +18,7 @@ func Build(ctx context.Context, picker *Picker, trails []Trail, limit int, progr
 	b.page.Conditions = picker.selection.conditions()
 	read := 0
 	for _, t := range trails {
-		verdict, err := trail.VerifyEach(ctx, t.FS, nil, func(e *trail.Entry) error {
+		verdict, err := t.verify(ctx, func(e *trail.Entry) error {
 			read++
 			progress(read)
 			b.visit(ctx, t, e)
@@ -27,7 +27,7 @@ func Build(ctx context.Context, picker *Picker, trails []Trail, limit int, progr
 		if err != nil {
 			return nil, t.Wrap(err)
 		}
-		b.page.Trails = append(b.page.Trails, Checked{t.Name, verdict})
+		b.page.Trails = append(b.page.Trails, Checked{t, verdict})
 	}
 	page := b.finish()
 	for _, row := range page.Changed.Rows {

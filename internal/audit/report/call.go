@@ -91,6 +91,10 @@ func callOf(ref Ref, e *trail.Entry, passages []replay.Passage, gone []Gone, roo
 		if p.Start == p.End {
 			continue
 		}
+		if *room <= 0 {
+			c.LeftOut++
+			continue
+		}
 		shown := Passage{
 			Document: documentOf(p.ImageID, p.Path), Heading: label(p.Heading, maxLabelBytes), Locator: label(p.Locator, maxNameBytes),
 			Start: p.Start, End: p.End, Error: label(p.Error, maxLabelBytes),

@@ -1,12 +1,12 @@
 package report
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/find/quote"
 )
 
 const (
@@ -46,13 +46,17 @@ func (c *Changes) add(g Gone) {
 
 // compare fills in First from the present document.
 func (c *Changes) compare(document []byte) {
-	c.Removed = len(document) == 0
+	if len(document) == 0 {
+		c.Removed, c.First = true, []Change{{Then: []Run{{Text: cli.Escape(strings.Join(c.gone, " … "))}}}}
+		return
+	}
+	candidates := blocks(document)
 	for _, then := range c.gone {
+		wanted := slices.Compact(slices.Sorted(grams(then)))
 		now, best := "", 0.4 // less alike than this is other text, not an edit
-		start, end := quote.Closest(document, then)
-		for _, b := range blocks(document[start:end]) {
-			candidate := text.Clip(string(document[start+b.start:start+b.end]), maxChangeBytes)
-			if share := likeness(then, candidate); share > best {
+		for _, b := range candidates {
+			candidate := text.Clip(string(document[b.start:b.end]), maxChangeBytes)
+			if share := likeness(wanted, candidate); share > best {
 				now, best = candidate, share
 			}
 		}
@@ -64,16 +68,30 @@ func (c *Changes) compare(document []byte) {
 	}
 }
 
-// likeness returns the share of a's runs of four characters that b has too.
-func likeness(a, b string) float64 {
+// grams yields each run of four bytes, which suits any script.
+func grams(s string) iter.Seq[string] {
 	const length = 4
-	runes, other, shared := []rune(text.Fold(a)), text.Fold(b), 0
-	for i := 0; i+length <= len(runes); i++ {
-		if strings.Contains(other, string(runes[i:i+length])) {
+	s = text.Fold(s)
+	return func(yield func(string) bool) {
+		for i := range len(s) - length + 1 {
+			if !yield(s[i : i+length]) {
+				return
+			}
+		}
+	}
+}
+
+// likeness is Dice's coefficient of some sorted, distinct grams and a text's.
+func likeness(wanted []string, s string) float64 {
+	seen, shared, size := make([]bool, len(wanted)), 0, 0
+	for gram := range grams(s) {
+		size++
+		if i, found := slices.BinarySearch(wanted, gram); found && !seen[i] {
+			seen[i] = true
 			shared++
 		}
 	}
-	return float64(shared) / float64(max(len(runes)-length+1, 1))
+	return 2 * float64(shared) / float64(max(len(wanted)+size, 1))
 }
 
 // markOwnWords marks the words of s that other lacks.

@@ -23,21 +23,22 @@ type step struct {
 	length time.Duration
 	months int
 	layout string // of a bar's start
+	round  int    // a number of bars that makes a round time
 }
 
 const day = 24 * time.Hour
 
 // steps ascend. The last spans every year that an entry can name.
 var steps = []step{
-	{"a minute", time.Minute, 0, "15:04"},
-	{"10 minutes", 10 * time.Minute, 0, "15:04"},
-	{"an hour", time.Hour, 0, "2 Jan 15:04"},
-	{"6 hours", 6 * time.Hour, 0, "2 Jan 15:04"},
-	{"a day", day, 0, "2 Jan"},
-	{"a week, from Monday", 7 * day, 0, "2 Jan 2006"}, // Truncate counts from a Monday
-	{"a month", 0, 1, "Jan 2006"},
-	{"a year", 0, 12, "2006"},
-	{"200 years", 0, 2400, "2006"},
+	{"a minute", time.Minute, 0, "15:04", 5},
+	{"10 minutes", 10 * time.Minute, 0, "15:04", 3},
+	{"an hour", time.Hour, 0, "2 Jan 15:04", 3},
+	{"6 hours", 6 * time.Hour, 0, "2 Jan", 4},
+	{"a day", day, 0, "2 Jan", 1},
+	{"a week, from Monday", 7 * day, 0, "2 Jan 2006", 1}, // Truncate counts from a Monday
+	{"a month", 0, 1, "Jan 2006", 3},
+	{"a year", 0, 12, "2006", 1},
+	{"200 years", 0, 2400, "2006", 1},
 }
 
 func (s step) start(t time.Time) time.Time {
@@ -112,7 +113,7 @@ type Piece struct {
 }
 
 func (l *timeline) chart() Chart {
-	const minBars, ticks = 12, 6
+	const minBars, ticks = 12, 7
 	if l.series == nil {
 		return Chart{}
 	}
@@ -125,11 +126,17 @@ func (l *timeline) chart() Chart {
 	}
 	c.Top = roundUp(most)
 	slots := max(len(c.Bars), minBars) // so that one bar does not fill the plot
-	slot, every := 100/float64(slots), (slots+ticks-1)/ticks
+	slot, every := 100/float64(slots), s.round
+	for every*ticks < slots {
+		every *= 2
+	}
+	firstTick := max(slices.IndexFunc(c.Bars, func(b Bar) bool {
+		return s.round == 1 || b.Start.Truncate(time.Duration(every)*s.length).Equal(b.Start)
+	}), 0)
 	for i := range c.Bars {
 		b := &c.Bars[i]
 		b.X, b.Middle, b.Width = slot*(float64(i)+0.12), slot*(float64(i)+0.5), slot*0.76
-		if i%every == 0 && b.Middle < 94 {
+		if i%every == firstTick && b.Middle < 93 {
 			b.Tick, b.Major = b.Start.Format(s.layout), i/every%2 == 0
 		}
 		y := 100.0

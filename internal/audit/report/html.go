@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
@@ -16,6 +17,18 @@ var templates embed.FS
 // openCalls is the most calls that a page shows unfolded.
 const openCalls = 12
 
+// foldedFindings are a verdict's problems or warnings, of which only the first are in sight.
+type foldedFindings struct {
+	Kind          string
+	First, Folded []trail.Finding
+	Rest          int // all that are not First, listed or not
+}
+
+func foldFindings(kind string, f trail.Findings) foldedFindings {
+	n := min(len(f.First), 3)
+	return foldedFindings{kind, f.First[:n], f.First[n:], f.Count - n}
+}
+
 // Write renders the page as one HTML file that needs no other, and no script.
 func (p *Page) Write(w io.Writer) error {
 	listed := map[string]bool{}
@@ -23,18 +36,20 @@ func (p *Page) Write(w io.Writer) error {
 		listed[p.Calls[i].Anchor] = true
 	}
 	page, err := template.New("page.html").Funcs(template.FuncMap{
-		"number":  number,
-		"count":   count,
-		"moment":  moment,
-		"line":    cli.EscapeLine,
-		"day":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
-		"clock":   func(t time.Time) string { return t.UTC().Format("15:04:05") },
-		"percent": func(f float64) string { return fmt.Sprintf("%.2f%%", f) },
-		"share":   func(part, whole int) float64 { return 100 * float64(part) / float64(whole) },
-		"half":    func(n int) int { return n / 2 },
-		"listed":  func(r Ref) bool { return listed[r.Anchor] },
-		"unfold":  func() bool { return len(p.Calls) <= openCalls },
-		"textMiB": func() int { return maxPageTextBytes >> 20 },
+		"number":   number,
+		"count":    count,
+		"moment":   moment,
+		"line":     cli.EscapeLine,
+		"day":      func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+		"clock":    func(t time.Time) string { return t.UTC().Format("15:04:05") },
+		"percent":  func(f float64) string { return fmt.Sprintf("%.2f%%", f) },
+		"share":    func(part, whole int) float64 { return 100 * float64(part) / float64(whole) },
+		"half":     func(n int) int { return n / 2 },
+		"listed":   func(r Ref) bool { return listed[r.Anchor] },
+		"unfold":   func() bool { return len(p.Calls) <= openCalls },
+		"findings": foldFindings,
+		"mounts":   func() bool { return p.SeveralMounts },
+		"textMiB":  func() int { return maxPageTextBytes >> 20 },
 	}).ParseFS(templates, "templates/*")
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 )
 
@@ -18,6 +19,16 @@ type Trail struct {
 	// Name tells it from the others. It is empty if there are none.
 	Name string
 	FS   fs.FS
+	// Signed, if set, is a checkpoint that a report requires the trail to extend, and Key its signer's.
+	Signed *proof.Checkpoint
+	Key    *proof.Verifier
+}
+
+func (t Trail) verify(ctx context.Context, visit func(*trail.Entry) error) (*trail.Report, error) {
+	if t.Signed != nil {
+		return proof.Verify(ctx, t.FS, nil, t.Signed, t.Key, visit)
+	}
+	return trail.VerifyEach(ctx, t.FS, nil, visit)
 }
 
 // Wrap puts the trail's name, if it has one, before an error.

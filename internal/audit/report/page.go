@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -38,6 +39,8 @@ type Page struct {
 
 	// Counts of the calls that meet the conditions.
 	Total, Imported, Missed, Stale, Refused int
+	// SeveralMounts says that a path alone does not name a document.
+	SeveralMounts bool
 	// Events counts a bundle's entries that are no calls.
 	Events int
 	// First and Last span the calls that are not imported.
@@ -59,7 +62,7 @@ type Page struct {
 
 // Checked is what verifying one trail found.
 type Checked struct {
-	Name string
+	Trail
 	*trail.Report
 }
 
@@ -104,6 +107,7 @@ func (p *Page) Replayed(verdict replay.Verdict) (n int) {
 // A counter sums up calls, in bounded memory.
 type counter struct {
 	page      Page
+	mount     string // the first that a call used
 	timeline  timeline
 	documents tally[Document, struct{}]
 	askers    tally[Asker, struct{}]
@@ -123,6 +127,8 @@ func (c *counter) add(trailName string, e *trail.Entry, miss Miss, gone []Gone, 
 	who, how := asker.Name(), answered
 	c.askers.add(asker, ref, who)
 	for _, d := range e.Disclosed {
+		c.mount = cmp.Or(c.mount, d.ImageID)
+		p.SeveralMounts = p.SeveralMounts || d.ImageID != c.mount
 		if d.Start != d.End {
 			c.documents.add(documentOf(d.ImageID, pathOf(d)), ref, who)
 		}

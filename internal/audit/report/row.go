@@ -117,6 +117,8 @@ func Describe(e *trail.Entry) string {
 		asked := text.Clip(Arguments(e), width)
 		if len(e.Receipts) > 0 {
 			asked = `"` + text.Clip(e.Receipts[0].Query, width) + `"`
+		} else if e.Evidence != nil && e.Type == trail.TypeCall {
+			asked = `"` + text.Clip(subjectOf(e), width) + `"`
 		}
 		if e.Type == trail.TypeImport {
 			asked = "imported  " + asked

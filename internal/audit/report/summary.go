@@ -30,7 +30,7 @@ func (p *Page) Summary() Summary {
 func (p *Page) Failures() (lines []string) {
 	for _, t := range p.Trails {
 		if t.Problems.Count > 0 {
-			lines = append(lines, Trail{Name: t.Name}.Wrap(fmt.Errorf("the audit trail does not verify: %s", t.Problems.First[0].Message)).Error())
+			lines = append(lines, t.Wrap(fmt.Errorf("the audit trail does not verify: %s", t.Problems.First[0].Message)).Error())
 		}
 	}
 	if n := p.Replayed(replay.Mismatch); n > 0 {

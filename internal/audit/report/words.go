@@ -55,14 +55,14 @@ func askerOf(e *trail.Entry) Asker {
 func (a Asker) Name() string { return cmp.Or(a.Account, "agent "+a.Agent) }
 
 var actions = map[string]string{
-	"knolo_search": "Searched for", "knolo_grep": "Looked for the exact text", "knolo_query": "Ran the query",
-	"knolo_get": "Read", "knolo_read": "Read", "knolo_list": "Listed", "knolo_cite": "Checked the quotation",
-	"knolo_kar_evaluate": "Weighed the evidence for", "knolo_kar_verify": "Checked a saved result for",
-	"knolo_cortex_verify": "Checked a saved answer",
+	"knolo_search": "Search for", "knolo_grep": "Find the pattern", "knolo_query": "Query",
+	"knolo_get": "Read", "knolo_read": "Read", "knolo_list": "List", "knolo_cite": "Check the quotation",
+	"knolo_kar_evaluate": "Weigh the evidence for", "knolo_kar_verify": "Check a saved result for",
+	"knolo_cortex_verify": "Check a saved answer",
 }
 
 func actionOf(e *trail.Entry) string {
-	return cmp.Or(actions[e.Tool], "Called "+label(e.Tool, maxNameBytes))
+	return cmp.Or(actions[e.Tool], "Call "+label(e.Tool, maxNameBytes))
 }
 
 // subjectOf says what a call asked for, in the caller's words where it has any.
@@ -71,8 +71,8 @@ func subjectOf(e *trail.Entry) string {
 		return label(e.Receipts[0].Query, maxLabelBytes)
 	}
 	var args struct {
-		Query, Pattern, EQL, Proposition, Question, Path, ImageID string
-		Requests, Citations                                       []struct{ Path, Quote string }
+		Query, Pattern, EQL, Proposition, Question, Path, ImageID, MountID string
+		Requests, Citations                                                []struct{ Path, Quote string }
 	}
 	_ = json.Unmarshal(e.Arguments, &args) // they may be why it was refused
 	var named []string
@@ -89,7 +89,7 @@ func subjectOf(e *trail.Entry) string {
 			add(d.Path)
 		}
 	}
-	subject := cmp.Or(args.Query, args.Pattern, args.EQL, args.Proposition, args.Question, args.Path, strings.Join(named, "; "), args.ImageID)
+	subject := cmp.Or(args.Query, args.Pattern, args.EQL, args.Proposition, args.Question, args.Path, strings.Join(named, "; "), args.ImageID, args.MountID)
 	if e.ArgumentsCut != nil {
 		subject = "a request too large to keep"
 	} else if subject == "" && e.Tool == "knolo_list" {

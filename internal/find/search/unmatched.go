@@ -55,9 +55,8 @@ func Unmatched(query string, plan Plan, indexOf func(Counts) (*Index, error)) ([
 // readStops returns a reading that knows which words are stop words, and no more.
 func (q *query) readStops(language *analysis.Language) *reading {
 	r := &reading{query: q, terms: make([]term, len(q.words))}
-	stemmer := analysis.NewStemmer(language)
 	for i, word := range q.words {
-		r.terms[i].stop = analysis.IsStop(stemmer.Term([]byte(word)))
+		r.terms[i].stop = analysis.IsStopWord([]byte(word), language)
 	}
 	return r
 }
