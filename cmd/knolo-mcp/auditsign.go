@@ -95,14 +95,15 @@ func (au *auditor) sign(cmd *cobra.Command, keyFile, out string) error {
 	if au.json {
 		return cli.PrintJSON(cmd.OutOrStdout(), struct {
 			*proof.Checkpoint
+			Verifier string            `json:"verifier"`
 			Head     journal.Head      `json:"head"`
 			Previous *proof.Checkpoint `json:"previous,omitempty"`
-		}{signed, report.Head, previous})
+		}{signed, signer.Verifier.Text, report.Head, previous})
 	}
 	since := "it is a first checkpoint"
 	if previous != nil {
 		since = fmt.Sprintf("it extends the last checkpoint by %d", signed.Size-previous.Size)
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "signed %s as %s; %s\n", text.Count(int(signed.Size), "entry"), cli.EscapeLine(signed.Origin), since)
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "signed %s; %s\nverifier key: %s\n", text.Count(int(signed.Size), "entry"), since, cli.EscapeLine(signer.Verifier.Text))
 	return err
 }

@@ -75,6 +75,8 @@ func (a *archive) add(member *zip.File) error {
 		return fmt.Errorf("it holds %.200q, which is no file of a bundle; check the zip as it was exported, not one made again", name)
 	case a.members[name] != nil:
 		return fmt.Errorf("it holds %s twice", name)
+	case member.CompressedSize64/2 > member.UncompressedSize64+1024: // which would be slow to read, for nothing
+		return fmt.Errorf("%s is damaged: it takes far more room in the zip than it has content", name)
 	}
 	a.members[name], a.unread[name] = member, true
 	// The pattern admits only what parses.

@@ -88,6 +88,7 @@ func TestWhatProvesNothingFails(t *testing.T) {
 		{files.with(proofName(2), append(slices.Clone(files[proofName(2)]), "— stranger AAAAAAAA\n"...)).zip(), "does not prove"},
 		{files.with(proofName(2), bytes.Replace(files[proofName(2)], []byte("\n5\n"), []byte("\n9223372036854775807\n"), 1)).zip(), "malformed"},
 		{files.zip(header(zip.FileHeader{Name: lineName(9), UncompressedSize64: 1 << 62})), "the limit is"},
+		{files.zip(header(zip.FileHeader{Name: lineName(9), CompressedSize64: 1 << 30})), "far more room"},
 		{files.with(proofName(2), nil).zip(func(w *zip.Writer) { // longer than it declares
 			must(must(w.CreateRaw(&zip.FileHeader{Name: proofName(2), UncompressedSize64: 9, CompressedSize64: 999})).Write(make([]byte, 999)))
 		}), "damaged"},

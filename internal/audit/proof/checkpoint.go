@@ -85,29 +85,10 @@ func parseCheckpoint(data []byte) (*Checkpoint, error) {
 // CheckSignature requires that key has signed the checkpoint.
 func (c *Checkpoint) CheckSignature(key *Verifier) error {
 	if c.Origin != key.Name() || c.signature.Hash != key.KeyHash() {
-		return c.otherKey(key.Name(), key.KeyHash())
+		return fmt.Errorf("the checkpoint is signed by the key %.100s+%08x, not by %s+%08x", c.Origin, c.signature.Hash, key.Name(), key.KeyHash())
 	}
 	if _, err := note.Open(c.Note(), note.VerifierList(key)); err != nil {
-		return errBadSignature
+		return errors.New("the checkpoint's signature is wrong: it was changed after it was signed")
 	}
 	return nil
-}
-
-// checkOwn is CheckSignature for the signer, who need not have kept the verifier
-// key: Ed25519 gives the same signature every time.
-func (c *Checkpoint) checkOwn(signer note.Signer) error {
-	if c.Origin != signer.Name() || c.signature.Hash != signer.KeyHash() {
-		return c.otherKey(signer.Name(), signer.KeyHash())
-	}
-	again, err := newCheckpoint(signer, c.Size, c.Root)
-	if err == nil && *again != *c {
-		return errBadSignature
-	}
-	return err
-}
-
-var errBadSignature = errors.New("the checkpoint's signature is wrong: it was changed after it was signed")
-
-func (c *Checkpoint) otherKey(name string, id uint32) error {
-	return fmt.Errorf("the checkpoint is signed by the key %.100s+%08x, not by %s+%08x", c.Origin, c.signature.Hash, name, id)
 }

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -51,17 +52,17 @@ type site struct {
 	t      testing.TB
 	dir    journal.Dir
 	image  *image.Image
-	signer note.Signer
+	signer *Signer
 	key    *Verifier
 	lines  [][]byte // all that were ever written
 }
 
 func newSite(t testing.TB) *site {
-	// The seed is fixed, so that a fuzzer's corpus keeps its meaning.
+	// The key and the entries are the same in every process, as a fuzzer's workers need.
 	signer, verifier, err := note.GenerateKey(bytes.NewReader(make([]byte, 32)), "example.com/trail")
 	check(t, err)
 	return &site{
-		t: t, dir: journal.Dir(filepath.Join(t.TempDir(), "audit")), signer: must(note.NewSigner(signer)), key: must(ReadVerifier(verifier)),
+		t: t, dir: journal.Dir(filepath.Join(t.TempDir(), "audit")), signer: must(newSigner(signer)), key: must(ReadVerifier(verifier)),
 		image: testenv.Image(t, testenv.Chunk("Leave is 25 days.", "path", "a.md"), testenv.Chunk("Drills are weekly.", "path", "b.md"), testenv.Chunk("Pay is secret.", "path", "c.md")),
 	}
 }
@@ -74,11 +75,12 @@ func (s *site) shown(seq uint64) (trail.Disclosure, string) {
 }
 
 func (s *site) record(disclosed ...trail.Disclosure) {
-	call := &trail.Call{
-		Tool: "knolo_get", Outcome: trail.OK, ReadID: trail.NewReadID(), Arguments: fmt.Appendf(nil, `{"n":%d}`, len(s.lines)+1),
+	call := trail.Call{
+		Tool: "knolo_get", Outcome: trail.OK, Arguments: fmt.Appendf(nil, `{"n":%d}`, len(s.lines)+1),
 		Pins: []trail.Pin{{ImageID: "docs", StateRoot: s.image.StateRoot()}}, Disclosed: disclosed,
 	}
-	check(s.t, trail.NewRecorder(string(s.dir), nil).Record(s.t.Context(), call, trail.Caps{MaxJournalBytes: math.MaxInt64}))
+	entry := must(json.Marshal(trail.Entry{Version: 1, Type: trail.TypeCall, Time: "2026-03-03T00:00:00.000Z", Call: call}))
+	s.append(journal.Options{}, entry)
 	s.noteLines()
 }
 
@@ -98,10 +100,12 @@ func (s *site) noteLines() {
 	}
 }
 
-func (s *site) seal() {
-	writer := journal.NewWriter(string(s.dir), journal.Options{SegmentBytes: 1})
-	check(s.t, writer.Update(s.t.Context(), func(tx *journal.Tx) error { return tx.Append(math.MaxInt64) }))
+func (s *site) append(options journal.Options, entries ...[]byte) {
+	writer := journal.NewWriter(string(s.dir), options)
+	check(s.t, writer.Update(s.t.Context(), func(tx *journal.Tx) error { return tx.Append(math.MaxInt64, entries...) }))
 }
+
+func (s *site) seal() { s.append(journal.Options{SegmentBytes: 1}) }
 
 // prune removes the sealed segments before an entry, once edit has seen the plan.
 func (s *site) prune(before uint64, edit func(*trail.PrunedSegment)) {

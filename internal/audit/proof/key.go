@@ -10,7 +10,9 @@
 package proof
 
 import (
+	"crypto/ed25519"
 	"crypto/rand"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -60,8 +62,30 @@ func GenerateKey(name, path string) (verifier string, err error) {
 	return verifier, nil
 }
 
+// A Signer is a whole key.
+type Signer struct {
+	note.Signer
+	Verifier *Verifier
+}
+
+// newSigner works out the public half, which package note keeps to itself.
+func newSigner(text string) (*Signer, error) {
+	signer, err := note.NewSigner(text)
+	if err != nil {
+		return nil, err
+	}
+	// The text is sound, so it ends in a byte for the algorithm and the seed.
+	secret, _ := base64.StdEncoding.DecodeString(strings.SplitN(text, "+", 5)[4])
+	public, err := note.NewEd25519VerifierKey(signer.Name(), ed25519.NewKeyFromSeed(secret[1:]).Public().(ed25519.PublicKey))
+	if err != nil {
+		return nil, err
+	}
+	verifier, err := note.NewVerifier(public)
+	return &Signer{signer, &Verifier{verifier, public}}, err
+}
+
 // ReadSigner reads the file that [GenerateKey] wrote.
-func ReadSigner(path string) (note.Signer, error) {
+func ReadSigner(path string) (*Signer, error) {
 	if strings.Contains(path, signerPrefix) {
 		return nil, errors.New("give the signing key's file, not its text, which others can see on a command line")
 	}
@@ -69,7 +93,7 @@ func ReadSigner(path string) (note.Signer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the signing key: %w", err)
 	}
-	signer, err := note.NewSigner(text)
+	signer, err := newSigner(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s holds no signing key; give the file that audit keygen wrote", path)
 	}

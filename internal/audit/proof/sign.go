@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 
-	"golang.org/x/mod/sumdb/note"
-
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 )
@@ -16,14 +14,15 @@ import (
 // checkpoint and that the trail extends it. If either fails, that is a problem
 // in the report.
 func Verify(ctx context.Context, fsys fs.FS, heads []journal.Head, signed *Checkpoint, key *Verifier, visit func(*trail.Entry) error) (*trail.Report, error) {
+	unsigned := signed.CheckSignature(key)
+	if unsigned != nil {
+		signed = nil // whatever it says, it is no evidence against the trail
+	}
 	report, _, err := verify(ctx, fsys, heads, signed, visit)
-	if err != nil {
-		return nil, err
+	if err == nil && unsigned != nil {
+		report.AddProblem(unsigned)
 	}
-	if err := signed.CheckSignature(key); err != nil {
-		report.AddProblem(err)
-	}
-	return report, nil
+	return report, err
 }
 
 func verify(ctx context.Context, fsys fs.FS, heads []journal.Head, signed *Checkpoint, visit func(*trail.Entry) error) (*trail.Report, *treeBuilder, error) {
@@ -55,9 +54,9 @@ func verify(ctx context.Context, fsys fs.FS, heads []journal.Head, signed *Check
 // Sign verifies a trail and returns its checkpoint, with the report for its
 // warnings. Unless previous is nil, it must be the signer's, and the trail must
 // extend it.
-func Sign(ctx context.Context, fsys fs.FS, signer note.Signer, previous *Checkpoint, visit func(*trail.Entry) error) (*Checkpoint, *trail.Report, error) {
+func Sign(ctx context.Context, fsys fs.FS, signer *Signer, previous *Checkpoint, visit func(*trail.Entry) error) (*Checkpoint, *trail.Report, error) {
 	if previous != nil {
-		if err := previous.checkOwn(signer); err != nil {
+		if err := previous.CheckSignature(signer.Verifier); err != nil {
 			return nil, nil, err
 		}
 	}

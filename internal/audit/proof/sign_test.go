@@ -195,7 +195,7 @@ func TestKeysAndCheckpointsAsPeopleSaveThem(t *testing.T) {
 	} {
 		saved := func(text string) string { testenv.WriteFile(t, path, []byte(save(text))); return path }
 		witnessed := string(signed.Note()) + "— witness.example AAAAAAAA\n"
-		if must(ReadVerifier(saved(public+"\n"))).Text != public || must(ReadSigner(saved(secret))).KeyHash() != s.signer.KeyHash() ||
+		if must(ReadVerifier(saved(public+"\n"))).Text != public || must(ReadSigner(saved(secret))).Verifier.Text != public ||
 			*must(ReadCheckpoint(saved(witnessed))) != *signed {
 			t.Errorf("%s: a file reads as something else", name)
 		}
