@@ -46,7 +46,7 @@ func Parse(data []byte) (Raw, error) {
 
 // measure returns the length and the depth of the value that text starts with.
 func measure(text string) (size, deepest int) {
-	if !strings.Contains(`"[{`, text[:1]) {
+	if c := text[0]; c != '"' && c != '[' && c != '{' {
 		if end := strings.IndexAny(text, space+",]}"); end >= 0 {
 			return end, 0
 		}
@@ -214,15 +214,17 @@ func (r Raw) MarshalJSON() ([]byte, error) {
 }
 
 func (r Raw) write(w *bufio.Writer) {
-	if s, ok := r.Text(); ok {
-		String(s).write(w)
-	} else if n, ok := r.Number(); ok {
+	switch n, isNumber := r.Number(); {
+	case isNumber:
 		Number(n).write(w)
-	} else if r.IsObject() {
+	case r.IsText():
+		s, _ := r.Text()
+		String(s).write(w)
+	case r.IsObject():
 		r.Fields().write(w)
-	} else if r.IsList() {
+	case r.IsList():
 		List(func(yield func(Value) bool) { r.parts(func(item Raw) bool { return yield(item) }) }).write(w)
-	} else {
+	default:
 		put(w, r.text) // nothing, if it is absent, which equals no value
 	}
 }

@@ -69,6 +69,16 @@ func TestEvaluate(t *testing.T) {
 	}
 }
 
+func TestOnlyMinimumCoverMergesSignaturesThatCollide(t *testing.T) {
+	f := newFerry(t)
+	f.graph = openGraph(t, f.image, f.edit(f.file(), `graph.bindings.0.requirements=["a","b"]`, `graph.bindings.1.requirements=["a+b"]`))
+	for profile, want := range map[string]kar.Status{"minimum-cover": kar.Unsatisfied, "exp1-lexicographic": kar.Satisfied} {
+		if got := f.evaluate(`requirements.F_S=["a","b","a+b"]`, `profile="`+profile+`"`).Status; got != want {
+			t.Errorf("%s: got %s, want %s", profile, got, want)
+		}
+	}
+}
+
 func TestAnInvalidPlanIsExplained(t *testing.T) {
 	f := newFerry(t)
 	for change, want := range map[string]string{
@@ -149,7 +159,7 @@ func TestLeastRedundantSet(t *testing.T) {
 func TestAnEndlessSearchIsStopped(t *testing.T) {
 	f := newFerry(t)
 	_, g := crowd(t, 40, false)
-	endless := append(unbounded, `profile="exp1-lexicographic"`)
+	endless := append(slices.Clone(unbounded), `profile="exp1-lexicographic"`)
 	e, err := kar.Evaluate(t.Context(), g, proposition, f.plan(append(endless, "bounds.maxCoverVisits=1000000")...))
 	if err != nil || e.Status != kar.SearchBoundExceeded {
 		t.Errorf("at the limit: got %+v, %v", e, err)
