@@ -105,12 +105,9 @@ func (f *File) readGlyphs(text references.FPDF_TEXTPAGE) error {
 		}
 		previous := g.Box
 		g.Rune, g.Box = r, box(loose.Rect.Left, loose.Rect.Top, loose.Rect.Right, loose.Rect.Bottom)
-		// Asking for the font is slow, and a word seldom changes it without a change in height.
-		sameHeight := g.Box.Top == previous.Top && g.Box.Bottom == previous.Bottom
-		if g.Turn%2 == 1 {
-			sameHeight = g.Box.Left == previous.Left && g.Box.Right == previous.Right
-		}
-		if !inWord || !sameHeight {
+		// Asking for the font is slow. Layout needs to know where a size changes,
+		// which shows in the height, and whether all of a line is bold or code.
+		if !follows(g, previous) || !inWord && (g.Font.Bold || g.Font.Mono) {
 			if err := f.readStyle(text, i, &g); err != nil {
 				return err
 			}
@@ -118,6 +115,15 @@ func (f *File) readGlyphs(text references.FPDF_TEXTPAGE) error {
 		f.glyphs, inWord = append(f.glyphs, g), true
 	}
 	return nil
+}
+
+// follows reports whether g stands next to the previous glyph and is as high.
+func follows(g pdflayout.Glyph, previous pdflayout.Box) bool {
+	b := g.Box
+	if g.Turn%2 == 1 {
+		return b.Left == previous.Left && b.Right == previous.Right && max(b.Top-previous.Bottom, previous.Top-b.Bottom)*2 < g.Font.Size
+	}
+	return b.Top == previous.Top && b.Bottom == previous.Bottom && max(b.Left-previous.Right, previous.Left-b.Right)*2 < g.Font.Size
 }
 
 // readStyle sets the font, the direction and the baseline of g.

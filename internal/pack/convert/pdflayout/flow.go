@@ -66,7 +66,7 @@ func findFlows(spans []span, tables map[int]*Block) []flow {
 		}
 		flows = append(flows, flow{Box: s.Box, spans: []span{s}})
 	}
-	return inReadingOrder(joinColumns(flows))
+	return inReadingOrder(fillGaps(joinColumns(flows)))
 }
 
 // joinColumns puts together a table that was drawn column by column.
@@ -88,9 +88,9 @@ func areColumnsOfTable(a, b flow) bool {
 	if len(a.spans) < 3 || len(b.spans) < 3 || !hasShortSpans(a.spans) || !hasShortSpans(b.spans) {
 		return false
 	}
-	baselines := map[int]bool{}
-	for _, s := range a.spans {
-		baselines[s.Bottom/Point] = true
+	baselines := a.baselines()
+	if len(baselines)*3 < len(a.spans)*2 && len(b.baselines())*3 < len(b.spans)*2 {
+		return false // two tables side by side
 	}
 	level := 0
 	for _, s := range b.spans {
@@ -99,6 +99,57 @@ func areColumnsOfTable(a, b flow) bool {
 		}
 	}
 	return level*4 >= len(b.spans)*3
+}
+
+func (f flow) baselines() map[int]bool {
+	baselines := map[int]bool{}
+	for _, s := range f.spans {
+		baselines[s.Bottom/Point] = true
+	}
+	return baselines
+}
+
+// fillGaps puts a flow into the gaps that an earlier one left for it. Browsers
+// draw code blocks and other positioned boxes after the text around them.
+func fillGaps(flows []flow) []flow {
+	const maxTries = 64
+	kept, tries := flows[:0], 0
+	for _, f := range flows {
+		into := -1
+		for k := len(kept) - 1; k >= max(0, len(kept)-maxTries) && into < 0 && tries < maxTries; k-- {
+			if g := kept[k]; f.table == nil && g.table == nil && f.Top > g.Top && f.Top < g.Bottom && -f.gapX(g.Box)*4 > f.width()*3 {
+				tries++
+				if g.leavesRoomFor(f) {
+					into = k
+				}
+			}
+		}
+		if into < 0 {
+			kept = append(kept, f)
+		} else {
+			kept[into] = flow{Box: kept[into].Union(f.Box), spans: mergeDownwards(kept[into].spans, f.spans)}
+		}
+	}
+	return kept
+}
+
+func (f flow) leavesRoomFor(o flow) bool {
+	rows := findRows(slices.Clone(f.spans))
+	return !slices.ContainsFunc(o.spans, func(s span) bool {
+		i, _ := slices.BinarySearchFunc(rows, s.Top, func(r row, top int) int { return cmp.Compare(r.Bottom, top) })
+		return i < len(rows) && rows[i].Top < s.Bottom
+	})
+}
+
+func mergeDownwards(a, b []span) (merged []span) {
+	for len(a) > 0 && len(b) > 0 {
+		if b[0].Top < a[0].Top {
+			merged, b = append(merged, b[0]), b[1:]
+		} else {
+			merged, a = append(merged, a[0]), a[1:]
+		}
+	}
+	return slices.Concat(merged, a, b)
 }
 
 func hasShortSpans(spans []span) bool {

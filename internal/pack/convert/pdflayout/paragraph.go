@@ -96,7 +96,9 @@ func usualLeading(lines []span) int {
 	return max(leadings.best, 120)
 }
 
-func (c composer) isCode(line span) bool { return !c.body.Mono && line.font().Mono }
+func (c composer) isCode(line span) bool {
+	return !c.body.Mono && line.font().Mono && !isBullet(line.words[0].text)
+}
 
 // continues reports whether lines[i] belongs to the paragraph that starts at lines[start].
 func (c composer) continues(lines []span, start, i, leading int) bool {
@@ -165,7 +167,7 @@ func (c composer) block(lines []span) Block {
 		b.box, b.font.Bold = b.box.Union(line.Box), b.font.Bold && line.font().Bold
 	}
 	switch {
-	case c.isCode(lines[0]) && !isBullet(lines[0].words[0].text):
+	case c.isCode(lines[0]):
 		b.Kind, b.Text = Code, codeText(lines)
 		return b
 	case startsItem(lines[0]):

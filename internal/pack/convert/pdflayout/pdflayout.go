@@ -103,7 +103,7 @@ func (d *Document) Add(page Page) (hasText bool) {
 	turn := mainTurn(page.Glyphs)
 	s := sheet{box: page.Box.turned(turn), turn: turn}
 	if isReadable(page.Glyphs) {
-		s.spans = joinMarkers(findSpans(page, turn), allTurned(page.Dots, turn))
+		s.spans = joinMarkers(joinJustified(findSpans(page, turn)), allTurned(page.Dots, turn))
 		s.grids = findGrids(allTurned(page.Rules, turn))
 	}
 	for _, sp := range s.spans {

@@ -51,7 +51,7 @@ func dropRunningLines(pages []sheet, body Font) {
 				alike[letters] = append(alike[letters], e)
 				// A number alone needs no second page to confirm it.
 				e.running = len(edge) == 1 && (letters == "" || letters == "page" || letters == "pageof") &&
-					len(e.numbers) > 0 && len(e.numbers) <= 2 && e.numbers[0] == i+1
+					len(e.numbers) > 0 && len(e.numbers) <= 2 && (e.numbers[0] == i+1 || letters == "" && startsLower(r.text()))
 			}
 			edges = append(edges, edge)
 			slices.Reverse(rows)
@@ -176,7 +176,8 @@ func runningDepth(edge []*edgeRow) int {
 	for ; depth > 0; depth-- {
 		inner, next := edge[depth-1], edge[depth]
 		gap, em := inner.gapY(next.Box), inner.height()
-		headsTable := inner.distance > 0 && !inner.numbered && len(inner.spans) > 1 && len(next.spans) > 1 && gap < 2*em
+		headsTable := inner.distance > 0 && !inner.numbered && len(inner.spans) > 1 && len(next.spans) > 1 &&
+			len(inner.spans)*3 >= len(next.spans)*2 && gap < 2*em
 		if !headsTable && (gap*3 > em*2 || inner.numbered && depth == 1 && gap*3 > em) {
 			break
 		}
