@@ -1,10 +1,7 @@
 package pdflayout
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 const (
@@ -22,7 +19,9 @@ type edgeRow struct {
 	page     int
 	distance int // from its edge of the page; negative at the bottom
 	numbers  []int
+	letters  string
 	running  bool
+	apart    bool // on other pages it stands apart from the text
 	numbered bool // one of its numbers counts the pages
 }
 
@@ -46,8 +45,8 @@ func dropRunningLines(pages []sheet, body Font) {
 				if abs(e.distance)*5 > page.box.height() || r.height()*10 > body.Size*14 || len(edge) > maxRunningRows {
 					break
 				}
-				var letters string
-				letters, e.numbers = splitNumbers(r.text())
+				letters, numbers := splitNumbers(r.text())
+				e.letters, e.numbers = letters, numbers
 				alike[letters] = append(alike[letters], e)
 				// A number alone needs no second page to confirm it.
 				e.running = len(edge) == 1 && (letters == "" || letters == "page" || letters == "pageof") &&
@@ -61,6 +60,7 @@ func dropRunningLines(pages []sheet, body Font) {
 		markRecurring(group, len(pages), body)
 	}
 	markNumbered(edges)
+	markApart(edges)
 	dropped := make([][]int, len(pages))
 	for _, edge := range edges {
 		for _, e := range edge[:runningDepth(edge)] {
@@ -81,33 +81,6 @@ func dropRunningLines(pages []sheet, body Font) {
 			pages[i].spans = kept
 		}
 	}
-}
-
-var numeral = regexp.MustCompile(`\d+|^[ivxl]+$`)
-
-func splitNumbers(text string) (letters string, numbers []int) {
-	letters = numeral.ReplaceAllStringFunc(text, func(digits string) string {
-		n, err := strconv.Atoi(digits[max(0, len(digits)-9):])
-		if err != nil {
-			n = romanValue(digits)
-		}
-		numbers = append(numbers, n)
-		return ""
-	})
-	return folded(letters), numbers
-}
-
-func romanValue(numeral string) (n int) {
-	largest := 0
-	for _, c := range slices.Backward([]byte(numeral)) {
-		value := [...]int{1, 5, 10, 50}[strings.IndexByte("ivxl", c)]
-		if value < largest {
-			n -= value
-		} else {
-			n, largest = n+value, value
-		}
-	}
-	return n
 }
 
 func markRecurring(group []*edgeRow, pages int, body Font) {
@@ -166,6 +139,31 @@ func markNumbered(edges [][]*edgeRow) {
 	}
 }
 
+// markApart carries what most pages show of a running line over to the pages
+// whose text comes close to it.
+func markApart(edges [][]*edgeRow) {
+	type line struct {
+		letters  string
+		distance int
+	}
+	votes := map[line]int{}
+	for _, edge := range edges {
+		depth := runningDepth(edge)
+		for i, e := range edge {
+			vote := -1
+			if i == depth-1 {
+				vote = 1
+			}
+			votes[line{e.letters, e.distance / Point}] += vote
+		}
+	}
+	for _, edge := range edges {
+		for _, e := range edge {
+			e.apart = votes[line{e.letters, e.distance / Point}] >= 0
+		}
+	}
+}
+
 // runningDepth returns how many rows to drop from an edge. They must stand
 // apart from the text, and must not be the header that a long table repeats.
 func runningDepth(edge []*edgeRow) int {
@@ -178,7 +176,7 @@ func runningDepth(edge []*edgeRow) int {
 		gap, em := inner.gapY(next.Box), inner.height()
 		headsTable := inner.distance > 0 && !inner.numbered && len(inner.spans) > 1 && len(next.spans) > 1 &&
 			len(inner.spans)*3 >= len(next.spans)*2 && gap < 2*em
-		if !headsTable && (gap*3 > em*2 || inner.numbered && depth == 1 && gap*3 > em) {
+		if !headsTable && (inner.apart || gap*3 > em*2 || inner.numbered && depth == 1 && gap*3 > em) {
 			break
 		}
 	}
