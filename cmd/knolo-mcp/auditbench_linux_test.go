@@ -93,7 +93,8 @@ func longJournal(b *testing.B, entries int) auditSite {
 
 // runForPeakMB watches /proc, because a child's rusage counts its parent's memory too.
 func runForPeakMB(b *testing.B, cmd *exec.Cmd) (peak float64) {
-	cmd.Stderr = b.Output()
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
@@ -104,7 +105,7 @@ func runForPeakMB(b *testing.B, cmd *exec.Cmd) (peak float64) {
 		select {
 		case err := <-done:
 			if err != nil {
-				b.Fatal(err)
+				b.Fatalf("%v\n%s", err, &stderr)
 			}
 			return peak
 		case <-time.After(20 * time.Millisecond):
