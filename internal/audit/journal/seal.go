@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -39,7 +40,8 @@ func compress(out io.Writer, dir Dir, plain string) error {
 		return err
 	}
 	defer closeQuietly(in)
-	encoder, err := zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedFastest),
+	buffered := bufio.NewWriterSize(out, 256<<10) // the encoder writes each small block by itself
+	encoder, err := zstd.NewWriter(buffered, zstd.WithEncoderLevel(zstd.SpeedFastest),
 		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(sealWindow))
 	if err != nil {
 		return err
@@ -47,7 +49,10 @@ func compress(out io.Writer, dir Dir, plain string) error {
 	if _, err := encoder.ReadFrom(in); err != nil {
 		return err
 	}
-	return encoder.Close()
+	if err := encoder.Close(); err != nil {
+		return err
+	}
+	return buffered.Flush()
 }
 
 // sameContent checks that the file sealed expands to the file plain.
