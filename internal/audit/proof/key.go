@@ -139,5 +139,9 @@ func readText(path string) (string, error) {
 	if data, err = textfile.Decode(data, encoding.Nop); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n")), nil
+	lines := strings.Split(strings.TrimSpace(string(data)), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	return strings.Join(lines, "\n"), nil
 }

@@ -187,6 +187,7 @@ func TestKeysAndCheckpointsAsPeopleSaveThem(t *testing.T) {
 	signed := must(s.sign(nil))
 	for name, save := range map[string]func(string) string{
 		"plain":      func(s string) string { return s },
+		"pasted":     func(s string) string { return "  " + strings.ReplaceAll(s, "\n", " \n  ") },
 		"no newline": strings.TrimSpace,
 		"notepad":    func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") + "\r\n" },
 		"powershell": func(s string) string {
