@@ -186,9 +186,10 @@ func removeSurroundings(n *html.Node, wholePage bool) {
 			return false
 		}
 		all, linked := linkedText(n, false)
-		// A wrapper that is mostly a linked heading is still the heading.
-		if heading := firstElement(n, atom.H2, atom.H3, atom.H4); heading != nil && flatText(heading) == flatText(n) {
-			return false
+		if heading := firstElement(n, atom.H2, atom.H3, atom.H4); heading != nil {
+			if own, _ := linkedText(heading, false); own == all {
+				return false // it only wraps a heading that is a link
+			}
 		}
 		return linked*5 > all*3 || ofPage && linked > 0 && firstElement(n, atom.P, atom.H2) == nil
 	})

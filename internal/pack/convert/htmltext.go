@@ -110,10 +110,15 @@ func (t *inlineText) addPicture(n *html.Node) {
 // footnote from becoming part of a word.
 func (t *inlineText) startSuperscript(n *html.Node) {
 	before, _ := utf8.DecodeLastRune(t.text)
-	first, _ := utf8.DecodeRuneInString(flatText(n))
+	isLink := n.Parent.DataAtom == atom.A
+	for n.FirstChild != nil {
+		n = n.FirstChild
+		isLink = isLink || n.DataAtom == atom.A
+	}
+	first, _ := utf8.DecodeRuneInString(n.Data)
 	switch {
-	case !unicode.IsDigit(first) && first != '-' && first != '−':
-	case n.Parent.DataAtom == atom.A || firstElement(n, atom.A) != nil:
+	case n.Type != html.TextNode || !unicode.IsDigit(first) && first != '-' && first != '−':
+	case isLink:
 		t.write(" ")
 	case unicode.IsDigit(before):
 		t.write("^")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,15 +17,15 @@ type notebook struct {
 		Kernel   struct{ Language string } `json:"kernelspec"`
 		Language struct{ Name string }     `json:"language_info"`
 	}
-	Cells      []notebookCell
-	Worksheets []struct{ Cells []notebookCell } // version 3
+	Cells      jsonList[notebookCell]
+	Worksheets jsonList[struct{ Cells jsonList[notebookCell] }] // version 3
 }
 
 type notebookCell struct {
 	Type     string `json:"cell_type"`
 	Source   notebookText
-	Metadata struct{ Tags []string }
-	Outputs  []notebookOutput
+	Metadata struct{ Tags jsonList[string] }
+	Outputs  jsonList[notebookOutput]
 
 	Input notebookText // version 3
 	Level int          // version 3
@@ -41,6 +42,28 @@ type notebookOutput struct {
 	}
 }
 
+// A jsonList is a JSON array that is limited in length and stops at its first
+// wrong item. A plain slice would grow by a whole item for each "0,".
+type jsonList[T any] []T
+
+func (l *jsonList[T]) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if first, err := decoder.Token(); err != nil || first != nil && first != json.Delim('[') {
+		return errors.New("a list is expected")
+	}
+	for decoder.More() {
+		var item *T
+		if err := decoder.Decode(&item); err != nil {
+			return err
+		}
+		if item != nil {
+			*l = append(*l, *item)
+		}
+		enforce(len(*l), maxNodes, "items in one JSON list")
+	}
+	return nil
+}
+
 // notebookText is stored as a string, or as a list of its lines.
 type notebookText string
 
@@ -48,8 +71,7 @@ func (t *notebookText) UnmarshalJSON(data []byte) error {
 	if !bytes.HasPrefix(data, []byte("[")) {
 		return json.Unmarshal(data, (*string)(t))
 	}
-	enforceOutput(len(data))
-	var lines []string
+	var lines jsonList[string]
 	err := json.Unmarshal(data, &lines)
 	*t = notebookText(strings.Join(lines, ""))
 	return err

@@ -25,6 +25,7 @@ func TestNotebook(t *testing.T) {
 
 func TestNotebookIsSkipped(t *testing.T) {
 	wantSkipped(t, "a.ipynb", []byte(sampleNotebook[:200]), Damaged, "JSON")
+	wantSkipped(t, "a.ipynb", []byte(`{"cells": [0, 0]}`), Damaged, "JSON")
 	wantSkipped(t, "a.ipynb", []byte(`{"name": "x"}`), Damaged, "no cells")
 	wantSkipped(t, "a.ipynb", []byte(`{"nbformat": 4, "cells": []}`), NoText, "no text")
 }

@@ -43,8 +43,9 @@ func start(folder string) (pdfium.Pool, error) {
 // newPool gives PDFium no files, no output, no real clock and no randomness.
 func newPool(config wazero.RuntimeConfig) (pdfium.Pool, error) {
 	const maxCompilers = 4 // each takes memory
+	ctx := experimental.WithCompilationWorkers(context.Background(), min(runtime.GOMAXPROCS(0), maxCompilers))
 	return webassembly.Init(webassembly.Config{
-		Context:       experimental.WithCompilationWorkers(context.Background(), min(runtime.GOMAXPROCS(0), maxCompilers)),
+		Context:       experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(newMemory)),
 		MaxTotal:      -1, // the caller decides how many files are read at once
 		RuntimeConfig: config,
 		FSConfig:      wazero.NewFSConfig(),

@@ -52,10 +52,6 @@ func Open(data []byte) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrStart, err)
 	}
-	return open(pool, data)
-}
-
-func open(pool pdfium.Pool, data []byte) (*File, error) {
 	lib, err := pool.GetInstanceWithContext(context.Background())
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrStart, err)
