@@ -100,7 +100,7 @@ func folded(s string) string {
 const bullet = "•"
 
 func isBullet(s string) bool {
-	return utf8.RuneCountInString(s) == 1 && strings.Contains("•◦▪▫■□●○‣⁃∙·➢➤►▶❖◆◇", s)
+	return utf8.RuneCountInString(s) == 1 && strings.ContainsAny(s, "•◦▪▫■□●○‣⁃∙·➢➤►▶❖◆◇")
 }
 
 // isDash reports a bullet that may also be a word of a sentence.

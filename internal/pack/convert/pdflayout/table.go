@@ -35,7 +35,8 @@ func unstack(lines []row, column func(Box) int) []tableRow {
 			terse++
 		}
 	}
-	if !(figures >= 3 && figures*3 >= len(starts)*2 && figures*3 >= len(lines) || terse >= 4 && terse*5 >= len(lines)*4) {
+	areRecords := figures >= 3 && figures*3 >= len(starts)*2 && figures*3 >= len(lines) || terse >= 4 && terse*5 >= len(lines)*4
+	if !areRecords {
 		return []tableRow{lines}
 	}
 	starts[0] = 0
