@@ -46,7 +46,7 @@ func newPool(config wazero.RuntimeConfig) (pdfium.Pool, error) {
 	ctx := experimental.WithCompilationWorkers(context.Background(), min(runtime.GOMAXPROCS(0), maxCompilers))
 	return webassembly.Init(webassembly.Config{
 		Context:       experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(newMemory)),
-		MaxTotal:      -1, // the caller decides how many files are read at once
+		MaxTotal:      -1, // openFiles is the limit
 		RuntimeConfig: config,
 		FSConfig:      wazero.NewFSConfig(),
 		Stdout:        io.Discard,

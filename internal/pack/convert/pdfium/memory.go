@@ -1,19 +1,6 @@
 package pdfium
 
-import (
-	"sync"
-
-	"github.com/tetratelabs/wazero/experimental"
-)
-
-const (
-	smallMemory  = 32 << 20 // enough for most files
-	mediumMemory = 96 << 20
-)
-
-// smallMemories holds memories that are all zeros. To take a new one from the
-// system costs as much as to read a page.
-var smallMemories = sync.Pool{New: func() any { return new([smallMemory]byte) }}
+import "github.com/tetratelabs/wazero/experimental"
 
 // A memory is the linear memory of one sandbox. wazero's own grows by copying
 // itself many times, which at the limit takes nearly four times the limit.
@@ -22,30 +9,23 @@ type memory struct {
 	limit uint64
 }
 
-func newMemory(_, limit uint64) experimental.LinearMemory {
-	return &memory{bytes: smallMemories.Get().(*[smallMemory]byte)[:0], limit: limit}
-}
+func newMemory(_, limit uint64) experimental.LinearMemory { return &memory{limit: limit} }
 
-// Reallocate moves the memory at most twice.
+// Reallocate moves the memory at most twice. The system backs only the part
+// that is used.
 func (m *memory) Reallocate(size uint64) []byte {
+	const small, medium = 32 << 20, 96 << 20
 	if size > uint64(cap(m.bytes)) {
 		capacity := m.limit
-		if size <= mediumMemory {
-			capacity = mediumMemory
+		if size <= small {
+			capacity = small
+		} else if size <= medium {
+			capacity = medium
 		}
-		moved := append(make([]byte, 0, capacity), m.bytes...)
-		m.Free()
-		m.bytes = moved
+		m.bytes = append(make([]byte, 0, capacity), m.bytes...)
 	}
 	m.bytes = m.bytes[:size]
 	return m.bytes
 }
 
-// Free leaves nothing of one file for the next.
-func (m *memory) Free() {
-	if cap(m.bytes) == smallMemory {
-		clear(m.bytes)
-		smallMemories.Put((*[smallMemory]byte)(m.bytes[:smallMemory]))
-	}
-	m.bytes = nil
-}
+func (m *memory) Free() { m.bytes = nil }

@@ -13,7 +13,7 @@ func TestMemoryKeepsItsBytesAndStartsEmpty(t *testing.T) {
 			t.Fatal("a new memory holds bytes of an earlier one")
 		}
 		copy(first, "text")
-		if grown := m.Reallocate(smallMemory + wasmPageBytes); !bytes.HasPrefix(grown, []byte("text")) {
+		if grown := m.Reallocate(40 << 20); !bytes.HasPrefix(grown, []byte("text")) {
 			t.Fatal("growing lost the bytes")
 		}
 		m.Free()

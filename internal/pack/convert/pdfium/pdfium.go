@@ -36,6 +36,9 @@ var (
 	ErrCrowded   = errors.New("a page has too many characters")
 )
 
+// openFiles bounds the sandboxes, and so the memory, on a machine with many cores.
+var openFiles = make(chan struct{}, 8)
+
 // A File is an open PDF. It is not for concurrent use.
 type File struct {
 	Pages int
@@ -46,14 +49,17 @@ type File struct {
 	fonts    map[string]pdflayout.Font
 }
 
-// Open opens the PDF in data, which must not change until Close.
+// Open opens the PDF in data, which must not change until Close. It waits while
+// eight others are open.
 func Open(data []byte) (*File, error) {
 	pool, err := engine()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrStart, err)
 	}
+	openFiles <- struct{}{}
 	lib, err := pool.GetInstanceWithContext(context.Background())
 	if err != nil {
+		<-openFiles
 		return nil, fmt.Errorf("%w: %w", ErrStart, err)
 	}
 	f := &File{lib: lib, fonts: map[string]pdflayout.Font{}}
@@ -77,7 +83,10 @@ func Open(data []byte) (*File, error) {
 }
 
 // Close discards the sandbox, whatever state PDFium is in.
-func (f *File) Close() { _ = f.lib.Close() }
+func (f *File) Close() {
+	_ = f.lib.Close()
+	<-openFiles
+}
 
 // Bookmarks returns the entries of the outline that point into the file. An
 // outline that is damaged or beyond the limits counts as none.
