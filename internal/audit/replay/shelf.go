@@ -17,7 +17,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
-	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -57,8 +56,8 @@ type imageFile struct {
 // loaded is a verified image, with what is derived from it on demand.
 type loaded struct {
 	*image.Image
-	indexes *tools.Indexes
-	catalog func() *document.Catalog
+	indexes   *tools.Indexes
+	documents func() *Documents
 }
 
 // NewShelf looks at the config's mounts, at the files beside them, and at all
@@ -192,7 +191,7 @@ func (s *Shelf) load(file *imageFile, wanted func(sha256 string) bool) *loaded {
 	if img == nil {
 		return nil
 	}
-	file.loaded = &loaded{img, tools.NewIndexes(img), sync.OnceValue(func() *document.Catalog { return document.NewCatalog(img) })}
+	file.loaded = &loaded{img, tools.NewIndexes(img), sync.OnceValue(func() *Documents { return documentsOf(img) })}
 	s.dropOld()
 	return file.loaded
 }

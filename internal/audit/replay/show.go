@@ -66,13 +66,39 @@ func (s *Shelf) Image(p trail.Pin) (*image.Image, error) {
 	return img.Image, nil
 }
 
-// Documents is Image, with the image's documents.
-func (s *Shelf) Documents(p trail.Pin) (*image.Image, *document.Catalog, error) {
+// Documents is an image with its catalog.
+type Documents struct {
+	Image   *image.Image
+	Catalog *document.Catalog
+	places  []int32 // by object, from 1; 0 for one that is in no document
+}
+
+func documentsOf(img *image.Image) *Documents {
+	d := &Documents{img, document.NewCatalog(img), make([]int32, img.Len())}
+	for _, doc := range d.Catalog.Documents {
+		for i, chunk := range doc.Chunks {
+			d.places[chunk.Object] = int32(i + 1)
+		}
+	}
+	return d
+}
+
+// Place returns the position of an object among its document's chunks, or -1.
+func (d *Documents) Place(id image.Digest) int {
+	object, found := d.Image.Find(id)
+	if !found {
+		return -1
+	}
+	return int(d.places[object]) - 1
+}
+
+// Documents returns those of the image that a pin names.
+func (s *Shelf) Documents(p trail.Pin) (*Documents, error) {
 	img, err := s.pinned(p)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return img.Image, img.catalog(), nil
+	return img.documents(), nil
 }
 
 // Present returns the pin that the config now has for a mount, once its image is found.

@@ -103,10 +103,11 @@ func (c *comparer) document(at place) (now []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	img, catalog, err := c.shelf.Documents(p)
+	docs, err := c.shelf.Documents(p)
 	if err != nil {
 		return nil, err
 	}
+	img, catalog := docs.Image, docs.Catalog
 	var chunks []document.Chunk
 	if at.kind != document.ChunkKind {
 		for i := range img.Len() {

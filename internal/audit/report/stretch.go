@@ -75,23 +75,21 @@ func partOf(shelf *replay.Shelf, e *trail.Entry, index int) (part, error) {
 	if err != nil {
 		return part{}, err
 	}
-	img, catalog, err := shelf.Documents(e.Pin(d.ImageID))
+	docs, err := shelf.Documents(e.Pin(d.ImageID))
 	if err != nil {
 		return part{}, err
 	}
-	p := part{Disclosure: d, place: place{d.ImageID, o.Kind, document.Describe(o).Path}, index: index, chunk: -1, whole: o.Bytes}
+	p := part{Disclosure: d, place: place{d.ImageID, o.Kind, document.Describe(o).Path}, index: index, chunk: docs.Place(o.ID), whole: o.Bytes}
 	p.Start = min(max(p.Start, headerBytes(o.Bytes, p.path)), p.End)
-	doc, found := catalog.Find(p.path)
-	if !found {
+	doc, found := docs.Catalog.Find(p.path)
+	if !found || p.chunk < 0 {
 		return p, nil
 	}
-	object, _ := img.Find(o.ID)
-	p.chunk = slices.IndexFunc(doc.Chunks, func(c document.Chunk) bool { return c.Object == object })
 	if p.chunk > 0 && doc.Chunks[p.chunk].Adjoins {
-		p.previous = img.Object(doc.Chunks[p.chunk-1].Object).Bytes
+		p.previous = docs.Image.Object(doc.Chunks[p.chunk-1].Object).Bytes
 	}
-	if next := p.chunk + 1; next > 0 && next < len(doc.Chunks) && doc.Chunks[next].Adjoins {
-		p.next = img.Object(doc.Chunks[next].Object).Bytes
+	if next := p.chunk + 1; next < len(doc.Chunks) && doc.Chunks[next].Adjoins {
+		p.next = docs.Image.Object(doc.Chunks[next].Object).Bytes
 	}
 	return p, nil
 }

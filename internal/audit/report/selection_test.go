@@ -1,0 +1,182 @@
+package report_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/knolomcp/knolo-mcp/internal/audit/report"
+	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+)
+
+func TestText(t *testing.T) {
+	s := newSite(t, slices.Concat(
+		doc("leave.md", "Annual leave is 2¦5 days a\nyear. ¦Ask the ofﬁce at Straße 1, it’s open. ¦Carry over ¦nothing, zebra."),
+		doc("zh.md", "年假是二十\n五天"))...)
+	s.read("leave.md")
+	s.search("annual")
+	s.search("annual zebra")
+	s.search("year annual")
+	s.call("list", testenv.Args{})
+	s.read("zh.md")
+	for words, want := range map[string]string{
+		"ANNUAL   leave":       "1 2 3 4",
+		"\tleave is 25\ndays ": "1 4", // over two chunks, of a read and of a search
+		"days a year":          "1 4",
+		"office at STRASSE 1":  "1",
+		"it's open":            "1",
+		"is 2 nothing":         "", // the chunks of call 3 do not adjoin
+		"is 2nothing":          "",
+		"5 days":               "", // 25 days
+		"leave.md":             "", // a name is no text
+		"二十五天":                 "6",
+	} {
+		s.picks(report.Selection{Text: words}, want)
+	}
+}
+
+func TestTextOutsideTheShownRangeDoesNotCount(t *testing.T) {
+	s := newSite(t, doc("a.md", "Annual leave is long. "+strings.Repeat("Filler words here. ", 20)+"The code is marmalade.")...)
+	s.Settings["maxExcerptBytes"] = 64
+	s.Save()
+	s.search("annual")
+	s.search("marmalade")
+	s.picks(report.Selection{Text: "marmalade"}, "2")
+}
+
+func TestStale(t *testing.T) {
+	const then = "# Leave\n\nAnnual leave is 25 days\na year. Ask your manager first.\n\n¦- one\n- two\n\n| a | 5 |\n\n5 days carry over\n\nMay I sell days? No."
+	with := func(pairs ...string) []imagewriter.Object {
+		return doc("leave.md", strings.NewReplacer(pairs...).Replace(then))
+	}
+	for name, c := range map[string]struct {
+		now  []imagewriter.Object
+		gone []string
+	}{
+		"another document added": {slices.Concat(with(), doc("b.md", "New.")), nil},
+		"moved down":             {with("# Leave", "Preface.\n\n# Leave"), nil},
+		"chunked differently":    {with("¦", "", "25", "2¦5", "manager", "man¦ager"), nil},
+		"wrapped differently":    {with("days\na year. ", "days a\n  year.\n"), nil},
+		"paragraph inserted":     {with("- one", "New words.\n\n- one"), nil},
+		"sentence inserted":      {with("year. ", "year. This sentence is new. "), nil},
+		"items reordered":        {with("- one\n- two", "- two\n- one"), nil},
+		"figure changed":         {with("25", "28"), []string{"Annual leave is 25 days\na year."}},
+		"case changed":           {with("# Leave", "# LEAVE"), []string{"# Leave"}},
+		"cell changed":           {with("| 5 |", "| 6 |"), []string{"| a | 5 |"}},
+		"number lengthened":      {with("\n5 days", "\n15 days"), []string{"5 days carry over"}},
+		"word lengthened":        {with("- two", "- twofold"), []string{"- two"}},
+		"short answer changed":   {with("No.", "Yes. May I buy days? No."), []string{"May I sell days? No."}},
+		"only in another":        {slices.Concat(with("- two\n", ""), doc("old.md", then)), []string{"- two"}},
+		"document removed": {doc("b.md", "New."), []string{
+			"# Leave", "Annual leave is 25 days\na year.", "Ask your manager first.", "- one", "- two", "| a | 5 |", "5 days carry over", "May I sell days? No.",
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, doc("leave.md", then)...)
+			s.read("leave.md")
+			s.pin(c.now...)
+			rows, numbers := s.rows(report.Selection{Stale: true})
+			var gone []string
+			for _, row := range rows {
+				for _, g := range row.Stale {
+					gone = append(gone, g.Text)
+				}
+			}
+			if !slices.Equal(gone, c.gone) || strings.Contains(numbers, "?") {
+				t.Errorf("gone: %q from %q, want %q", gone, numbers, c.gone)
+			}
+		})
+	}
+}
+
+func TestStaleOfOtherWritersChunks(t *testing.T) {
+	box := func(lines, text string) imagewriter.Object {
+		return testenv.Chunk("source: box.md\nlocator: "+lines+"\n\n"+text, "path", "box.md", "locator", lines)
+	}
+	s := newSite(t, box("lines 1-1", "Boxed words stay"), box("lines 2-2", "as they are."), testenv.Chunk("Pathless apple."), testenv.Chunk("Pathless pear."))
+	s.read("box.md")
+	s.search("apple")
+	s.search("pear")
+	s.pin(box("lines 5-6", "Boxed words stay\nas they are."), testenv.Chunk("Pathless apple.", "title", "New"), testenv.Chunk("Pathless plum."))
+	s.picks(report.Selection{Stale: true}, "3")
+	s.picks(report.Selection{Text: "stay as they"}, "1")
+}
+
+func TestNoChunkingMakesTextStale(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	words := strings.Split("leave |days |25|0 |é|年假|。|. |The |\n|\n\n|- |# |needle |x", "|")
+	for range 15 {
+		text := "needle "
+		for range 120 {
+			text += words[random.IntN(len(words))]
+		}
+		cut := func() []imagewriter.Object {
+			var out strings.Builder
+			for i, r := range text {
+				if i > 0 && random.IntN(60) == 0 {
+					out.WriteString("¦")
+				}
+				out.WriteRune(r)
+			}
+			return doc("a.md", out.String())
+		}
+		s := newSite(t, cut()...)
+		s.Settings["maxExcerptBytes"] = 20 + random.IntN(60)
+		s.Save()
+		s.search("needle")
+		s.read("a.md")
+		s.pin(cut()...)
+		if rows, numbers := s.rows(report.Selection{Stale: true}); numbers != "" {
+			t.Fatalf("%q: stale in %s: %+v", text, numbers, rows)
+		}
+	}
+}
+
+func TestMissed(t *testing.T) {
+	for ranking, want := range map[string][]string{
+		"ranked": {"no hit; unmatched: Zeppelins", "unmatched: Zeppelins", "no hit"},
+		"eql":    {"no hit", "no hit", "no hit"},
+	} {
+		s := newSite(t, doc("a.md", "Annual leave is long.")...)
+		s.Settings["search"] = ranking
+		s.Save()
+		s.search("leave")
+		s.search("Zeppelins")
+		s.search("leave Zeppelins")
+		s.search("???")
+		s.call("search", testenv.Args{"query": "zeppelin", "imageIds": []string{"other"}}) // refused
+		s.call("grep", testenv.Args{"pattern": "zeppelin"})
+		rows, numbers := s.rows(report.Selection{Missed: true})
+		if numbers != "2 3 4" || !slices.EqualFunc(rows, want, func(r report.Row, want string) bool { return r.Missed() == want }) {
+			t.Errorf("%s: picked %s: %+v", ranking, numbers, rows)
+		}
+	}
+}
+
+func TestWhatCannotBeJudgedIsAnError(t *testing.T) {
+	drill := doc("drill.md", "The drill is on Tuesday.")
+	s := newSite(t, slices.Concat(doc("leave.md", "Leave is 25 days."), drill)...)
+	old := s.Mounts[0].Path
+	s.search("leave")
+	s.search("drill")
+	s.search("zeppelin")
+	present := s.pin(slices.Concat(doc("leave.md", "Leave is 28 days."), drill)...)
+	s.search("leave")
+	s.picks(report.Selection{Stale: true}, "1")
+
+	if err := os.Remove(old); err != nil {
+		t.Fatal(err)
+	}
+	s.picks(report.Selection{Stale: true}, "1?") // the present image still has call 2's chunk
+	s.picks(report.Selection{Text: "28 days"}, "1? 2? 4")
+	s.picks(report.Selection{Missed: true}, "3")
+	s.picks(report.Selection{Missed: true, Stale: true}, "") // one failed condition settles it
+
+	if err := os.Remove(present); err != nil {
+		t.Fatal(err)
+	}
+	s.picks(report.Selection{Stale: true}, "1? 2? 4?")
+}
