@@ -17,7 +17,7 @@ import (
 )
 
 // BenchmarkPack runs the built program on 100 MB of Markdown, to the synced
-// files, and reports its peak resident memory as a multiple of the image's size.
+// files, and reports its peak resident memory.
 func BenchmarkPack(b *testing.B) {
 	const total = 100_000_000
 	for _, files := range []int{10_000, 1} {
@@ -26,21 +26,36 @@ func BenchmarkPack(b *testing.B) {
 			for i := range files {
 				writeMarkdown(b, filepath.Join(docs, fmt.Sprintf("team-%d/page-%d.md", i%100, i)), total/files, random)
 			}
-			binary := testenv.Binary(b, "knolo-pack")
 			b.SetBytes(total)
-			for b.Loop() {
-				run := exec.Command(binary, docs, "--out", b.TempDir(), "--json")
-				output, err := run.Output()
-				var r report
-				if err := errors.Join(err, json.Unmarshal(output, &r)); err != nil {
-					b.Fatal(err)
-				}
-				peak := run.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
-				b.ReportMetric(float64(peak)/float64(r.ImageBytes), "peak/image")
-				b.ReportMetric(float64(r.ImageBytes)/1e6, "image-MB")
-				b.ReportMetric((run.ProcessState.UserTime() + run.ProcessState.SystemTime()).Seconds(), "cpu-s")
-			}
+			measurePack(b, docs)
 		})
+	}
+}
+
+// BenchmarkMixed packs 1,000 files: the public documents of every format, over and over.
+func BenchmarkMixed(b *testing.B) {
+	samples, _ := filepath.Glob(filepath.Join(testenv.Shared(b, "corpora/documents"), "*.*"))
+	docs := b.TempDir()
+	for i := range 1000 {
+		sample := samples[i%len(samples)]
+		testenv.WriteFile(b, filepath.Join(docs, fmt.Sprint(i, "-", filepath.Base(sample))), testenv.ReadFile(b, sample))
+	}
+	measurePack(b, docs)
+}
+
+func measurePack(b *testing.B, docs string) {
+	binary := testenv.Binary(b, "knolo-pack")
+	for b.Loop() {
+		run := exec.Command(binary, docs, "--out", b.TempDir(), "--json")
+		output, err := run.Output()
+		var r report
+		if err := errors.Join(err, json.Unmarshal(output, &r)); err != nil {
+			b.Fatal(err)
+		}
+		peak := run.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
+		b.ReportMetric(float64(peak)/1e6, "peak-MB")
+		b.ReportMetric(float64(r.ImageBytes)/1e6, "image-MB")
+		b.ReportMetric((run.ProcessState.UserTime() + run.ProcessState.SystemTime()).Seconds(), "cpu-s")
 	}
 }
 

@@ -50,7 +50,20 @@ func newBlockParser(heading, paragraph parser.BlockParser, others ...parser.Bloc
 	for priority, p := range inOrder {
 		prioritized = append(prioritized, util.Prioritized(p, priority))
 	}
-	return parser.NewParser(parser.WithBlockParsers(prioritized...))
+	return parser.NewParser(parser.WithBlockParsers(prioritized...), parser.WithInlineParsers(util.Prioritized(skipInlines{}, 0)))
+}
+
+// skipInlines takes all of a block's text as one node. Even with no inline
+// syntax, goldmark would look at each character.
+type skipInlines struct{}
+
+func (skipInlines) Trigger() []byte { return []byte{' '} } // which stands for the start of a line too
+
+func (skipInlines) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
+	for line, _ := block.PeekLine(); line != nil; line, _ = block.PeekLine() {
+		block.AdvanceLine()
+	}
+	return ast.NewText()
 }
 
 // shallow leaves a container past maxNesting to be read as a paragraph.

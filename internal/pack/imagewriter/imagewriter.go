@@ -13,6 +13,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 )
 
 // ErrTooLarge reports objects that do not fit in an image.
@@ -42,31 +43,43 @@ func Build(actor string, policyRoot image.Digest, objects []Object) ([]byte, err
 	}
 	// A commit's size does not depend on the digests in it.
 	commit := tx.commit(policyRoot)
-	size := firstSegment + 3*segmentHeaderSize + tx.payloadSize + int64(len(commit.encode()))
+	eventsAt := firstSegment + segmentHeaderSize + tx.objectsSize
+	commitAt := eventsAt + segmentHeaderSize + tx.eventsSize
+	size := commitAt + segmentHeaderSize + int64(len(commit.encode()))
 	if size > image.MaxBytes {
 		return nil, fmt.Errorf("%w: it needs %d bytes", ErrTooLarge, size)
 	}
 
-	out := make([]byte, firstSegment, size)
-	out, commit.objectSegment = appendSegment(out, 1, tx.appendObjects)
-	out, commit.eventSegment = appendSegment(out, 2, tx.appendEvents)
-	commitAt, payload := len(out), commit.encode()
-	out, _ = appendSegment(out, 3, func(dst []byte) []byte { return append(dst, payload...) })
+	out := make([]byte, size)
+	err = parallel.All(
+		func() error {
+			commit.objectSegment = writeSegment(out[firstSegment:eventsAt], 1, tx.appendObjects)
+			return nil
+		},
+		func() error {
+			commit.eventSegment = writeSegment(out[eventsAt:commitAt], 2, tx.appendEvents)
+			return nil
+		},
+	)
+	if err != nil {
+		return nil, err
+	}
+	payload := commit.encode()
+	writeSegment(out[commitAt:], 3, func(dst []byte) []byte { return append(dst, payload...) })
 
 	copy(out, "KNLOV5\x00\x00\x05\x00\x00\x00\x80\x00\x00\x00")
-	copy(out[headerSize:], superblock(commitAt, payload))
+	copy(out[headerSize:], superblock(int(commitAt), payload))
 	return out, nil
 }
 
-func appendSegment(dst []byte, kind byte, appendPayload func([]byte) []byte) ([]byte, image.Digest) {
-	start := len(dst)
-	dst = appendPayload(append(dst, make([]byte, segmentHeaderSize)...))
-	header, payload := dst[start:], dst[start+segmentHeaderSize:]
+// writeSegment fills room, which has the segment's exact size.
+func writeSegment(room []byte, kind byte, appendPayload func([]byte) []byte) image.Digest {
+	header, payload := room, appendPayload(room[segmentHeaderSize:segmentHeaderSize:len(room)])
 	digest := hashing.Sum("segment", payload)
 	copy(header, []byte{'K', 'S', 'E', 'G', kind, 1})
 	binary.LittleEndian.PutUint64(header[8:], uint64(len(payload)))
 	copy(header[16:], digest[:])
-	return dst, digest
+	return digest
 }
 
 func superblock(commitAt int, commit []byte) []byte {

@@ -11,12 +11,12 @@ import (
 // encodes each record twice, for its id and for the image, to hold no second
 // copy of the content.
 type transaction struct {
-	actor       string
-	id          digest
-	input       []Object
-	objects     []record // source is a position in input
-	events      []record // source is a position in objects
-	payloadSize int64    // of the object and event segments
+	actor                   string
+	id                      digest
+	input                   []Object
+	objects                 []record // source is a position in input
+	events                  []record // source is a position in objects
+	objectsSize, eventsSize int64    // of the two segments' payloads
 }
 
 func newTransaction(actor string, input []Object) (*transaction, error) {
@@ -34,12 +34,14 @@ func newTransaction(actor string, input []Object) (*transaction, error) {
 	tx.id = encoder{}.fields(3).text("actor").text(actor).text("objects").ids(tx.objects).text("parents").list(0).root("transaction")
 
 	idFieldSize := len(encoder{}.text("id").digest(digest{}))
-	tx.payloadSize = 2 * int64(cbor.HeadSize(len(tx.objects)))
+	tx.objectsSize = int64(cbor.HeadSize(len(tx.objects)))
+	tx.eventsSize = tx.objectsSize
 	tx.events = make([]record, len(tx.objects))
 	for i, o := range tx.objects {
 		scratch = tx.encodeEvent(scratch[:0], i, nil)
 		tx.events[i] = record{scratch.root("event"), i}
-		tx.payloadSize += int64(sizes[o.source] + len(scratch) + 2*idFieldSize)
+		tx.objectsSize += int64(sizes[o.source] + idFieldSize)
+		tx.eventsSize += int64(len(scratch) + idFieldSize)
 	}
 	tx.events = sortRecords(tx.events)
 	return tx, nil
