@@ -23,6 +23,13 @@ type Format struct {
 // Formats is the one table from extensions to readers. Callers must not change it.
 var Formats = []Format{
 	{Name: "PDF", Extensions: []string{".pdf"}, Binary: true, read: readPDF},
+	{Name: "Word", Extensions: []string{".docx", ".docm"}, Binary: true, read: readDocx},
+	{Name: "PowerPoint", Extensions: []string{".pptx", ".pptm", ".ppsx"}, Binary: true, read: readPptx},
+	{Name: "Excel", Extensions: []string{".xlsx", ".xlsm"}, Binary: true, read: readXlsx},
+	{Name: "CSV", Extensions: []string{".csv"}, read: readCSV},
+	{Name: "TSV", Extensions: []string{".tsv"}, read: readTSV},
+	{Name: "OpenDocument text", Extensions: []string{".odt"}, Binary: true, read: readOdt},
+	{Name: "OpenDocument spreadsheet", Extensions: []string{".ods"}, Binary: true, read: readOds},
 	{Name: "HTML", Extensions: []string{".html", ".htm", ".xhtml"}, read: readHTML},
 	{Name: "EPUB", Extensions: []string{".epub"}, Binary: true, read: readEPUB},
 	{Name: "Jupyter", Extensions: []string{".ipynb"}, read: readNotebook},

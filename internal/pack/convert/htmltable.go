@@ -39,7 +39,7 @@ func (h *htmlWalker) table(table *html.Node) {
 		h.addRows(&g, childElements(group, atom.Tr))
 	}
 	// A row of one cell above the names of the columns is the table's title.
-	for len(g) > 2 && len(g[0].cells) == 1 && g[0].cells[0].extra > 0 && g[0].cells[0].column == 0 && g[1].cells[len(g[1].cells)-1].bold {
+	for len(g) > 2 && len(g[0].cells) == 1 && g[0].cells[0].right > 0 && g[0].cells[0].column == 0 && g[1].cells[len(g[1].cells)-1].bold {
 		h.w.paragraph(g[0].cells[0].text)
 		g = g[1:]
 	}
@@ -64,7 +64,7 @@ func (h *htmlWalker) addRows(g *grid, rows []*html.Node) {
 		place := func(s spanning) {
 			h.w.countCells(1)
 			r.add(s.cell)
-			column = s.column + int(s.extra) + 1
+			column = s.column + int(s.right) + 1
 			if s.lastRow > i {
 				below = append(below, s)
 			}
@@ -79,7 +79,7 @@ func (h *htmlWalker) addRows(g *grid, rows []*html.Node) {
 				height = len(rows)
 			}
 			width := min(max(intAttr(td, "colspan", 1), 1), maxColspan)
-			place(spanning{cell{text: flatText(td), column: column, extra: int32(width - 1), bold: td.DataAtom == atom.Th}, i + height - 1})
+			place(spanning{cell{text: flatText(td), column: column, right: int32(width - 1), bold: td.DataAtom == atom.Th}, i + height - 1})
 		}
 		for _, s := range above {
 			s.column = max(s.column, column)

@@ -13,6 +13,7 @@ const (
 	maxNodes         = 2_000_000 // XML elements, attributes and runs of text in one tree
 	maxCells         = 5_000_000 // in all the tables of a file
 	maxPages         = 20_000    // pages, slides or sheets
+	maxLists         = 100_000   // definitions of numbering
 	maxOutputBytes   = 64 << 20  // of Markdown
 )
 

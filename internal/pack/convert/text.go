@@ -13,7 +13,8 @@ import (
 func (src source) text() ([]byte, error) {
 	text, err := textfile.Decode(src.data, src.encoding)
 	if err != nil {
-		return nil, &SkipError{Encoding, err.Error(), "save it as UTF-8, or give its encoding, as in --encoding windows-1252"}
+		found, _, _ := strings.Cut(err.Error(), "; ")
+		return nil, &SkipError{Encoding, found, "save it as UTF-8, or give its encoding, as in --encoding windows-1252"}
 	}
 	return text, nil
 }
@@ -126,3 +127,14 @@ func backticks(text string, least int) string {
 	}
 	return strings.Repeat("`", least)
 }
+
+// superscript raises digits that follow a digit, where plain ones would turn
+// 10⁶ into 106. Elsewhere, as in m2, they are left as a person would type them.
+func superscript(before, text string) string {
+	if before == "" || !strings.Contains("0123456789", before[len(before)-1:]) || strings.Trim(text, "0123456789-− ") != "" {
+		return text
+	}
+	return raised.Replace(text)
+}
+
+var raised = strings.NewReplacer("0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹", "-", "⁻", "−", "⁻")

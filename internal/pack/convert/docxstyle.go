@@ -1,0 +1,119 @@
+package convert
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+// maxStyleDepth ends a chain of styles that leads back to itself.
+const maxStyleDepth = 32
+
+// A docxStyle is what a style, with those it is based on, says of a paragraph.
+type docxStyle struct {
+	kind       blockKind
+	heading    int // its level, or 0
+	isTitle    bool
+	isContents bool // a line of a table of contents
+	hidden     bool
+	list       string // the id of its numbering
+	listLevel  int    // or -1 if the numbering names the style at one of its levels
+	listStyle  string // the id of the style that gave list
+}
+
+type docxStyles struct {
+	byID     map[string]docxStyle
+	standard string // the id of the style of a paragraph that names none
+}
+
+var (
+	headingStyle  = regexp.MustCompile(`^heading ?([1-9])$`)
+	contentsStyle = regexp.MustCompile(`^(toc ?[1-9]|toc ?heading|contents heading|table of figures)$`)
+)
+
+func newDocxStyles(root *node) docxStyles {
+	type definition struct {
+		id, name, basedOn string
+		vanish            *node
+		paragraph         docxProperties
+	}
+	styles, defined := docxStyles{byID: map[string]docxStyle{}}, map[string]*definition{}
+	for n := range root.each("style") {
+		id := n.attr("styleId")
+		defined[id] = &definition{id, brief(cmp.Or(n.child("name").attr("val"), id)), n.child("basedOn").attr("val"),
+			n.child("rPr", "vanish"), newDocxProperties(n.child("pPr"))}
+		if n.attr("type") == "paragraph" && n.is("default") {
+			styles.standard = id
+		}
+	}
+	var resolve func(d *definition, depth int) docxStyle
+	resolve = func(d *definition, depth int) docxStyle {
+		if d == nil || depth > maxStyleDepth {
+			return docxStyle{listLevel: -1}
+		}
+		s := resolve(defined[d.basedOn], depth+1).named(d.name).with(d.paragraph)
+		s.hidden = isOn(d.vanish, s.hidden)
+		if d.paragraph.list != nil {
+			s.listStyle = d.id
+		}
+		return s
+	}
+	for id, d := range defined {
+		styles.byID[id] = resolve(d, 0)
+	}
+	return styles
+}
+
+// named applies the meaning of a built-in style's name.
+func (s docxStyle) named(name string) docxStyle {
+	name = strings.ToLower(name)
+	s.kind = cmp.Or(styleKind(name), s.kind)
+	s.isTitle, s.isContents = name == "title", contentsStyle.MatchString(name)
+	switch match := headingStyle.FindStringSubmatch(name); {
+	case match != nil:
+		s.heading = int(match[1][0] - '0')
+	case s.isTitle:
+		s.heading = 1
+	case name == "subtitle", name == "author", name == "date": // often based on the title
+		s.heading = 0
+	}
+	return s
+}
+
+// docxProperties are those of a paragraph or a style that bear on structure.
+type docxProperties struct{ outline, list, listLevel *node }
+
+func newDocxProperties(pPr *node) docxProperties {
+	return docxProperties{pPr.child("outlineLvl"), pPr.child("numPr", "numId"), pPr.child("numPr", "ilvl")}
+}
+
+func (s docxStyle) with(p docxProperties) docxStyle {
+	const bodyText = 9
+	if p.outline != nil {
+		s.heading = (min(p.outline.number("val", bodyText), bodyText) + 1) % (bodyText + 1)
+	}
+	if p.list != nil {
+		s.list = p.list.attr("val")
+	}
+	s.listLevel = p.listLevel.number("val", s.listLevel)
+	return s
+}
+
+func (styles docxStyles) ofParagraph(pPr *node) docxStyle {
+	id := cmp.Or(pPr.child("pStyle").attr("val"), styles.standard)
+	s, isDefined := styles.byID[id]
+	if !isDefined { // Word knows its built-in styles even if a file leaves them out
+		s = docxStyle{listLevel: -1}.named(brief(id))
+	}
+	return s.with(newDocxProperties(pPr))
+}
+
+// isOn returns the value of a property such as vanish, which is true if it is
+// there with no value.
+func isOn(property *node, inherited bool) bool {
+	if property == nil {
+		return inherited
+	}
+	value := property.attr("val")
+	return value != "0" && value != "false" && value != "off"
+}

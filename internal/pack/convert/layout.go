@@ -1,0 +1,182 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A sheet does not say where its tables are, so they are found from its empty
+// rows and columns. Where that is in doubt, cells stay in one table: to join two
+// tables loses nothing, while to split one parts values from their labels.
+
+const (
+	// maxSplits is how often tables that stand side by side are split in turn.
+	maxSplits = 3
+	// maxTitleRows is how many rows above a header can be a title or a preamble.
+	maxTitleRows = 10
+)
+
+// layOut writes the tables and the loose lines of g.
+func (w *writer) layOut(g grid, splits int) {
+	for _, region := range regions(g) {
+		var sides []grid
+		if splits > 0 {
+			sides = sideBySide(region)
+		}
+		if len(sides) < 2 {
+			w.region(region)
+			continue
+		}
+		for _, side := range sides {
+			w.layOut(side, splits-1)
+		}
+	}
+}
+
+// regions cuts g at the empty rows that end a table.
+func regions(g grid) []grid {
+	var all []grid
+	// g[start:end] is the table so far. Lone cells after it are labels within it
+	// if it goes on, and else the title of the next.
+	start, end := 0, 0
+	var header row
+	for at := 0; at < len(g); {
+		next := at + 1
+		for next < len(g) && g[next].index <= g[next-1].index+1+g[next-1].hiddenBelow {
+			next++
+		}
+		band := g[at:next]
+		first := slices.IndexFunc(band, func(r row) bool { return len(r.cells) > 1 })
+		if first >= 0 {
+			if end > start && startsTable(header, g[end-1], band[first:], first > 0 || at > end) {
+				all, start = append(all, g[start:end]), end
+			}
+			// Until a table has a second row, its first may prove to be a preamble.
+			if own := band[headerIndex(band)]; end == start || len(own.cells) > 2*len(header.cells) {
+				header = own
+			}
+			end = next
+		}
+		at = next
+	}
+	if end > start {
+		all = append(all, g[start:end])
+	}
+	if end < len(g) {
+		all = append(all, g[end:])
+	}
+	return all
+}
+
+// startsTable reports whether band, which follows an empty row, is a new table
+// and not more of the one with the given header and last row.
+func startsTable(header, last row, band grid, hasTitle bool) bool {
+	top := band[0]
+	left, right := header.cells[0].column, header.cells[len(header.cells)-1].lastColumn()
+	switch {
+	case len(top.between(left, right)) == 0:
+		return true
+	case len(band) < 2 || last.index == header.index && len(top.cells) <= len(header.cells):
+		return false
+	case top.isBold() && !last.isBold() && !band[1].isBold():
+		return true
+	case top.hasFigure():
+		// Years can head columns, but so can a row of data follow a gap.
+		return hasTitle && len(top.cells) > len(header.cells)
+	}
+	sameColumns := slices.EqualFunc(top.cells, header.cells, func(a, b cell) bool { return a.column == b.column })
+	likeLast := !last.hasFigure() && (sameColumns || len(top.cells) == len(last.cells) && len(top.cells) < len(header.cells))
+	return !likeLast || band[1].hasFigure()
+}
+
+// sideBySide cuts g at empty columns, if the parts are tables of their own: each
+// has two columns or more, and their rows are not the same rows.
+func sideBySide(g grid) []grid {
+	// A title may span several tables, and the gaps between them.
+	reach := map[int]int{}
+	for _, r := range g {
+		for _, c := range r.cells {
+			if len(r.cells) > 1 {
+				reach[c.column] = max(reach[c.column], c.lastColumn())
+			}
+		}
+	}
+	columns := g.columns()
+	cuts, width, end := []int{0}, 0, -1 // the first column of each side
+	for i, column := range columns {
+		if width > 1 && column > end+1 && i+1 < len(columns) && columns[i+1] == column+1 {
+			cuts, width = append(cuts, column), 0
+		}
+		width, end = width+1, max(end, column, reach[column])
+	}
+	if len(cuts) == 1 {
+		return nil
+	}
+	sides := make([]grid, len(cuts))
+	rows, shared := 0, 0
+	for _, r := range g {
+		touched := 0
+		for cells := r.cells; len(cells) > 0; touched++ {
+			side, _ := slices.BinarySearch(cuts, cells[0].column+1)
+			part := r
+			part.cells = cells
+			if side < len(cuts) {
+				part.cells = part.between(0, cuts[side]-1)
+			}
+			sides[side-1].add(part)
+			cells = cells[len(part.cells):]
+		}
+		if len(r.cells) > 1 {
+			rows++
+		}
+		if touched == len(cuts) {
+			shared++
+		}
+	}
+	if shared*5 > rows*4 {
+		return nil
+	}
+	return sides
+}
+
+// headerIndex returns how many rows of g are a title or a preamble: those that
+// fill few of its columns, unless they name groups of them.
+func headerIndex(g grid) int {
+	sample := g[:min(len(g), 2*maxTitleRows)]
+	widest := slices.MaxFunc(sample, func(a, b row) int { return cmp.Compare(len(a.cells), len(b.cells)) })
+	for i, r := range g[:min(len(g), maxTitleRows+1)] {
+		isAdjacent := i+1 < len(g) && g[i+1].index == r.index+1
+		switch first := r.cells[0]; {
+		case len(r.cells)*2 > len(widest.cells):
+			return i
+		case !isAdjacent:
+		case len(r.cells) == 1 && (first.column <= widest.cells[0].column || covers(first, g[i+1])):
+		case namesGroups(r, g[i+1]), len(r.cells) == 1 && len(widest.cells) == 2:
+			return i
+		case len(r.cells) > 2 && !r.hasFigure() && g[i+1].hasFigure(): // a header with unnamed columns
+			return i
+		}
+	}
+	return 0
+}
+
+// region writes one table, with the lines above it.
+func (w *writer) region(g grid) {
+	header := len(g)
+	if slices.ContainsFunc(g, func(r row) bool { return len(r.cells) > 1 }) || isList(g) {
+		header = headerIndex(g)
+	}
+	for _, r := range g[:header] {
+		w.paragraph(r.line())
+	}
+	if header < len(g) {
+		w.writeTable(joinHeader(g[header:]))
+	}
+}
+
+// isList reports a single column of values, as opposed to lines of prose.
+func isList(g grid) bool {
+	return len(g) > 2 && !slices.ContainsFunc(g, func(r row) bool {
+		return r.cells[0].column != g[0].cells[0].column || len(r.cells[0].text) > maxLabelBytes
+	})
+}
