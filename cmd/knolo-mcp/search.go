@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,21 +17,28 @@ func (a *app) searchCommand() *cobra.Command {
 		Use:   "search QUERY...",
 		Short: "Search the mounted images",
 		Example: `  knolo-mcp search how much parental leave do I get
+  knolo-mcp search when is payday --also 'salary payment date' --also payroll --brief
   knolo-mcp search '"security key" lost' --image handbook --limit 3 --json`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, words []string) error {
 			request.Query, request.Limit = strings.Join(words, " "), given(cmd, "limit")
-			_, err := call(a, cmd, request, func(p *printer, result *tools.SearchResult) { showSearch(p, request.Query, result) })
+			_, err := call(a, cmd, request, func(p *printer, result *tools.SearchResult) { showSearch(p, request, result) })
 			return err
 		},
 	}
 	a.imagesFlag(cmd, &request.ImageIDs)
 	cmd.Flags().Int("limit", 0, "at most `N` hits (default maxHits)")
 	cmd.Flags().StringVar(&request.Path, "path", "", "only this document or folder `PATH`")
+	cmd.Flags().StringArrayVar(&request.Alternatives, "also", nil, "another phrasing, in the `WORDS` that the document would use; up to 4")
+	cmd.Flags().BoolVar(&request.Brief, "brief", false, "give short excerpts")
 	return cmd
 }
 
-func showSearch(p *printer, query string, result *tools.SearchResult) {
+func showSearch(p *printer, request *tools.Search, result *tools.SearchResult) {
+	others := slices.Clone(request.Alternatives)
+	for _, near := range result.NearTerms {
+		others = append(others, near.Terms...)
+	}
 	for i, hit := range result.Hits {
 		p.line(bold, "%d. %s", i+1, place(hit.ImageID, hit.Source))
 		if hit.Heading != "" {
@@ -40,8 +49,14 @@ func showSearch(p *printer, query string, result *tools.SearchResult) {
 		} else {
 			p.line(faint, "   %s", hit.ObjectID)
 		}
+		for _, other := range hit.AlsoIn {
+			p.line(faint, "   Also in %s", place(cmp.Or(other.ImageID, hit.ImageID), tools.Source{Path: other.Path}))
+		}
+		if hit.AlsoInMore {
+			p.line(faint, "   Also in more documents")
+		}
 		p.line(plain, "")
-		p.excerpt(hit.Excerpt, search.Highlights(query, hit.Excerpt))
+		p.excerpt(hit.Excerpt, search.Highlights(request.Query, hit.Excerpt, others...))
 		p.line(plain, "")
 	}
 	if len(result.Hits) == 0 {
@@ -49,6 +64,9 @@ func showSearch(p *printer, query string, result *tools.SearchResult) {
 	}
 	if len(result.UnmatchedTerms) > 0 {
 		p.line(plain, "Found nowhere: %s", strings.Join(result.UnmatchedTerms, ", "))
+	}
+	for _, near := range result.NearTerms {
+		p.line(plain, "Searched in place of %s: %s", near.Word, strings.Join(near.Terms, ", "))
 	}
 	for _, r := range result.Receipts {
 		p.line(faint, "Recorded as %s (%s)", r.ReceiptID, r.ImageID)

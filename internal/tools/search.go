@@ -11,7 +11,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
-	"github.com/knolomcp/knolo-mcp/internal/find/eql"
 	"github.com/knolomcp/knolo-mcp/internal/find/search"
 	"github.com/knolomcp/knolo-mcp/policy"
 	"github.com/knolomcp/knolo-mcp/receipt"
@@ -20,14 +19,17 @@ import (
 var searchTool = &Tool{
 	Name: "knolo_search", Title: "Search documents", Record: ByReceipts,
 	Description: "Search the mounted documents; hits come best first, each with an excerpt and its source. " +
-		"Give a question or a few distinctive words: case, accents and word endings do not matter, and not every word must occur. " +
-		`Put a phrase in "double quotes" to require it. Matching is by words, not meaning, so if the hits miss or ` +
-		"unmatchedTerms lists a key word, search again with the terms that the documents would use.",
+		"Matching is by words, not meaning, so with every question also give alternatives: two or three short keyword queries " +
+		"in the words that the document would use. Case, accents and word endings do not matter, and not every word must occur. " +
+		`Put a phrase in "double quotes" to require it. unmatchedTerms lists the words of query that no document has, ` +
+		"and nearTerms what was searched in their place.",
 	Input: object(properties{
-		"query":    stringOf("What to look for."),
-		"imageIds": imageIDsArgument,
-		"limit":    integer(1, "The most hits. The server has a maximum, which is also the default."),
-		"path":     prefixArgument,
+		"query":        stringOf("The question, or a few distinctive words."),
+		"alternatives": array(stringOf(""), "Up to 4 other phrasings: short keyword queries in the words that the document would use."),
+		"brief":        boolean("Give short excerpts and fewer digests, to survey the hits before reading one."),
+		"imageIds":     imageIDsArgument,
+		"limit":        integer(1, "The most hits. The server has a maximum, which is also the default."),
+		"path":         prefixArgument,
 	}, "query"),
 	New: func() Request { return new(Search) }, result: new(SearchResult),
 	adapt: describeSubstringSearch,
@@ -40,15 +42,22 @@ func describeSubstringSearch(t *Tool, s Settings) {
 	t.Description = "Search the mounted documents for chunks that contain every word of the query, in any case, even inside longer words. " +
 		"Hits are not ranked, so give one to three distinctive words rather than a question, and drop a word if nothing matches."
 	t.Input = object(maps.Clone(t.Input.Properties), t.Input.Required...)
+	t.Input.Properties["query"] = stringOf("What to look for.")
 	delete(t.Input.Properties, "path")
+	delete(t.Input.Properties, "alternatives")
 }
+
+// maxAlternatives is how many phrasings a search takes beside its query.
+const maxAlternatives = 4
 
 // Search is the request of knolo_search.
 type Search struct {
-	Query    string   `json:"query"`
-	ImageIDs []string `json:"imageIds,omitempty"`
-	Limit    *int     `json:"limit,omitempty"`
-	Path     string   `json:"path,omitempty"`
+	Query        string   `json:"query"`
+	Alternatives []string `json:"alternatives,omitempty"`
+	ImageIDs     []string `json:"imageIds,omitempty"`
+	Limit        *int     `json:"limit,omitempty"`
+	Path         string   `json:"path,omitempty"`
+	Brief        bool     `json:"brief,omitempty"`
 }
 
 // SearchResult is the result of knolo_search.
@@ -57,34 +66,48 @@ type SearchResult struct {
 	Hits     []SearchHit     `json:"hits"`
 	Receipts []SearchReceipt `json:"receipts"`
 	// UnmatchedTerms is nil, and left out, for Knolo's substring search.
-	UnmatchedTerms []string `json:"unmatchedTerms,omitzero"`
+	UnmatchedTerms []string          `json:"unmatchedTerms,omitzero"`
+	NearTerms      []search.NearTerm `json:"nearTerms,omitempty"`
 	// Note explains a result that is empty because of a mistaken path.
 	Note string `json:"note,omitempty"`
 }
 
-// A SearchHit is an excerpt of a chunk, with all that is needed to cite it.
+// A SearchHit is an excerpt of a chunk, with all that is needed to cite it. A
+// brief one leaves the last four fields to its image's receipt.
 type SearchHit struct {
 	ImageID  string       `json:"imageId"`
 	ObjectID image.Digest `json:"objectId"`
 	Kind     string       `json:"kind"`
 	Source
-	Match      string       `json:"match,omitempty"`
-	Excerpt    string       `json:"excerpt"`
-	Start      int          `json:"start"`
-	End        int          `json:"end"`
-	StateRoot  image.Digest `json:"stateRoot"`
-	PlanRoot   image.Digest `json:"planRoot"`
-	ResultRoot image.Digest `json:"resultRoot"`
-	ReceiptID  string       `json:"receiptId"`
+	Match   string `json:"match,omitempty"`
+	Excerpt string `json:"excerpt"`
+	Start   int    `json:"start"`
+	End     int    `json:"end"`
+	// AlsoIn names other documents with the same passage, and AlsoInMore says that there are yet more.
+	AlsoIn     []OtherPath `json:"alsoIn,omitempty"`
+	AlsoInMore bool        `json:"alsoInMore,omitempty"`
+
+	StateRoot  image.Digest `json:"stateRoot,omitzero"`
+	PlanRoot   image.Digest `json:"planRoot,omitzero"`
+	ResultRoot image.Digest `json:"resultRoot,omitzero"`
+	ReceiptID  string       `json:"receiptId,omitempty"`
 }
 
-// A SearchReceipt names the receipt of one image that was searched.
+// An OtherPath is a document that has a hit's passage too.
+type OtherPath struct {
+	ImageID string `json:"imageId,omitempty"` // if it is not the hit's
+	Path    string `json:"path"`
+}
+
+// A SearchReceipt names the receipt of one image that was searched. A brief
+// reply has those of the images with a hit in it, without the last two roots.
 type SearchReceipt struct {
 	ImageID    string       `json:"imageId"`
 	ReceiptID  string       `json:"receiptId"`
+	Match      string       `json:"match"`
 	StateRoot  image.Digest `json:"stateRoot"`
-	PlanRoot   image.Digest `json:"planRoot"`
-	ResultRoot image.Digest `json:"resultRoot"`
+	PlanRoot   image.Digest `json:"planRoot,omitzero"`
+	ResultRoot image.Digest `json:"resultRoot,omitzero"`
 }
 
 func (*SearchResult) isResult() {}
@@ -100,28 +123,42 @@ func (*Search) Permit(m *Mount) error { return m.require(policy.Query, document.
 
 // Check implements Request.
 func (r *Search) Check(s Settings) error {
-	// NFKC shrinks no text eightfold, so a longer query is refused without the work.
-	if r.Query = text.Squeeze(r.Query); len(r.Query) <= 8*s.MaxQueryBytes {
-		r.Query = text.Squeeze(norm.NFKC.String(r.Query))
-	}
-	err := cmp.Or(checkText("query", r.Query, s.MaxQueryBytes), checkImageIDs(r.ImageIDs), checkAtLeast("limit", r.Limit, 1), checkPrefix(&r.Path))
+	r.Query = normalQuery(r.Query, s.MaxQueryBytes)
+	err := cmp.Or(checkText("query", r.Query, s.MaxQueryBytes), r.checkAlternatives(s), checkImageIDs(r.ImageIDs), checkAtLeast("limit", r.Limit, 1), checkPrefix(&r.Path))
 	if err == nil && r.Path != "" && !s.Ranked {
 		return invalid("this server's search cannot filter by path; leave path out")
 	}
 	return err
 }
 
-// A ranking is what either kind of search finds.
-type ranking struct {
-	plan      eql.Plan
-	own       [][]eql.Hit // by mount
-	excerpts  []excerpt   // in the order of the reply
-	unmatched []string
+func normalQuery(typed string, maxBytes int) string {
+	// NFKC shrinks no text eightfold, so a longer query is refused without the work.
+	if typed = text.Squeeze(typed); len(typed) > 8*maxBytes {
+		return typed
+	}
+	return text.Squeeze(norm.NFKC.String(typed))
 }
 
-type excerpt struct {
-	mount, object, start, end int
-	match                     string
+// checkAlternatives drops the empty ones, which some clients send for none.
+func (r *Search) checkAlternatives(s Settings) error {
+	if !s.Ranked {
+		return nil
+	}
+	var kept []string
+	for _, typed := range r.Alternatives {
+		if typed = normalQuery(typed, s.MaxQueryBytes); typed == "" {
+			continue
+		}
+		if err := checkText("an alternative", typed, s.MaxQueryBytes); err != nil {
+			return err
+		}
+		kept = append(kept, typed)
+	}
+	if len(kept) > maxAlternatives {
+		return invalid("there are %d alternatives, and the limit is %d; keep the best", len(kept), maxAlternatives)
+	}
+	r.Alternatives = kept
+	return nil
 }
 
 // Run implements Request.
@@ -143,82 +180,54 @@ func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 			returned[e.mount] = append(returned[e.mount], receipt.Range{ObjectID: o.ID, Start: e.start, End: e.end})
 		}
 	}
-	result := &SearchResult{Version: 1, Hits: make([]SearchHit, len(shown)), UnmatchedTerms: found.unmatched}
+	result := &SearchResult{Version: 1, Hits: make([]SearchHit, len(shown)), Receipts: []SearchReceipt{}, UnmatchedTerms: found.unmatched, NearTerms: found.near}
 	if len(shown) == 0 && r.Path != "" {
 		if docs, err := j.documents(ctx, r.Path); err == nil && len(docs) == 0 {
 			result.Note = "No document or folder has that path. Search without it, and take paths from the hits."
 		}
 	}
-	plan := Encode(found.plan)
 	for i, m := range j.Mounts {
-		sealed, err := j.addReceipt(m, r.Query, plan, found.own[i], returned[i])
+		own := found.shares[i]
+		sealed, err := j.addReceipt(m, r.Query, Encode(own.plan), own.hits, returned[i])
 		if err != nil {
 			return nil, err
 		}
 		q := sealed.QueryResult
-		result.Receipts = append(result.Receipts, SearchReceipt{m.ID, sealed.ReceiptID, q.StateRoot, q.PlanRoot, q.ResultRoot})
+		proof := SearchReceipt{ImageID: m.ID, ReceiptID: sealed.ReceiptID, Match: own.match, StateRoot: q.StateRoot}
+		if !r.Brief {
+			proof.PlanRoot, proof.ResultRoot = q.PlanRoot, q.ResultRoot
+		}
+		if !r.Brief || len(returned[i]) > 0 {
+			result.Receipts = append(result.Receipts, proof)
+		}
 	}
 	for i, e := range shown {
-		m, proof := j.Mounts[e.mount], result.Receipts[e.mount]
-		o := m.Image.Object(e.object)
-		j.disclose(m, o, e.start, e.end)
-		result.Hits[i] = SearchHit{
-			ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: sourceOf(o), Match: e.match,
-			Excerpt: string(o.Bytes[e.start:e.end]), Start: e.start, End: e.end,
-			StateRoot: proof.StateRoot, PlanRoot: proof.PlanRoot, ResultRoot: proof.ResultRoot, ReceiptID: proof.ReceiptID,
+		hit := j.showHit(e)
+		if !r.Brief {
+			proof := result.Receipts[e.mount]
+			hit.StateRoot, hit.PlanRoot, hit.ResultRoot, hit.ReceiptID = proof.StateRoot, proof.PlanRoot, proof.ResultRoot, proof.ReceiptID
 		}
+		result.Hits[i] = hit
 	}
 	return result, nil
 }
 
-func (r *Search) findSubstrings(ctx context.Context, j *Job, limit int) (ranking, error) {
-	found := ranking{plan: eql.SearchPlan(r.Query, limit)}
-	for i, m := range j.Mounts {
-		hits, err := eql.Run(ctx, m.Image, found.plan)
-		if err != nil {
-			return ranking{}, err
-		}
-		found.own = append(found.own, hits)
-		for _, hit := range hits {
-			_, end := text.Narrow(m.Image.Object(hit.Object).Bytes, 0, j.MaxExcerptBytes)
-			found.excerpts = append(found.excerpts, excerpt{mount: i, object: hit.Object, end: end})
-		}
+// showHit discloses an excerpt, and after it the other paths of its passage.
+func (j *Job) showHit(e excerpt) SearchHit {
+	m := j.Mounts[e.mount]
+	o := m.Image.Object(e.object)
+	j.disclose(m, o, e.start, e.end)
+	hit := SearchHit{
+		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: sourceOf(o), Match: e.match,
+		Excerpt: string(o.Bytes[e.start:e.end]), Start: e.start, End: e.end, AlsoInMore: e.moreCopies,
 	}
-	return found, nil
-}
-
-func (r *Search) findRanked(ctx context.Context, j *Job, limit int) (ranking, error) {
-	sources := make([]search.Source, len(j.Mounts))
-	for i, m := range j.Mounts {
-		index, err := m.Index(ctx, search.Version)
-		if err != nil {
-			return ranking{}, err
+	for _, c := range e.copies {
+		other := OtherPath{Path: text.Clip(c.Path, MaxNameBytes)}
+		if c.Source != e.mount {
+			other.ImageID = j.Mounts[c.Source].ID
 		}
-		sources[i] = search.Source{ImageID: m.ID, Index: index}
+		j.disclosePath(j.Mounts[c.Source], other.Path)
+		hit.AlsoIn = append(hit.AlsoIn, other)
 	}
-	result, err := search.Search(ctx, search.Request{Query: r.Query, Path: r.Path, Limit: limit}, sources)
-	if err != nil {
-		return ranking{}, err
-	}
-	found := ranking{plan: eql.ChunkPlan(limit), own: make([][]eql.Hit, len(sources)), unmatched: append([]string{}, result.UnmatchedTerms...)}
-	found.plan.Ranked = Encode(result.Plan)
-	for i, hits := range result.Own {
-		for _, hit := range hits {
-			found.own[i] = append(found.own[i], eql.Hit{Object: hit.Object})
-		}
-	}
-	for _, hit := range result.Merged {
-		e := excerpt{mount: hit.Source, object: hit.Object, match: "partial"}
-		if hit.All {
-			e.match = "all"
-		}
-		// A window that follows the query would let query alone walk through a whole chunk.
-		if m := j.Mounts[hit.Source]; m.allows(policy.Read, document.ChunkKind) {
-			e.start, e.end = result.Excerpt(hit, j.MaxExcerptBytes)
-		} else {
-			e.start, e.end = text.Narrow(m.Image.Object(hit.Object).Bytes, 0, j.MaxExcerptBytes)
-		}
-		found.excerpts = append(found.excerpts, e)
-	}
-	return found, nil
+	return hit
 }

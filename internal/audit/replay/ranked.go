@@ -7,25 +7,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/find/eql"
 	"github.com/knolomcp/knolo-mcp/internal/find/search"
+	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/policy"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
-
-// merges remembers, by plan root, what the receipts of one search share.
-type merges map[image.Digest]merge
-
-// merge is what the images at hand say of a search as a whole.
-type merge struct {
-	// kept counts, by mount, the hits that made the merged list.
-	// It is nil unless every image is at hand.
-	kept map[string]int
-	err  error
-}
 
 // ranked replays a ranked search: from the receipt's own image and the plan's
 // counts, and then as far as the other images are at hand.
@@ -37,11 +27,6 @@ func (s *Shelf) ranked(ctx context.Context, e *trail.Entry, r *receipt.Receipt, 
 	want := eql.ChunkPlan(outer.Limit)
 	if want.Ranked = outer.Ranked; !isPlan(r, want) {
 		return mismatchf("its plan is not that of a ranked search")
-	}
-	if e.Type != trail.TypeImport && !slices.EqualFunc(plan.Mounts, e.Pins, func(c search.Counts, p trail.Pin) bool {
-		return c.ImageID == p.ImageID && c.StateRoot == p.StateRoot
-	}) {
-		return mismatchf("its plan counts other images than its entry pins")
 	}
 	img, p, err := s.imageOf(e, r)
 	if err != nil {
@@ -61,41 +46,31 @@ func (s *Shelf) ranked(ctx context.Context, e *trail.Entry, r *receipt.Receipt, 
 		return err
 	}
 	own := result.Own[0]
-	hits := make([]eql.Hit, len(own))
-	for i, hit := range own {
-		hits[i].Object = hit.Object
-	}
-	rules, err := s.checkSearch(e, r, img, p, hits)
+	rules, err := s.checkSearch(e, r, img, p, objectsOf(own))
 	if err != nil {
 		return err
 	}
-	whole, known := merged[r.QueryResult.PlanRoot]
-	if !known {
-		whole = s.merge(ctx, r.Query, outer.Limit, plan, len(own))
-		merged[r.QueryResult.PlanRoot] = whole
-	}
+	whole := s.mergeOnce(ctx, e, r, outer.Limit, plan, merged)
 	if whole.err != nil {
 		return whole.err
 	}
-	if len(e.Disclosed) > outer.Limit {
-		return mismatchf("its entry returns %d hits, over its limit of %d", len(e.Disclosed), outer.Limit)
+	if shown := len(slices.DeleteFunc(slices.Clone(e.Disclosed), isName)); shown > outer.Limit {
+		return mismatchf("its entry returns %d hits, over its limit of %d", shown, outer.Limit)
 	}
-	if whole.kept != nil {
-		hits = hits[:min(len(hits), whole.kept[r.ImageID])]
-	}
+	kept := keptOf(own, r, img, plan, whole)
 	mayRead := rules.Allows(p.Principal, policy.Read, document.ChunkKind)
-	for _, maxBytes := range s.excerptLimits(e, r) {
-		ranges := excerpts(img, hits, func(i int) (int, int) {
+	for _, maxBytes := range s.excerptLimits(e, r, plan.Brief) {
+		ranges := excerpts(img, objectsOf(kept), func(i int) (int, int) {
 			if mayRead {
-				return result.Excerpt(own[i], maxBytes)
+				return result.Excerpt(kept[i], maxBytes)
 			}
-			return opening(img, hits[i], maxBytes)
+			return opening(img, eql.Hit{Object: kept[i].Object}, maxBytes)
 		})
-		if whole.kept == nil { // a merge keeps the best of each mount, but how many is unknown
+		if whole.kept == nil {
 			ranges = ranges[:min(len(ranges), len(r.Returned))]
 		}
 		if slices.Equal(r.Returned, ranges) {
-			return nil
+			return checkNames(e, r.ImageID, result, whole)
 		}
 	}
 	if e.Type == trail.TypeImport {
@@ -104,41 +79,42 @@ func (s *Shelf) ranked(ctx context.Context, e *trail.Entry, r *receipt.Receipt, 
 	return mismatchf("the ranges that it returns are not the excerpts of the hits that the merge keeps")
 }
 
-// merge checks a plan's counts against every image at hand and, with all of
-// them, runs the whole search. own counts the hits of the image just replayed.
-func (s *Shelf) merge(ctx context.Context, query string, limit int, plan search.Plan, own int) merge {
-	if len(plan.Mounts) == 1 {
-		return merge{kept: map[string]int{plan.Mounts[0].ImageID: own}}
+func objectsOf(hits []search.Hit) []eql.Hit {
+	objects := make([]eql.Hit, len(hits))
+	for i, hit := range hits {
+		objects[i].Object = hit.Object
 	}
-	var sources []search.Source
-	for _, mount := range plan.Mounts {
-		img := s.withStateRoot(mount.StateRoot)
-		if img == nil {
-			continue
+	return objects
+}
+
+// keptOf returns those of an image's own hits that the merge keeps. Without all
+// the images that is unknown: ranker 1 keeps some of the best, and a later one
+// may pass over any that another image has too.
+func keptOf(own []search.Hit, r *receipt.Receipt, img *loaded, plan search.Plan, whole merge) []search.Hit {
+	return slices.DeleteFunc(slices.Clone(own), func(h search.Hit) bool {
+		if whole.kept != nil {
+			return !slices.Contains(whole.kept[r.ImageID], h.Object)
 		}
-		index, err := img.indexes.Index(ctx, plan.Version)
-		if err != nil {
-			return merge{err: err}
+		id := img.Object(h.Object).ID
+		return plan.Pool != nil && !slices.ContainsFunc(r.Returned, func(span receipt.Range) bool { return span.ObjectID == id })
+	})
+}
+
+// checkNames checks the other paths that an entry names in one image.
+func checkNames(e *trail.Entry, imageID string, result *search.Result, whole merge) error {
+	if whole.misnamed {
+		return mismatchf("its entry has the hits in another order, or with other paths, than the merge gives")
+	}
+	paths := map[string]bool{}
+	for _, hit := range result.Own[0] {
+		for _, path := range result.Paths(hit) {
+			paths[text.Clip(path, tools.MaxNameBytes)] = true
 		}
-		source := search.Source{ImageID: mount.ImageID, Index: index}
-		if err := search.CheckCounts(query, plan, source); err != nil {
-			return merge{err: err}
+	}
+	for _, d := range e.Disclosed {
+		if isName(d) && d.ImageID == imageID && (result.Plan.Pool == nil || !paths[d.Path] || d.Start != 0 || d.End != 0) {
+			return mismatchf("its entry names the path %q, which has none of its hits", d.Path)
 		}
-		sources = append(sources, source)
 	}
-	if len(sources) < len(plan.Mounts) {
-		return merge{}
-	}
-	result, err := search.Search(ctx, search.Request{Query: query, Path: plan.Path, Limit: limit}, sources)
-	if err != nil {
-		return merge{err: err}
-	}
-	if result.Plan.Relaxed != plan.Relaxed {
-		return merge{err: mismatchf("its plan requires a phrase that no image has")}
-	}
-	kept := map[string]int{}
-	for _, hit := range result.Merged {
-		kept[sources[hit.Source].ImageID]++
-	}
-	return merge{kept: kept}
+	return nil
 }

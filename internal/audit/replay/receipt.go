@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -27,6 +28,12 @@ func (s *Shelf) imageOf(e *trail.Entry, r *receipt.Receipt) (*loaded, trail.Pin,
 
 // planOf refuses a plan that says more than this release can act on.
 func planOf(r *receipt.Receipt) (plan eql.Plan, err error) {
+	var newer struct {
+		TextQuery json.RawMessage `json:"textQuery"`
+	}
+	if json.Unmarshal(r.QueryResult.Plan, &newer) == nil && newer.TextQuery != nil {
+		return plan, errors.New("it is from Knolo's whole-word search (textQuery), which this release cannot run; its digests hold")
+	}
 	decoder := json.NewDecoder(bytes.NewReader(r.QueryResult.Plan))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&plan); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/find/eql"
+	"github.com/knolomcp/knolo-mcp/internal/find/search"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/policy"
 	"github.com/knolomcp/knolo-mcp/receipt"
@@ -43,7 +44,7 @@ func (s *Shelf) search(ctx context.Context, e *trail.Entry, r *receipt.Receipt, 
 func agreesWithEntry(e *trail.Entry, r *receipt.Receipt, plan eql.Plan) error {
 	var disclosed []receipt.Range
 	for _, d := range e.Disclosed {
-		if d.ImageID == r.ImageID {
+		if d.ImageID == r.ImageID && (plan.Ranked == nil || !isName(d)) {
 			disclosed = append(disclosed, receipt.Range{ObjectID: d.ObjectID, Start: d.Start, End: d.End})
 		}
 	}
@@ -60,16 +61,19 @@ func agreesWithEntry(e *trail.Entry, r *receipt.Receipt, plan eql.Plan) error {
 		return nil
 	}
 	var asked tools.Search
-	var filter struct{ Path string }
-	if json.Unmarshal(e.Arguments, &asked) != nil || plan.Ranked != nil && json.Unmarshal(plan.Ranked, &filter) != nil {
+	var ranked search.Plan
+	if json.Unmarshal(e.Arguments, &asked) != nil || plan.Ranked != nil && json.Unmarshal(plan.Ranked, &ranked) != nil {
 		return mismatchf("its arguments or its plan are malformed")
 	}
 	limit := e.Limits.MaxHits
 	if asked.Limit != nil {
 		limit = min(limit, *asked.Limit)
 	}
-	if asked.Query != r.Query || asked.Path != filter.Path || limit != plan.Limit {
+	if asked.Query != r.Query || asked.Path != ranked.Path || limit != plan.Limit {
 		return mismatchf("its query, path or limit is not that of its entry's arguments")
+	}
+	if plan.Ranked != nil && (!slices.Equal(asked.Alternatives, ranked.Alternatives) || asked.Brief != ranked.Brief) {
+		return mismatchf("its alternatives, or whether it is brief, differ from its entry's arguments")
 	}
 	return nil
 }
@@ -91,7 +95,13 @@ func (s *Shelf) substrings(ctx context.Context, e *trail.Entry, r *receipt.Recei
 	if _, err := s.checkSearch(e, r, img, p, hits); err != nil {
 		return err
 	}
-	for _, maxBytes := range s.excerptLimits(e, r) {
+	// Knolo's plan has no place for brief, so only the arguments tell, if they were kept.
+	var asked tools.Search
+	limits := s.excerptLimits(e, r, json.Unmarshal(e.Arguments, &asked) == nil && asked.Brief)
+	if e.ArgumentsCut != nil {
+		limits = append(limits, s.excerptLimits(e, r, true)...)
+	}
+	for _, maxBytes := range limits {
 		if slices.Equal(r.Returned, excerpts(img, hits, func(i int) (int, int) { return opening(img, hits[i], maxBytes) })) {
 			return nil
 		}
@@ -119,10 +129,10 @@ func (s *Shelf) checkSearch(e *trail.Entry, r *receipt.Receipt, img *loaded, p t
 	return rules, err
 }
 
-// excerptLimits returns the entry's maxExcerptBytes. An imported receipt does
+// excerptLimits returns the size of the entry's excerpts. An imported receipt does
 // not record it, so its ranges need only agree on some value: a usual one, or
 // one that its longest range was narrowed from.
-func (s *Shelf) excerptLimits(e *trail.Entry, r *receipt.Receipt) []int {
+func (s *Shelf) excerptLimits(e *trail.Entry, r *receipt.Receipt, brief bool) []int {
 	limits := []int{e.Limits.MaxExcerptBytes}
 	if e.Type == trail.TypeImport {
 		longest := 0
@@ -134,7 +144,11 @@ func (s *Shelf) excerptLimits(e *trail.Entry, r *receipt.Receipt) []int {
 			limits = append(limits, longest+more)
 		}
 	}
-	return slices.DeleteFunc(limits, func(n int) bool { return n < 1 || n > mostExcerptBytes })
+	limits = slices.DeleteFunc(limits, func(n int) bool { return n < 1 || n > mostExcerptBytes })
+	for i := range limits {
+		limits[i] = tools.ExcerptBytes(limits[i], brief)
+	}
+	return limits
 }
 
 func opening(img *loaded, hit eql.Hit, maxBytes int) (start, end int) {

@@ -15,7 +15,7 @@ func (s *Shelf) Unmatched(ctx context.Context, e *trail.Entry) ([]string, error)
 	if len(e.Receipts) == 0 {
 		return nil, nil
 	}
-	r := e.Receipts[0] // all of a search's receipts have one plan
+	r := e.Receipts[0] // all of a search's receipts agree on its words
 	var outer struct {
 		Ranked *search.Plan `json:"ranked"`
 	}

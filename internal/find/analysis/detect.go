@@ -17,7 +17,10 @@ import (
 // words the samples use most. It is English unless another has a twentieth of
 // the words, so that stray matches in code or tables decide nothing. Neighbours
 // share many stop words, so in a short text the letters settle a tie.
-func Detect(samples iter.Seq[[]byte]) *Language {
+func Detect(samples iter.Seq[[]byte]) *Language { return DetectOr(latinLanguages[0], samples) }
+
+// DetectOr is [Detect] with another language in the place of English.
+func DetectOr(usual *Language, samples iter.Seq[[]byte]) *Language {
 	var (
 		lexer   Lexer
 		voters  = stopWordVoters()
@@ -53,7 +56,7 @@ func Detect(samples iter.Seq[[]byte]) *Language {
 			}
 		})
 	}
-	best := 0
+	best := slices.Index(latinLanguages, usual)
 	for language, n := range votes {
 		if n > 0 && n*20 >= words && (n > votes[best] || n == votes[best] && letters[language] > letters[best]) {
 			best = language
@@ -111,3 +114,23 @@ var stopWordVoters = sync.OnceValue(func() map[string][]int {
 // a small image, one CI or Go must not make the text Italian or Irish.
 const abstaining = `ad ai care cat ci com come comment dig dir door em end era fi go hat io man med men met
 	min mint mod non ok op os over par per pot sale sea sig sin sit son till ton under var want war`
+
+// ForeignTerms returns the terms, in a language of Latin script, of the stop
+// words that only other languages have. A text with several is worth a [Detect].
+func ForeignTerms(latin *Language) map[string]bool { return foreignTerms()[latin]() }
+
+var foreignTerms = sync.OnceValue(func() map[*Language]func() map[string]bool {
+	byLanguage := make(map[*Language]func() map[string]bool)
+	for _, language := range latinLanguages {
+		byLanguage[language] = sync.OnceValue(func() map[string]bool {
+			terms, stemmer := make(map[string]bool), NewStemmer(language)
+			for word := range stopWordVoters() {
+				if term := stemmer.Term([]byte(word)); len(word) > 1 && !IsStop(term) {
+					terms[string(term)] = true
+				}
+			}
+			return terms
+		})
+	}
+	return byLanguage
+})

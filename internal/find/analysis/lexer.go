@@ -20,8 +20,13 @@ const (
 	// Ideograph is one character of Chinese, Japanese or Korean.
 	Ideograph
 	// Fragment is less than a triple of Thai letters. It is there so that a
-	// query of one or two letters can be found inside longer text.
+	// query of one or two letters can be found inside longer text. A number's
+	// groups of thousands are fragments too.
 	Fragment
+	// Emoji is one picture or flag.
+	Emoji
+	// Address is a whole e-mail address. Its words are tokens as well.
+	Address
 )
 
 // A Token is one word that a text can be found by.
@@ -39,14 +44,18 @@ type Token struct {
 // A Lexer splits text into tokens. Its zero value is ready, and it reuses its
 // buffers, so it serves one goroutine.
 type Lexer struct {
+	// Extended adds emoji, e-mail addresses, and numbers with separators or units.
+	Extended bool
+
 	normalizer
 	word, whole []byte
 	offset      int // of the current run in the text
 }
 
-// Tokens calls emit with each token of text, in the order of their ends.
+// Tokens calls emit with each token of text, in the order of their ends, and
+// then with each address.
 func (l *Lexer) Tokens(text []byte, emit func(Token)) {
-	var cutter Cutter
+	cutter := Cutter{Extended: l.Extended}
 	for at := 0; at < len(text); {
 		var runs []Run
 		runs, at = cutter.Next(text, at)
@@ -54,6 +63,7 @@ func (l *Lexer) Tokens(text []byte, emit func(Token)) {
 			l.RunTokens(text, run, emit)
 		}
 	}
+	l.Addresses(text, emit)
 }
 
 // RunTokens is Tokens for one run of text.
@@ -66,6 +76,8 @@ func (l *Lexer) RunTokens(text []byte, r Run, emit func(Token)) {
 			i = l.identifier(run, i, emit)
 		case c == ideograph, c == unspaced:
 			i = l.grams(run, i, c, emit)
+		case l.Extended && size > 2:
+			i = l.emoji(run, i, emit)
 		default:
 			i += size
 		}
@@ -86,8 +98,13 @@ func (l *Lexer) identifier(run []byte, start int, emit func(Token)) (end int) {
 	parts, pieces := 0, 0
 	for at, more := start, true; more; pieces++ {
 		var version bool
-		end, version = partEnd(run, at)
-		l.word = appendFolded(l.word[:0], run[at:end])
+		if end = 0; l.Extended {
+			end = l.quantity(run, at, emit)
+		}
+		if end == 0 {
+			end, version = partEnd(run, at)
+			l.word = appendFolded(l.word[:0], run[at:end])
+		}
 		// The v of v1.2.3 is no word, and the version is the same without it.
 		if !version || string(l.word) != "v" {
 			emit(l.placed(Token{Word: l.word, Start: at, End: end, Kind: Word, Atom: true}))

@@ -21,8 +21,10 @@ func NewMatcher(latin *Language) *Matcher {
 
 // Add returns the number of a token's word. Words with one term share a number,
 // and numbers count up from zero.
-func (m *Matcher) Add(word string) int {
-	term := m.stemmer.Term([]byte(word))
+func (m *Matcher) Add(word string) int { return m.AddTerm(m.stemmer.Term([]byte(word))) }
+
+// AddTerm is Add for a term.
+func (m *Matcher) AddTerm(term []byte) int {
 	number, known := m.byTerm[string(term)]
 	if !known {
 		number = len(m.byTerm)

@@ -58,9 +58,10 @@ func (s *Stemmer) Term(word []byte) []byte {
 // IsStop reports whether term is that of a stop word.
 func IsStop(term []byte) bool { return term[0] == stopMark }
 
-// isInflected reports whether word can have an ending: codes and cut words do not.
+// isInflected reports whether word can have an ending: codes, addresses and cut
+// words do not.
 func isInflected(word []byte) bool {
-	return len(word) < maxWordBytes && !slices.ContainsFunc(word, isDigit)
+	return len(word) < maxWordBytes && !slices.ContainsFunc(word, func(b byte) bool { return isDigit(b) || b == '@' })
 }
 
 // elisions are the French and Italian words of several letters that lose their

@@ -3,7 +3,11 @@ package search
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"runtime"
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
@@ -33,39 +37,121 @@ func build(img *image.Image, version, workers int) (*Index, error) {
 	if chunks >= maxChunks {
 		return nil, fmt.Errorf("the image has %d chunks, and an index holds fewer than %d", chunks, maxChunks)
 	}
-	x.language = analysis.Detect(x.samples())
 	x.paths = make([]string, chunks)
-
-	// Ids are hashes, so equal stretches of them hold about equal text.
-	workers = min(workers, chunks)
-	words := &vocabulary{index: x}
-	logs := make([]*[shardCount]postingLog, workers)
-	lengths := make([]uint64, chunks)
-	err := parallel.For(workers, func(n int) error {
-		w := newWorker(words, size/workers)
-		for chunk := chunks * n / workers; chunk < chunks*(n+1)/workers; chunk++ {
-			x.paths[chunk], lengths[chunk] = w.read(chunk, x.object(chunk))
-		}
-		logs[n] = w.logs
-		return nil
-	})
-	if err != nil {
+	b := newBuilder(x, analysis.Detect(x.samples()), min(workers, chunks), size)
+	if err := parallel.For(b.workers, b.read); err != nil {
 		return nil, err
 	}
-
-	dampings := toDampings(lengths)
-	err = parallel.For(shardCount, func(n int) error {
-		own := make([]postingLog, workers)
-		for i := range logs {
-			own[i], logs[i][n] = logs[i][n], postingLog{}
-		}
-		x.shards[n].fill(own, dampings)
-		return nil
-	})
-	if err != nil {
+	if err := b.finish(); err != nil {
 		return nil, err
 	}
 	return x, nil
+}
+
+// A builder holds what the workers of one build share.
+type builder struct {
+	index   *Index
+	workers int
+	size    int // of all the text
+	main    *vocabulary
+
+	mu     sync.Mutex
+	second map[*analysis.Language]*vocabulary
+
+	// By chunk number.
+	lengths   []uint64
+	copyKeys  []uint64
+	languages []uint8 // its vocabulary's number
+}
+
+func newBuilder(x *Index, language *analysis.Language, workers, size int) *builder {
+	chunks := len(x.objects)
+	b := &builder{
+		index: x, workers: workers, size: size, main: newVocabulary(language, 0, workers), second: make(map[*analysis.Language]*vocabulary),
+		lengths: make([]uint64, chunks), languages: make([]uint8, chunks),
+	}
+	if x.rules.secondLanguages {
+		b.main.foreign = analysis.ForeignTerms(language)
+	}
+	if x.rules.variety {
+		b.copyKeys = make([]uint64, chunks)
+	}
+	return b
+}
+
+// read is the first pass over stretch n. Ids are hashes, so equal stretches of
+// them hold about equal text.
+func (b *builder) read(n int) error {
+	x, v, size := b.index, viewer{rules: b.index.rules}, b.size/b.workers
+	main := newWorker(b.main, x.rules, n, size)
+	workers := map[*analysis.Language]*worker{b.main.part.language: main}
+	paths := make(map[string]string) // so that a document's chunks share one string
+	for chunk := len(x.objects) * n / b.workers; chunk < len(x.objects)*(n+1)/b.workers; chunk++ {
+		fields, path := v.view(x.object(chunk))
+		if _, known := paths[path]; !known {
+			paths[path] = path
+		}
+		w, body := main, fields[bodyField]
+		length := w.count(body, 1)
+		if language := w.languageOf(body, length); language != b.main.part.language {
+			main.counts.reset()
+			if workers[language] == nil {
+				workers[language] = newWorker(b.vocabulary(language), x.rules, n, size/32)
+			}
+			w = workers[language]
+			length = w.count(body, 1)
+		}
+		length += w.count(fields[headingField], x.rules.labelWeight) + w.count(fields[pathField], x.rules.labelWeight) + w.count(fields[columnsField], 1)
+		w.log(chunk)
+		x.paths[chunk], b.lengths[chunk], b.languages[chunk] = paths[path], length, w.words.number
+		if b.copyKeys != nil {
+			b.copyKeys[chunk] = x.copyKey(chunk)
+		}
+	}
+	return nil
+}
+
+// vocabulary returns that of a second language, and makes it if it is new.
+func (b *builder) vocabulary(language *analysis.Language) *vocabulary {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.second[language] == nil {
+		b.second[language] = newVocabulary(language, uint8(len(b.second)+1), b.workers)
+	}
+	return b.second[language]
+}
+
+// finish is the second pass. It puts the second languages in the order of their
+// names, since the workers met them in any.
+func (b *builder) finish() error {
+	x := b.index
+	all := slices.SortedFunc(maps.Values(b.second), func(v, w *vocabulary) int { return strings.Compare(v.part.language.String(), w.part.language.String()) })
+	all = slices.Insert(all, 0, b.main)
+	places := make([]uint8, len(all))
+	for place, v := range all {
+		x.parts, places[v.number] = append(x.parts, v.part), uint8(place)
+	}
+	if len(all) > 1 {
+		x.partOf = b.languages
+		for chunk, number := range x.partOf {
+			x.partOf[chunk] = places[number]
+		}
+	}
+
+	dampings := toDampings(b.lengths)
+	return parallel.For(1+len(all)*shardCount, func(job int) error {
+		if job == 0 {
+			x.findCopies(b.copyKeys)
+			return nil
+		}
+		v, n := all[(job-1)/shardCount], (job-1)%shardCount
+		own := make([]postingLog, b.workers)
+		for i := range v.logs {
+			own[i], v.logs[i][n] = v.logs[i][n], postingLog{}
+		}
+		v.part.shards[n].fill(own, dampings)
+		return nil
+	})
 }
 
 // samples yields the text that decides the language: the starts of the first
@@ -74,8 +160,10 @@ func (x *Index) samples() iter.Seq[[]byte] {
 	const mostChunks, mostBytes = 512, 256 << 10
 	return func(yield func([]byte) bool) {
 		chunks := min(len(x.objects), mostChunks)
+		v := viewer{rules: x.rules}
 		for chunk := range chunks {
-			text := x.object(chunk).Bytes
+			fields, _ := v.view(x.object(chunk))
+			text := fields[bodyField]
 			if !yield(text[:min(len(text), mostBytes/chunks)]) {
 				return
 			}

@@ -14,31 +14,46 @@ import (
 // covers the query. It starts and ends at a line or a word where it can, and
 // never inside a character.
 func (result *Result) Excerpt(h Hit, maxBytes int) (start, end int) {
-	r := result.readings[h.Source]
-	chunk := r.index.img.Object(h.Object).Bytes
+	s := result.sources[h.Source]
+	object := s.index.img.Object(h.Object)
+	chunk := object.Bytes
 	if len(chunk) <= maxBytes {
 		return 0, len(chunk)
+	}
+	header := 0
+	if s.index.rules.asSeen {
+		header = headerSize(chunk)
 	}
 	if maxBytes < 1 {
 		return 0, 0
 	}
-	matches, weights := r.matches(chunk)
+	if len(chunk)-header <= maxBytes {
+		return header, len(chunk)
+	}
+	v := viewer{rules: s.index.rules}
+	fields, _ := v.view(object)
+	matches, weights := s.of(result.chunk(h)).matches(fields[bodyField])
 	start, end = densest(matches, weights, maxBytes)
-	start, end = widen(chunk, start, end, maxBytes)
-	return text.Narrow(chunk, start, end)
+	start, end = widen(chunk[header:], max(start-header, 0), max(end-header, 0), maxBytes)
+	return text.Narrow(chunk, header+start, header+end)
 }
 
 // matches returns the places of the words that count and of the phrases, and a
 // weight for each of their numbers. A phrase outweighs all the words.
 func (r *reading) matches(chunk []byte) (matches []span, weights []int64) {
-	f := newFinder(r.query, r.index.language)
-	f.scan(chunk)
+	f := newFinder(r)
 	weights = make([]int64, f.matcher.Len())
 	var total int64
 	for word, t := range r.terms {
 		weights[f.numbers[word]] += t.weight
 		total += t.weight
+		for _, near := range t.near {
+			number := f.matcher.AddTerm(near)
+			weights = append(weights, make([]int64, f.matcher.Len()-len(weights))...)
+			weights[number] += t.weight
+		}
 	}
+	f.scan(chunk)
 	matches = slices.DeleteFunc(f.matches, func(m span) bool { return weights[m.number] == 0 })
 	for n := range f.phrases {
 		if start, end, ok := f.locate(n); ok {

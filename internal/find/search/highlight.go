@@ -7,14 +7,15 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
-// Highlights returns the byte ranges of text that match query, ascending and
-// apart. It is for display: without an index, it judges the language from the
+// Highlights returns the byte ranges of text that match a query or its alternatives,
+// ascending and apart. It is for display: without an index, it judges the language from the
 // text at hand.
-func Highlights(query, text string) [][2]int {
+func Highlights(query, text string, alternatives ...string) [][2]int {
 	chunk := []byte(text)
 	language := analysis.Detect(slices.Values([][]byte{chunk, []byte(query)}))
-	r := (&Index{language: language}).read(parseQuery(query))
-	r.weigh(slices.Repeat([]int64{1}, len(r.words)), true)
+	r := parseQuery(rankers[Version], query, alternatives).readStops(language)
+	ones := slices.Repeat([]int64{1}, len(r.words))
+	r.weigh(&pooled{ones, ones}, true)
 	matches, _ := r.matches(chunk)
 	slices.SortFunc(matches, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 

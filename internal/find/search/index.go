@@ -1,7 +1,8 @@
 // Package search ranks the chunks of Knolo images with BM25F.
 //
 // An [Index] lives in memory only. Its chunks are numbered in the order of their
-// object ids, and its terms are spread by hash over shards, each laid out as
+// object ids. It has one part for each language of its chunks, and a part's terms
+// are spread by hash over shards, each laid out as
 //
 //	terms     hash table from a term to its number in the shard
 //	starts    for each number, where its postings begin
@@ -28,13 +29,21 @@ import (
 // An Index makes one image's chunks searchable. It never changes, and is safe
 // for concurrent use.
 type Index struct {
-	img      *image.Image
-	version  int
-	rules    rules
+	img     *image.Image
+	version int
+	rules   rules
+	objects []int32           // by chunk number: the object's position in the image
+	paths   []string          // by chunk number
+	parts   []*part           // the image's main language first
+	partOf  []uint8           // by chunk number, or nil if there is one part
+	copies  map[int32][]int32 // for each chunk that is not unique, all with its passage, by path
+}
+
+// A part indexes the chunks of one language.
+type part struct {
 	language *analysis.Language
-	objects  []int32  // by chunk number: the object's position in the image
-	paths    []string // by chunk number
 	shards   [shardCount]shard
+	lexicon  func() *lexicon // made when a word is first found absent
 }
 
 // With 64 shards, builders seldom wait for one another, and a shard's postings
@@ -59,13 +68,14 @@ func hashOf(key []byte) uint64 { return maphash.Bytes(hashSeed, key) }
 func shardOf(hash uint64) int { return int(hash >> (64 - shardBits)) }
 
 // lookup returns a term's postings and their highest impact.
-func (x *Index) lookup(term []byte) (list postings, peak int64) {
+func (p *part) lookup(term []byte) (list postings, peak int64) {
 	hash := hashOf(term)
-	s := &x.shards[shardOf(hash)]
-	n, ok := s.terms.get(term, hash)
-	if !ok {
+	s := &p.shards[shardOf(hash)]
+	value := s.terms.find(term, hash)
+	if value == nil {
 		return nil, 0
 	}
+	n := value.get() & numberMask
 	return s.postings[s.starts[n]:s.starts[n+1]], int64(s.peaks[n])
 }
 

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"slices"
+
 	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
@@ -43,10 +45,10 @@ type finder struct {
 
 type phrasePatterns struct{ atoms, wholes pattern }
 
-func newFinder(q *query, language *analysis.Language) *finder {
-	f := &finder{matcher: analysis.NewMatcher(language)}
-	f.numbers = f.add(q.words)
-	for _, p := range q.phrases {
+func newFinder(r *reading) *finder {
+	f := &finder{lexer: analysis.Lexer{Extended: r.rules.extendedTokens}, matcher: analysis.NewMatcher(r.part.language)}
+	f.numbers = f.add(r.words)
+	for _, p := range r.phrases {
 		f.phrases = append(f.phrases, phrasePatterns{newPattern(f.add(p.atoms)), newPattern(f.add(p.wholes))})
 	}
 	return f
@@ -60,19 +62,25 @@ func (f *finder) add(words []string) []int {
 	return numbers
 }
 
-// scan reads a text, leaving its matches in the order of their ends.
+// scan reads a text, leaving its matches in the lexer's order.
 func (f *finder) scan(text []byte) {
+	f.reset()
+	f.lexer.Tokens(text, f.take)
+}
+
+func (f *finder) reset() {
 	f.spelled = spelling[span]{f.spelled.atoms[:0], f.spelled.wholes[:0]}
 	f.matches = f.matches[:0]
-	f.lexer.Tokens(text, func(t analysis.Token) {
-		s := span{f.matcher.Match(t.Word), t.Start, t.End}
-		if s.number >= 0 {
-			f.matches = append(f.matches, s)
-		}
-		if len(f.phrases) > 0 {
-			f.spelled.add(t, s)
-		}
-	})
+}
+
+func (f *finder) take(t analysis.Token) {
+	s := span{f.matcher.Match(t.Word), t.Start, t.End}
+	if s.number >= 0 {
+		f.matches = append(f.matches, s)
+	}
+	if len(f.phrases) > 0 {
+		f.spelled.add(t, s)
+	}
 }
 
 // locate returns the first place of phrase n in the text last scanned.
@@ -83,25 +91,21 @@ func (f *finder) locate(n int) (start, end int, ok bool) {
 	return f.phrases[n].wholes.find(f.spelled.wholes)
 }
 
-// hasPhrases reports whether each phrase stands in one of the fields.
-func (f *finder) hasPhrases(fields ...[]byte) bool {
+// lacking returns the first phrase that stands in none of the fields, or -1.
+func (f *finder) lacking(fields fields) int {
 	found := make([]bool, len(f.phrases))
-	missing := len(found)
 	for _, field := range fields {
 		f.scan(field)
 		for n := range found {
-			if found[n] {
-				continue
-			}
-			if _, _, found[n] = f.locate(n); found[n] {
-				missing--
+			if !found[n] {
+				_, _, found[n] = f.locate(n)
 			}
 		}
-		if missing == 0 {
-			return true
+		if !slices.Contains(found, false) {
+			break
 		}
 	}
-	return false
+	return slices.Index(found, false)
 }
 
 // A pattern is a sequence of word numbers, prepared for Knuth, Morris and

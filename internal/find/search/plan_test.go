@@ -3,13 +3,14 @@ package search
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 )
 
 func TestReplayChecksThePlan(t *testing.T) {
 	const query = `"retry budget" knapp`
-	self, other := handbook(t), germanNotes(t)
+	self, other := sourceAt(t, 1, handbook(t)), sourceAt(t, 1, germanNotes(t))
 	recorded, err := json.Marshal(mustSearch(t, Request{Query: query, Limit: 8}, self, other).Plan)
 	if err != nil {
 		t.Fatal(err)
@@ -49,5 +50,38 @@ func TestReplayChecksThePlan(t *testing.T) {
 				t.Errorf("%q does not say %q", err, c.says)
 			}
 		})
+	}
+}
+
+func TestReplayChecksAShareOfThePlan(t *testing.T) {
+	const query = "travle budget"
+	self := handbook(t)
+	whole := mustSearch(t, Request{Query: query, Alternatives: []string{"knapp"}, Limit: 2}, self, germanNotes(t)).Plan
+	shares := func() (plans []Plan) {
+		recorded, err := json.Marshal([]Plan{whole.Share(0), whole.Share(1)})
+		if err := errors.Join(err, json.Unmarshal(recorded, &plans)); err != nil {
+			t.Fatal(err)
+		}
+		return plans
+	}
+	if joined, err := Join(shares()); err != nil || !reflect.DeepEqual(joined, whole) {
+		t.Errorf("joined, the shares give %+v and %v", joined, err)
+	}
+	for says, edit := range map[string]func(*Plan){
+		"":                func(*Plan) {},
+		"words are not":   func(p *Plan) { p.Alternatives = nil },
+		"near terms":      func(p *Plan) { p.Mounts[0].NearTerms[0].Terms[0] = "trifle" },
+		"unmatched words": func(p *Plan) { p.Unmatched = []string{"budget"} },
+		"its pool is":     func(p *Plan) { p.Pool.Counts[1] = 1 },
+		"not the sum":     func(p *Plan) { p.Pool.Near = nil },
+		"sum of its":      func(p *Plan) { p.Pool.Mounts = 1 },
+		"its keys":        func(p *Plan) { p.Pool = nil },
+		"other documents": func(p *Plan) { p.Mounts[0].Others = 1 },
+	} {
+		plan := shares()[0]
+		edit(&plan)
+		if _, err := Replay(t.Context(), query, 2, plan, self); (err == nil) != (says == "") || err != nil && (!errors.Is(err, ErrMismatch) || !strings.Contains(err.Error(), says)) {
+			t.Errorf("got %v, want %q", err, says)
+		}
 	}
 }

@@ -12,57 +12,69 @@ import (
 // A query is parsed text. It knows no language, so that mounts in different
 // languages can pool their counts by its words.
 type query struct {
-	text      string
-	mixedCase bool
-	operators bool      // whether OR and AND are passed over
-	words     []string  // distinct and folded, in order of appearance
-	mentions  []mention // what scores, repeats included
-	units     []unit
+	rules     rules
+	text      string     // all the phrasings, a line each
+	words     []string   // distinct and folded, in order of appearance
+	phrasings []phrasing // the query proper, then its alternatives
+	units     []unit     // of them all
 	phrases   []phrase
 	numbers   map[string]int // from a word to its place in words
 }
 
+// A phrasing is one way of asking.
+type phrasing struct {
+	mixedCase bool
+	operators bool      // whether OR and AND are passed over
+	mentions  []mention // what scores, repeats included
+	units     []unit
+}
+
 // A mention is one appearance of a word.
 type mention struct {
-	word    int
-	quoted  bool
-	acronym bool // in capitals among lower case, like IT and WHO, and so no stop word
+	word      int
+	start     int // in the query's text
+	quoted    bool
+	acronym   bool // in capitals among lower case, like IT and WHO, and so no stop word
+	inAddress bool
+	address   int // the word that it is part of, if inAddress
 }
 
-// A unit is one thing asked for: a word, an identifier or a gram. A chunk has it
-// if it has the whole, or every part.
-type unit struct {
-	whole      int   // a word
-	parts      []int // of an identifier
-	start, end int   // in the query's text
-	quoted     bool
-	gram       bool
-}
-
-// within reports whether the unit is found, given which words are.
-func (u *unit) within(has func(word int) bool) bool {
-	return has(u.whole) || len(u.parts) > 0 && !slices.ContainsFunc(u.parts, func(part int) bool { return !has(part) })
-}
-
-// parseQuery accepts any text.
-func parseQuery(text string) *query {
-	q := parse(text, true)
-	if len(q.words) == 0 {
-		return parse(text, false) // OR alone is a stop word like another
+// parseQuery accepts any text. Only the query proper can have phrases.
+func parseQuery(rules rules, text string, alternatives []string) *query {
+	q := &query{rules: rules, words: []string{}, numbers: make(map[string]int)}
+	if !rules.sharedPlan {
+		alternatives = nil
+	}
+	lexer := &analysis.Lexer{Extended: rules.extendedTokens}
+	for n, typed := range append([]string{text}, alternatives...) {
+		from, phrases := len(q.text), len(q.phrases)
+		q.text += typed
+		p := q.parse(lexer, from, n == 0, true)
+		if len(p.mentions) == 0 {
+			q.phrases = q.phrases[:phrases]
+			p = q.parse(lexer, from, n == 0, false) // OR alone is a stop word like another
+		}
+		q.phrasings, q.units, q.text = append(q.phrasings, p), append(q.units, p.units...), q.text+"\n"
 	}
 	return q
 }
 
-func parse(text string, operators bool) *query {
-	q := &query{text: text, operators: operators, mixedCase: strings.ContainsFunc(text, unicode.IsLower), words: []string{}, numbers: make(map[string]int)}
-	var lexer analysis.Lexer
-	for at := 0; at < len(text); {
-		start, end, next := nextQuotation(text, at)
-		q.read(&lexer, at, start, false)
-		q.read(&lexer, start, end, true)
+// parse reads the phrasing that ends the text so far.
+func (q *query) parse(lexer *analysis.Lexer, from int, quoting, operators bool) phrasing {
+	p := phrasing{operators: operators, mixedCase: strings.ContainsFunc(q.text[from:], unicode.IsLower)}
+	for at := from; at < len(q.text); {
+		start, end, next := nextQuotation(q.text, at)
+		q.read(lexer, &p, at, start, false)
+		q.read(lexer, &p, start, end, quoting)
 		at = next
 	}
-	return q
+	// Capitals mark a code, such as ENOENT, unless a whole sentence is in them.
+	for i := range p.units {
+		if u := &p.units[i]; (p.mixedCase || len(p.units) == 1) && isCapitals(q.text[u.start:u.end]) {
+			u.spelled = false
+		}
+	}
+	return p
 }
 
 const quoteMarks = `"“”„`
@@ -84,43 +96,65 @@ func nextQuotation(text string, from int) (start, end, next int) {
 	return len(text), len(text), len(text)
 }
 
-// read adds the tokens of q.text[from:to].
-func (q *query) read(lexer *analysis.Lexer, from, to int, quoted bool) {
-	var p phrase
+// read adds the tokens of q.text[from:to] to a phrasing.
+func (q *query) read(lexer *analysis.Lexer, p *phrasing, from, to int, quoted bool) {
+	var words phrase
 	lexer.Tokens([]byte(q.text[from:to]), func(t analysis.Token) {
 		t.Start, t.End = from+t.Start, from+t.End
 		if quoted {
-			p.add(t, string(t.Word))
+			words.add(t, string(t.Word))
 		}
-		if t.Kind == analysis.Fragment || !quoted && q.isOperator(t) {
+		if t.Kind == analysis.Fragment || !quoted && p.operators && q.isOperator(t) {
 			return
 		}
 		u := unit{whole: q.number(t.Word), start: t.Start, end: t.End, quoted: quoted, gram: t.Kind == analysis.Gram}
-		q.mentions = append(q.mentions, mention{u.whole, quoted, q.mixedCase && isCapitals(q.text[t.Start:t.End])})
+		u.spelled = t.Kind == analysis.Word && isLetters(t.Word) && !isQualified(q.text, t.Start, t.End)
+		if t.Kind == analysis.Address {
+			p.addAddress(u)
+			return
+		}
+		p.mentions = append(p.mentions, mention{word: u.whole, start: t.Start, quoted: quoted, acronym: p.mixedCase && isCapitals(q.text[t.Start:t.End])})
 		if t.Kind == analysis.Ideograph {
 			return
 		}
-		first := len(q.units) - t.Parts
-		for _, part := range q.units[first:] {
+		first := len(p.units) - t.Parts
+		for _, part := range p.units[first:] {
 			u.parts = append(u.parts, part.whole)
 		}
-		q.units = append(q.units[:first], u)
+		if q.rules.wholeWords && q.isIdentifier(u.parts) {
+			u.partsDo = ifWholeOccurs
+		}
+		p.units = append(p.units[:first], u)
 	})
-	if len(p.atoms) > 0 {
-		q.phrases = append(q.phrases, p)
+	if len(words.atoms) > 0 {
+		q.phrases = append(q.phrases, words)
 	}
+}
+
+// addAddress puts an address in the place of the units that it spans.
+func (p *phrasing) addAddress(address unit) {
+	for i := range p.mentions {
+		if m := &p.mentions[i]; address.start <= m.start && m.start < address.end {
+			m.inAddress, m.address, address.parts = true, address.whole, append(address.parts, m.word)
+		}
+	}
+	p.mentions = append(p.mentions, mention{word: address.whole, start: address.start, quoted: address.quoted})
+	p.units = slices.DeleteFunc(p.units, func(u unit) bool { return address.start <= u.start && u.start < address.end })
+	at, _ := slices.BinarySearchFunc(p.units, address.start, func(u unit, start int) int { return u.start - start })
+	address.partsDo = never
+	p.units = slices.Insert(p.units, at, address)
 }
 
 // isOperator reports whether t is an OR or AND outside an identifier. Neither
 // adds anything: any word makes a hit, and more words make a better one.
 func (q *query) isOperator(t analysis.Token) bool {
 	typed := q.text[t.Start:t.End]
-	if !q.operators || typed != "OR" && typed != "AND" {
+	if typed != "OR" && typed != "AND" {
 		return false
 	}
 	before, _ := utf8.DecodeLastRuneInString(q.text[:t.Start])
 	after, _ := utf8.DecodeRuneInString(q.text[t.End:])
-	return (t.Start == 0 || setsApart(before)) && (t.End == len(q.text) || setsApart(after))
+	return (t.Start == 0 || before == '\n' && q.rules.sharedPlan || setsApart(before)) && (t.End == len(q.text) || setsApart(after))
 }
 
 // setsApart reports whether r is one of the characters written beside an

@@ -5,43 +5,7 @@ import (
 	"context"
 	"math/bits"
 	"slices"
-
-	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
-
-// A shortlist keeps the best chunks under a path. They must be offered in
-// ascending order, which settles ties by object id.
-type shortlist struct {
-	index  *Index
-	path   string
-	limit  int
-	places []place // best first
-	bar    int64   // the score that a chunk must beat
-}
-
-type place struct {
-	chunk int
-	score int64
-}
-
-func (p *shortlist) admits(chunk int, score int64) bool {
-	return score > p.bar && (p.path == "" || document.Under(p.index.paths[chunk], p.path))
-}
-
-// add places a chunk that the shortlist admits.
-func (p *shortlist) add(chunk int, score int64) {
-	if len(p.places) < p.limit {
-		p.places = append(p.places, place{})
-	}
-	i := len(p.places) - 1
-	for ; i > 0 && p.places[i-1].score < score; i-- {
-		p.places[i] = p.places[i-1]
-	}
-	p.places[i] = place{chunk, score}
-	if len(p.places) == p.limit {
-		p.bar = p.places[p.limit-1].score
-	}
-}
 
 // A cursor moves forward through one term's postings.
 type cursor struct {
@@ -142,64 +106,4 @@ func (t *term) scoreAt(chunk int) int64 {
 		return t.weight * t.list[0].impact()
 	}
 	return 0
-}
-
-// rankPhrases fills the shortlist with chunks that have every phrase. The index
-// finds those with the phrases' words, and only one that would win is read.
-func (r *reading) rankPhrases(ctx context.Context, p *shortlist) error {
-	f := newFinder(r.query, r.index.language)
-	terms := slices.Clone(r.terms)
-	for chunk := r.nextQuoted(terms, 0); chunk < maxChunks; chunk = r.nextQuoted(terms, chunk+1) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		var score int64
-		for i := range terms {
-			score += terms[i].scoreAt(chunk)
-		}
-		if !p.admits(chunk, score) {
-			continue
-		}
-		object := r.index.object(chunk)
-		if source := document.Describe(object); f.hasPhrases(object.Bytes, []byte(source.Heading), []byte(source.Path)) {
-			p.add(chunk, score)
-		}
-	}
-	return nil
-}
-
-// nextQuoted returns the first chunk at or after from that has every quoted unit,
-// or maxChunks. It moves the terms' lists no further than that.
-func (r *reading) nextQuoted(terms []term, from int) int {
-	next := func(word int) int {
-		t := &terms[word]
-		if t.list = t.list.from(from); len(t.list) == 0 {
-			return maxChunks
-		}
-		return t.list[0].chunk()
-	}
-	for settled := false; !settled; {
-		settled = true
-		for i := range r.units {
-			u := &r.units[i]
-			if !u.quoted {
-				continue
-			}
-			earliest := next(u.whole)
-			if len(u.parts) > 0 {
-				inParts := from
-				for _, part := range u.parts {
-					inParts = max(inParts, next(part))
-				}
-				earliest = min(earliest, inParts)
-			}
-			if earliest == maxChunks {
-				return maxChunks
-			}
-			if earliest > from {
-				from, settled = earliest, false
-			}
-		}
-	}
-	return from
 }

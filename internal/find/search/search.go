@@ -1,8 +1,6 @@
 package search
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,9 +17,11 @@ type Source struct {
 
 // A Request is one search. No Query is invalid; one without words finds nothing.
 type Request struct {
-	Query string // after NFKC and squeezing
-	Path  string // a file or folder to stay within, or empty
-	Limit int
+	Query        string   // after NFKC and squeezing
+	Alternatives []string // other phrasings, likewise
+	Path         string   // a file or folder to stay within, or empty
+	Limit        int
+	Brief        bool // only for the record: the caller chooses the size of excerpts
 }
 
 // A Hit is a chunk that was found.
@@ -29,83 +29,113 @@ type Hit struct {
 	Source int // a position in the sources
 	Object int // a position in that source's image
 	Score  int64
-	All    bool // whether it has every word that counts, and every phrase
+	All    bool // whether it has every phrase, and every word that counts in some phrasing
 }
 
 // A Result is the answer to a search. Hits are best first.
 type Result struct {
-	Plan           Plan
+	Plan           Plan     // with every source's counts
 	Own            [][]Hit  // each source's own best Limit
 	Merged         []Hit    // the best Limit of those
 	UnmatchedTerms []string // words of the query that no chunk has, under any path
 
-	readings []*reading // by source
+	query   *query
+	pool    *pooled
+	sources []*sourceReading
+	twins   map[Hit][]Hit // of a merged hit, in the other sources' own lists
 }
 
 // Search ranks the sources' chunks in one list, by the version that their
 // indexes share. Ties go by object id, then by the order of the sources.
 // It fails only on a Limit below 1 or when ctx ends.
 func Search(ctx context.Context, request Request, sources []Source) (*Result, error) {
-	q := parseQuery(request.Query)
-	result := &Result{Plan: Plan{
+	if request.Limit < 1 {
+		return nil, fmt.Errorf("the limit is %d, and must be at least 1", request.Limit)
+	}
+	version := Version
+	if len(sources) > 0 {
+		version = sources[0].Index.version
+	}
+	q := parseQuery(rankers[version], request.Query, request.Alternatives)
+	result := &Result{query: q, Plan: Plan{
+		Version: version,
 		Unicode: analysis.UnicodeVersion(),
 		Path:    request.Path,
 		Words:   q.words,
 		Mounts:  make([]Counts, 0, len(sources)),
 	}}
+	plan := &result.Plan
 	for _, source := range sources {
-		result.Plan.Version = source.Index.version
-		r := source.Index.read(q)
-		result.readings = append(result.readings, r)
-		result.Plan.Mounts = append(result.Plan.Mounts, r.counts(source.ImageID))
+		s := source.Index.read(q)
+		result.sources = append(result.sources, s)
+		plan.Mounts = append(plan.Mounts, s.counts(source.ImageID))
 	}
-	err := result.rank(ctx, q, request.Limit)
-	if err == nil && len(result.Merged) == 0 && len(q.phrases) > 0 {
-		result.Plan.Relaxed = true
-		err = result.rank(ctx, q, request.Limit)
+	if result.pool = plan.pool(); slices.Contains(result.pool.counts, 0) {
+		for i, s := range result.sources {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			plan.Mounts[i].Near, plan.Mounts[i].NearTerms = s.standIn(q, result.pool.counts)
+		}
+		result.pool = plan.pool()
+	}
+
+	err := result.rank(ctx, request.Limit)
+	if err == nil && len(q.phrases) > 0 && len(slices.Concat(result.Own...)) == 0 {
+		plan.Relaxed = true
+		err = result.rank(ctx, request.Limit)
+	}
+	if err == nil {
+		err = result.merge(ctx, request.Limit)
 	}
 	if err != nil {
 		return nil, err
 	}
+	if q.rules.sharedPlan {
+		plan.Alternatives, plan.Brief, plan.Unmatched = request.Alternatives, request.Brief, result.UnmatchedTerms
+		plan.Pool = new(sumOf(plan.Mounts, len(q.words)))
+	}
 	return result, nil
 }
 
-// rank fills in the hits, from the plan and the readings alone.
-func (result *Result) rank(ctx context.Context, q *query, limit int) error {
-	if limit < 1 {
-		return fmt.Errorf("the limit is %d, and must be at least 1", limit)
-	}
-	plan := &result.Plan
-	counts, rarities := plan.pool()
-	result.Own = make([][]Hit, len(result.readings))
-	for source, r := range result.readings {
-		r.weigh(rarities, plan.Relaxed)
-		rank := r.rankWords
-		if len(q.phrases) > 0 && !plan.Relaxed {
-			rank = r.rankPhrases
+// rank fills in each source's own hits and the unmatched terms.
+func (result *Result) rank(ctx context.Context, limit int) (err error) {
+	var readings []*reading
+	result.Own = make([][]Hit, len(result.sources))
+	for source, s := range result.sources {
+		for _, r := range s.readings {
+			r.weigh(result.pool, result.Plan.Relaxed)
 		}
-		p := shortlist{index: r.index, path: plan.Path, limit: limit}
-		if err := rank(ctx, &p); err != nil {
+		readings = append(readings, s.readings...)
+		if result.Own[source], err = result.best(ctx, source, limit, nil); err != nil {
 			return err
 		}
-		hits := make([]Hit, len(p.places))
-		for i, place := range p.places {
-			hits[i] = Hit{source, int(r.index.objects[place.chunk]), place.score, !plan.Relaxed && r.hasAll(place.chunk)}
-		}
-		result.Own[source] = hits
 	}
-	merged := slices.Concat(result.Own...)
-	slices.SortFunc(merged, result.compare)
-	result.Merged = merged[:min(len(merged), limit)]
-	result.UnmatchedTerms = q.unmatched(result.readings, counts)
+	result.UnmatchedTerms = result.query.unmatched(readings, result.pool.counts, result.Plan.Relaxed)
 	return nil
 }
 
-func (result *Result) compare(a, b Hit) int {
-	if a.Score != b.Score {
-		return cmp.Compare(b.Score, a.Score)
+// best returns a source's best hits, but none that a non-nil barred names.
+func (result *Result) best(ctx context.Context, source, limit int, barred func(chunk int) bool) ([]Hit, error) {
+	s, relaxed := result.sources[source], result.Plan.Relaxed
+	p := shortlist{index: s.index, path: result.Plan.Path, limit: limit, barred: barred}
+	for _, r := range s.readings {
+		rank := r.rankWords
+		if len(r.phrases) > 0 && !relaxed {
+			rank = r.rankPhrases
+		}
+		p.restart()
+		if err := rank(ctx, &p); err != nil {
+			return nil, err
+		}
 	}
-	idA := result.readings[a.Source].index.img.Object(a.Object).ID
-	idB := result.readings[b.Source].index.img.Object(b.Object).ID
-	return cmp.Or(bytes.Compare(idA[:], idB[:]), cmp.Compare(a.Source, b.Source))
+	hits, complete := make([]Hit, len(p.places)), make(map[*reading]func(int) bool)
+	for i, place := range p.places {
+		r := s.of(place.chunk)
+		if complete[r] == nil {
+			complete[r] = r.completion(result.pool.counts, relaxed)
+		}
+		hits[i] = Hit{source, int(s.index.objects[place.chunk]), place.score, complete[r](place.chunk)}
+	}
+	return hits, nil
 }

@@ -13,10 +13,16 @@ type table struct {
 
 const recordHeader = 5
 
-// get looks up a key, whose hash must be hashOf(key).
-func (t *table) get(key []byte, hash uint64) (uint32, bool) {
+// A cell is where a table keeps a key's value.
+type cell []byte
+
+func (c cell) get() uint32      { return binary.LittleEndian.Uint32(c) }
+func (c cell) set(value uint32) { binary.LittleEndian.PutUint32(c, value) }
+
+// find looks up a key, whose hash must be hashOf(key). It returns nil for none.
+func (t *table) find(key []byte, hash uint64) cell {
 	if t.len == 0 {
-		return 0, false
+		return nil
 	}
 	mask := uint64(len(t.slots) - 1)
 	for i := hash & mask; t.tags[i] != 0; i = (i + 1) & mask {
@@ -24,10 +30,20 @@ func (t *table) get(key []byte, hash uint64) (uint32, bool) {
 			continue
 		}
 		if record := t.records.at(t.slots[i]); string(keyOf(record)) == string(key) {
-			return binary.LittleEndian.Uint32(record), true
+			return record
 		}
 	}
-	return 0, false
+	return nil
+}
+
+func (t *table) all(yield func(key []byte, value uint32) bool) {
+	for _, page := range t.records {
+		for ; len(page) > 0; page = page[recordHeader+len(keyOf(page)):] {
+			if !yield(keyOf(page), cell(page).get()) {
+				return
+			}
+		}
+	}
 }
 
 // add stores a key that is absent and at most analysis.MaxTermBytes long.

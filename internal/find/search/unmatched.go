@@ -8,21 +8,24 @@ import (
 )
 
 // Unmatched returns the UnmatchedTerms of a recorded search, without ranking.
-// The plan tells which words no chunk has, but not which of them were stop
-// words. So indexOf is called for each mount, but only if the languages differ
-// on that.
+// Since version 2 the plan lists them. That of version 1 tells which words no
+// chunk has, but not which of them were stop words. So indexOf is called for each
+// mount, but only if the languages differ on that.
 func Unmatched(query string, plan Plan, indexOf func(Counts) (*Index, error)) ([]string, error) {
 	if err := CheckVersion(plan.Version); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(plan.Mounts, func(c Counts) bool { return !c.possible(len(plan.Words)) }) {
-		return nil, mismatch("its counts are those of no image")
+	if err := plan.checkPossible(); err != nil {
+		return nil, err
 	}
-	counts, rarities := plan.pool()
+	if plan.Pool != nil {
+		return plan.Unmatched, nil
+	}
+	counts := plan.pool().counts
 	if !slices.Contains(counts, 0) {
 		return nil, nil
 	}
-	q := parseQuery(query)
+	q := parseQuery(rankers[plan.Version], query, nil)
 	if !slices.Equal(plan.Words, q.words) {
 		return nil, fmt.Errorf("%w: its words are not those that this build finds in the query", ErrUnsupported)
 	}
@@ -30,9 +33,8 @@ func Unmatched(query string, plan Plan, indexOf func(Counts) (*Index, error)) ([
 		readings := make([]*reading, len(languages))
 		for i, language := range languages {
 			readings[i] = q.readStops(language)
-			readings[i].weigh(rarities, plan.Relaxed)
 		}
-		return q.unmatched(readings, counts)
+		return q.unmatched(readings, counts, plan.Relaxed)
 	}
 	var answers [][]string
 	for language := range analysis.LatinLanguages() {
@@ -47,14 +49,14 @@ func Unmatched(query string, plan Plan, indexOf func(Counts) (*Index, error)) ([
 		if err != nil {
 			return nil, err
 		}
-		languages = append(languages, index.language)
+		languages = append(languages, index.parts[0].language)
 	}
 	return in(languages...), nil
 }
 
 // readStops returns a reading that knows which words are stop words, and no more.
 func (q *query) readStops(language *analysis.Language) *reading {
-	r := &reading{query: q, terms: make([]term, len(q.words))}
+	r := &reading{query: q, part: &part{language: language}, terms: make([]term, len(q.words))}
 	for i, word := range q.words {
 		r.terms[i].stop = analysis.IsStopWord([]byte(word), language)
 	}

@@ -1,34 +1,34 @@
 package search
 
 import (
-	"github.com/knolomcp/knolo-mcp/image"
+	"slices"
+
 	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
-	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
-// A worker reads chunks in ascending order and logs their postings.
+// A worker reads chunks of one language in ascending order and logs their postings.
 type worker struct {
 	words   *vocabulary
 	cutter  analysis.Cutter
 	lexer   analysis.Lexer
 	stemmer *analysis.Stemmer
 	logs    *[shardCount]postingLog
-	paths   map[string]string // so that a document's chunks share one string
-	counts  termCounts        // of the current chunk
+	counts  termCounts // of the current chunk
 
 	short *shortMemo // most runs are short words
 	runs  memo       // nearly all the others are repeats
 	parts memo       // and so are most parts and grams of the rest
 }
 
-// newWorker returns a worker for about size bytes of text. Its memos are in
-// proportion to that, so that more cores take no more memory.
-func newWorker(words *vocabulary, size int) *worker {
+// newWorker returns the worker for stretch n, of about size bytes of text. Its
+// memos are in proportion to that, so that more cores take no more memory.
+func newWorker(words *vocabulary, rules rules, n, size int) *worker {
 	return &worker{
 		words:   words,
-		stemmer: analysis.NewStemmer(words.index.language),
-		logs:    new([shardCount]postingLog),
-		paths:   make(map[string]string),
+		cutter:  analysis.Cutter{Extended: rules.extendedTokens},
+		lexer:   analysis.Lexer{Extended: rules.extendedTokens},
+		stemmer: analysis.NewStemmer(words.part.language),
+		logs:    &words.logs[n],
 		counts:  termCounts{slots: make([]uint32, countSlots)},
 		short:   new(shortMemo),
 		runs:    newMemo(size / 6),
@@ -36,27 +36,31 @@ func newWorker(words *vocabulary, size int) *worker {
 	}
 }
 
-// read logs a chunk's postings, and returns its path and its length: the number
-// of its atoms that are no stop words.
-func (w *worker) read(chunk int, object image.Object) (path string, length uint64) {
-	source, labelWeight := document.Describe(object), w.words.index.rules.labelWeight
-	length = w.count(object.Bytes, 1) +
-		w.count([]byte(source.Heading), labelWeight) +
-		w.count([]byte(source.Path), labelWeight)
+// log turns what has been counted into a chunk's postings.
+func (w *worker) log(chunk int) {
 	for _, c := range w.counts.entries {
 		w.logs[c.id.shard()].add(logEntry{chunk, c.id.number(), c.tf})
 	}
 	w.counts.reset()
-
-	path, known := w.paths[source.Path]
-	if !known {
-		path = source.Path
-		w.paths[path] = path
-	}
-	return path, length
 }
 
-// count adds the terms of one field, and returns its weighted length.
+// languageOf returns the language of the text just counted. Detection costs more
+// than indexing, so it is tried only if two different foreign stop words or more
+// make up an eighth of the length, and only on the start of the text.
+func (w *worker) languageOf(text []byte, length uint64) *analysis.Language {
+	const sampleBytes = 1024
+	var distinct, foreign uint64
+	for _, c := range w.counts.entries {
+		distinct, foreign = distinct+c.id.foreign(), foreign+c.id.foreign()*uint64(c.tf)
+	}
+	if distinct < 2 || 8*foreign < length {
+		return w.words.part.language
+	}
+	return analysis.DetectOr(w.words.part.language, slices.Values([][]byte{text[:min(len(text), sampleBytes)]}))
+}
+
+// count adds the terms of one field, and returns its weighted length: the number
+// of its atoms that are no stop words.
 func (w *worker) count(text []byte, weight uint32) uint64 {
 	total := 0
 	for at := 0; at < len(text); {
@@ -65,6 +69,7 @@ func (w *worker) count(text []byte, weight uint32) uint64 {
 		runs, length := w.countShort(text, runs, weight)
 		total += length + w.countRest(text, runs, weight)
 	}
+	w.lexer.Addresses(text, func(t analysis.Token) { w.counts.add(w.intern(t), weight) })
 	return uint64(total) * uint64(weight)
 }
 
@@ -101,7 +106,7 @@ func (w *worker) countRest(text []byte, runs []analysis.Run, weight uint32) (tot
 		if !known {
 			length = w.analyze(text[r.Start:r.End], hashes[i], weight)
 		}
-		if terms.isSingle() {
+		if terms.isSingle() && length == terms.first().length() { // which an emoji's is not
 			w.short.add(shortKey(text, r), terms.first())
 		}
 		for ; len(terms) > 0; terms = terms.rest() {
@@ -117,10 +122,10 @@ func (w *worker) analyze(run []byte, hash uint64, weight uint32) (length int) {
 	terms := make([]termID, 0, maxMemoTerms+1) // one more shows that there are too many
 	w.lexer.RunTokens(run, analysis.Run{End: len(run)}, func(t analysis.Token) {
 		var id termID
-		if t.End-t.Start == len(run) {
-			id = w.words.intern(w.stemmer.Term(t.Word))
+		if t.End-t.Start == len(run) || t.Kind == analysis.Whole {
+			id = w.intern(t)
 		} else {
-			id = w.partID(t.Word)
+			id = w.partID(t)
 		}
 		w.counts.add(id, weight)
 		if t.Atom {
@@ -134,12 +139,16 @@ func (w *worker) analyze(run []byte, hash uint64, weight uint32) (length int) {
 	return length
 }
 
-func (w *worker) partID(word []byte) termID {
-	hash := hashOf(word)
-	if terms, _, known := w.parts.get(word, hash); known {
+func (w *worker) intern(t analysis.Token) termID {
+	return w.words.intern(w.stemmer.Term(t.Word), t.Kind == analysis.Word)
+}
+
+func (w *worker) partID(t analysis.Token) termID {
+	hash := hashOf(t.Word)
+	if terms, _, known := w.parts.get(t.Word, hash); known {
 		return terms.first()
 	}
-	id := w.words.intern(w.stemmer.Term(word))
-	w.parts.add(word, hash, []termID{id}, 0)
+	id := w.intern(t)
+	w.parts.add(t.Word, hash, []termID{id}, 0)
 	return id
 }
