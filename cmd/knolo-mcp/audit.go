@@ -11,7 +11,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/pin"
@@ -139,9 +138,6 @@ func (au *auditor) openAll(cmd *cobra.Command) ([]report.Trail, *replay.Shelf, e
 		trails[i].FS = journal.Dir(dir)
 		if len(dirs) > 1 {
 			trails[i].Name = filepath.Clean(dir)
-		}
-		if trail.Deleted(trails[i].FS) {
-			continue // reading it says so, and the other trails are still read
 		}
 		if err := au.prepare(cmd, dir); err != nil {
 			return nil, nil, trails[i].Wrap(err)
