@@ -147,6 +147,11 @@ func resolveConfig(path string, data []byte) (config *Config, shared []byte, err
 	}
 	// A re-pack raises the owner's limit to fit its image, and would break this config otherwise.
 	config.Mounts, config.MaxImageBytes = owner.Mounts, cmp.Or(config.MaxImageBytes, owner.MaxImageBytes)
+	for i, m := range config.Mounts {
+		if !m.OpenTo(config.AgentID) {
+			config.Mounts[i].KAR = nil // which would stop a server whose agent the mount does not list
+		}
+	}
 	return config, shared, nil
 }
 

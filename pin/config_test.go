@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 
@@ -144,5 +145,16 @@ func TestAutoRebuildWarns(t *testing.T) {
 	config, err := parse(t, strings.Replace(clean, "{", `{"autoRebuild": {"command": "knolo-box", "args": []},`, 1))
 	if err != nil || len(config.Warnings) != 1 || !strings.Contains(config.Warnings[0], "never run") {
 		t.Errorf("got %+v, %v", config, err)
+	}
+}
+
+func TestAGraphOfAnotherAgentIsNotBorrowed(t *testing.T) {
+	dir := t.TempDir()
+	testenv.WriteFile(t, filepath.Join(dir, "shared.json"), []byte(strings.Replace(clean, `"id"`, `"kar": {"graphPath": "~/g.json", "graphSha256": "`+hex64+`"}, "id"`, 1)))
+	for agent, borrows := range map[string]bool{"mcp": true, "other": false} {
+		testenv.WriteFile(t, filepath.Join(dir, "own.json"), []byte(`{"agentId": "`+agent+`", "auditDir": "~/a", "mountsFrom": "${configDir}/shared.json"}`))
+		if config, err := pin.ReadConfig(filepath.Join(dir, "own.json")); err != nil || (config.Mounts[0].KAR != nil) != borrows {
+			t.Errorf("%s: got %+v, %v", agent, config, err)
+		}
 	}
 }

@@ -32,6 +32,7 @@ func (a *app) getCommand() *cobra.Command {
 			request.ImageID, request.ObjectID, request.StateRoot = m.ID, args[0], cmp.Or(request.StateRoot, m.StateRoot.String())
 			request.Start, request.End = given(cmd, "start"), given(cmd, "end")
 			_, err = call(a, cmd, request, func(p *printer, result *tools.GetResult) {
+				p.columns(result.Source)
 				p.content(result.Content)
 				p.note("%s, bytes %d-%d of %d. Recorded as %s", place(result.ImageID, result.Source), result.Start, result.End, result.Size, result.ReceiptID)
 			})

@@ -51,6 +51,13 @@ func (p *printer) note(format string, args ...any) {
 	fmt.Fprintln(p.notes, cli.EscapeLine(fmt.Sprintf(format, args...)))
 }
 
+// columns notes the header row of a table that some text is from the middle of.
+func (p *printer) columns(source tools.Source) {
+	if source.Columns != "" {
+		p.note("Columns: %s", source.Columns)
+	}
+}
+
 // content prints a document's text: exactly, unless it goes to a terminal.
 func (p *printer) content(text string) {
 	if p.terminal {

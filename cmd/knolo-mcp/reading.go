@@ -56,6 +56,8 @@ func (a *app) readCommand() *cobra.Command {
 		Use:   "read PATH|OBJECT...",
 		Short: "Print documents, some of their lines, or the text around a hit",
 		Example: `  knolo-mcp read people/leave.md --start-line 10 --end-line 30
+  knolo-mcp read people/leave.md --heading "Sick leave"
+  knolo-mcp read reports/2026.pdf --page 12
   knolo-mcp read sha256-578ec1f6... --before 1 --after 1`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, targets []string) error {
@@ -64,6 +66,7 @@ func (a *app) readCommand() *cobra.Command {
 				return err
 			}
 			shared.ImageID, shared.StartLine, shared.EndLine = m.ID, given(cmd, "start-line"), given(cmd, "end-line")
+			shared.Page = given(cmd, "page")
 			for _, target := range targets {
 				q := shared
 				if _, err := image.ParseDigest(target); err == nil {
@@ -84,6 +87,9 @@ func (a *app) readCommand() *cobra.Command {
 	cmd.Flags().StringVar(&shared.StateRoot, "state-root", "", "fail unless the image is at this `ROOT`")
 	cmd.Flags().Int("start-line", 0, "the first `LINE` to read, from 1")
 	cmd.Flags().Int("end-line", 0, "the last `LINE` to read")
+	cmd.Flags().StringVar(&shared.Heading, "heading", "", "only the section with this `HEADING`")
+	cmd.Flags().Int("page", 0, "only this `PAGE` or slide, from 1")
+	cmd.Flags().StringVar(&shared.Sheet, "sheet", "", "only the sheet of this `NAME`")
 	cmd.Flags().IntVar(&shared.Before, "before", 0, "add `N` chunks before")
 	cmd.Flags().IntVar(&shared.After, "after", 0, "add `N` chunks after")
 	cursorFlag(cmd, &request.Cursor)
@@ -97,6 +103,7 @@ func showRead(p *printer, result *tools.ReadResult) {
 			continue
 		}
 		p.note("==> %s", place(passage.ImageID, passage.Source))
+		p.columns(passage.Source)
 		p.content(passage.Content)
 	}
 	p.page(result.Page)
@@ -126,7 +133,7 @@ func (a *app) grepCommand() *cobra.Command {
 
 func showGrep(p *printer, result *tools.GrepResult) {
 	for _, m := range result.Matches {
-		line := m.Locator
+		line := cmp.Or(m.Locator, m.Heading)
 		if m.Line > 0 {
 			line = strconv.Itoa(m.Line)
 		}
@@ -143,7 +150,7 @@ func (a *app) citeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "cite OBJECT QUOTE",
 		Short:   "Check that a quote stands in a chunk, and print its citation",
-		Long:    "Check that a quote stands in a chunk, white space aside, and print its citation.\nIf it does not, print the closest passage and exit 1.",
+		Long:    "Check that a quote stands in a chunk, markup and typography aside, and print its citation.\nIf it does not, print the closest passage and exit 1.",
 		Example: `  knolo-mcp cite sha256-578ec1f6... "within ten working days"`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -168,12 +175,18 @@ func showCite(p *printer, result *tools.CiteResult) {
 		p.note("knolo-mcp: %s", c.Error)
 	case c.Verified:
 		p.line(plain, "Verified: %s", c.Citation)
-		if c.Note != "" {
-			p.line(plain, "%s", c.Note)
+		if c.Differences != nil {
+			p.line(plain, "The stored text differs in %s:", strings.Join(c.Differences, ", and in "))
+		}
+		if c.Text != "" {
+			p.excerpt(c.Text, nil)
 		}
 	default:
 		p.line(plain, "Not verified. The closest passage is in %s:", place(c.ImageID, c.Source))
 		p.excerpt(c.Closest, nil)
+	}
+	if note := result.Citations[0].Note; note != "" {
+		p.line(plain, "%s", note)
 	}
 	p.page(result.Page)
 }

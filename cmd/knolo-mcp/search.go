@@ -55,6 +55,9 @@ func showSearch(p *printer, request *tools.Search, result *tools.SearchResult) {
 		if hit.AlsoInMore {
 			p.line(faint, "   Also in more documents")
 		}
+		if hit.Columns != "" {
+			p.line(faint, "   Columns: %s", hit.Columns)
+		}
 		p.line(plain, "")
 		p.excerpt(hit.Excerpt, search.Highlights(request.Query, hit.Excerpt, others...))
 		p.line(plain, "")

@@ -4,23 +4,22 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
-	"github.com/knolomcp/knolo-mcp/internal/find/quote"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 var citeTool = &Tool{
 	Name: "knolo_cite", Title: "Check quotes", OptIn: "cite",
-	Description: "Check that quotes stand word for word in their chunks, white space aside, before you give them to the user. " +
-		"A verified quote gets a citation with its path and lines; any other gets the closest passage to quote instead.",
+	Description: "Check that quotes stand word for word in their chunks before you give them to the user. " +
+		"Markup and the style of quote marks and dashes may differ, and a quote may run into the next chunk. " +
+		"A verified quote gets a citation with its path and place; any other gets the closest passage to quote instead.",
 	Input: object(properties{
 		"citations": array(object(properties{
 			"imageId":  imageIDArgument,
-			"objectId": stringOf("The chunk that holds the quote."),
-			"quote":    stringOf("The exact words, with any markup as the chunk has it."),
+			"objectId": stringOf("The chunk in which the quote starts."),
+			"quote":    stringOf("The exact words."),
 		}, "imageId", "objectId", "quote"), "1 to 20 quotes to check."),
 		"cursor": cursorArgument,
 	}, "citations"),
@@ -56,9 +55,15 @@ type Citation struct {
 	Start    int    `json:"start"`
 	End      int    `json:"end"`
 	Citation string `json:"citation,omitempty"`
-	Closest  string `json:"closest,omitempty"`
-	Note     string `json:"note,omitempty"`
-	Error    string `json:"error,omitempty"`
+	// Text is the stored text of a quote that has Differences, or that ContinuesIn the next chunk.
+	Text        string       `json:"text,omitempty"`
+	Differences []string     `json:"differences,omitempty"`
+	ContinuesIn image.Digest `json:"continuesIn,omitzero"`
+	Closest     string       `json:"closest,omitempty"`
+	Note        string       `json:"note,omitempty"`
+	Error       string       `json:"error,omitempty"`
+
+	rest document.Piece // the quote's part of ContinuesIn
 }
 
 // Tool implements Request.
@@ -101,8 +106,11 @@ func (r *Cite) Run(ctx context.Context, j *Job) (Result, error) {
 		citation := Citation{ImageID: m.ID, ObjectID: text.Clip(q.ObjectID, 80)}
 		object, failure := m.readable(q.ObjectID)
 		if failure == nil {
-			citation.judge(m, m.Image.Object(object), q.Quote, j.MaxExcerptBytes, emptyRoom)
-		} else if citation.Error, err = itemError(failure); err != nil {
+			err = j.judge(ctx, &citation, m, object, q.Quote, emptyRoom)
+		} else {
+			citation.Error, err = itemError(failure)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if !pages.take(sizeOf(citation)) {
@@ -111,40 +119,12 @@ func (r *Cite) Run(ctx context.Context, j *Job) (Result, error) {
 		result.Citations = append(result.Citations, citation)
 		if failure == nil {
 			j.disclose(m, m.Image.Object(object), citation.Start, citation.End)
+			if rest := citation.rest; rest.End > 0 {
+				j.disclose(m, m.Image.Object(rest.Object), rest.Start, rest.End)
+			}
 		} else if err := j.answered(i, len(r.Citations), failure); err != nil {
 			return nil, err
 		}
 	}
 	return result, pages.finish()
-}
-
-// judge looks for the quote in o. A closest passage is cut to maxBytes, and so
-// that the citation fits in room.
-func (k *Citation) judge(m *Mount, o image.Object, words string, maxBytes, room int) {
-	k.Source = sourceOf(o)
-	if match, found := quote.Find(o.Bytes, words); found {
-		k.Verified, k.Start, k.End, k.Locator = true, match.Start, match.End, locatorOf(o, match.Start, match.End)
-		k.Citation = reference(m, o, k.Source)
-		if match.MidWord {
-			k.Note = "The quote starts or ends inside a word, which may change its meaning. Quote whole words."
-		}
-		return
-	}
-	k.Start, k.End = quote.Closest(o.Bytes, words)
-	k.Start, k.End = text.Narrow(o.Bytes, k.Start, min(k.End, k.Start+maxBytes))
-	length, _ := fittingPrefix(o.Bytes[k.Start:k.End], room-sizeOf(k)-locatorSize-len(`,"closest":""`))
-	if k.End = k.Start + length; !utf8.Valid(o.Bytes[k.Start:k.End]) {
-		k.End = k.Start
-	}
-	k.Closest, k.Locator = string(o.Bytes[k.Start:k.End]), locatorOf(o, k.Start, k.End)
-}
-
-// reference words a citation for people: the place, then the image and enough
-// of its state root to find that version again.
-func reference(m *Mount, o image.Object, source Source) string {
-	place := cmp.Or(source.Path, o.ID.String())
-	if detail := cmp.Or(source.Locator, source.Heading); detail != "" {
-		place += ", " + detail
-	}
-	return strings.TrimSpace(fmt.Sprintf("%s (%s@%.12s) %s", place, m.ID, m.Image.StateRoot().Hex(), source.URL))
 }

@@ -85,7 +85,7 @@ func (r *Get) Run(_ context.Context, j *Job) (Result, error) {
 	}
 	j.disclose(m, o, start, end)
 	return &GetResult{
-		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: sourceOf(o), Content: string(o.Bytes[start:end]),
+		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: j.sourceOf(o), Content: string(o.Bytes[start:end]),
 		Start: start, End: end, Size: size, StateRoot: m.Image.StateRoot(), ReceiptID: j.readID(),
 	}, nil
 }

@@ -58,12 +58,13 @@ type GrepResult struct {
 }
 
 // A GrepMatch is a line that matched. Where its number is not known, the
-// chunk's locator stands in.
+// chunk's locator stands in, or else its heading.
 type GrepMatch struct {
 	ImageID  string       `json:"imageId"`
 	Path     string       `json:"path,omitempty"`
 	Line     int          `json:"line,omitempty"`
 	Locator  string       `json:"locator,omitempty"`
+	Heading  string       `json:"heading,omitempty"`
 	Text     string       `json:"text"`
 	ObjectID image.Digest `json:"objectId"`
 }
@@ -101,7 +102,12 @@ func (r *Grep) Run(ctx context.Context, j *Job) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	stretches, err := j.stretchesUnder(ctx, r.Path)
+	j.nameOnlyWhatIsUsed(pages)
+	prefix, err := j.storedPath(ctx, r.Path, j.Mounts...)
+	if err != nil {
+		return nil, err
+	}
+	stretches, err := j.stretchesUnder(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -114,8 +120,8 @@ func (r *Grep) Run(ctx context.Context, j *Job) (Result, error) {
 	pages.begin(result, &result.Page, j.readID())
 	for i, line := range lines {
 		s := stretches[line.at.item]
-		match := s.describe(line)
-		if i == limit || !pages.take(sizeOf(match)) {
+		match := s.describe(j, line)
+		if i == limit || !pages.takeFrom(s.mount, sizeOf(match)) {
 			return result, pages.stopAt(line.at)
 		}
 		result.Matches = append(result.Matches, match)
@@ -173,13 +179,16 @@ func window(content []byte, m grep.Match, width int) (start, end int) {
 	return text.Narrow(content, start, min(start+width, m.LineEnd))
 }
 
-func (s stretch) describe(line matchedLine) GrepMatch {
+func (s stretch) describe(j *Job, line matchedLine) GrepMatch {
 	match := GrepMatch{ImageID: s.mount.ID, Text: line.shown}
 	for o, span := range s.parts(line.match, line.match) {
-		source := sourceOf(o)
+		source := j.sourceOf(o)
 		match.Path, match.ObjectID = source.Path, o.ID
 		if match.Line = document.LinesOf(o, span[0], span[0]).First; match.Line == 0 {
 			match.Locator = source.Locator
+		}
+		if match.Line == 0 && match.Locator == "" && j.Version >= 2 {
+			match.Heading = source.Heading
 		}
 	}
 	return match

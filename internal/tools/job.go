@@ -72,9 +72,13 @@ func (j *Job) mount(id string) *Mount {
 	return j.Mounts[slices.IndexFunc(j.Mounts, func(m *Mount) bool { return m.ID == id })]
 }
 
+func (j *Job) catalog(ctx context.Context, m *Mount) (*document.Catalog, error) {
+	return m.catalogs[j.Version](ctx)
+}
+
 // disclose notes that the reply holds o.Bytes[start:end], or just o's metadata.
 func (j *Job) disclose(m *Mount, o image.Object, start, end int) {
-	j.Disclosed = append(j.Disclosed, trail.Disclosure{ImageID: m.ID, ObjectID: o.ID, Path: sourceOf(o).Path, Start: start, End: end})
+	j.Disclosed = append(j.Disclosed, trail.Disclosure{ImageID: m.ID, ObjectID: o.ID, Path: j.sourceOf(o).Path, Start: start, End: end})
 }
 
 // disclosePath notes that the reply names a document.
@@ -96,8 +100,9 @@ func Encode[T any](value T) []byte {
 // Bounds on metadata in replies, and on names in requests. An image may hold
 // metadata of any size.
 const (
-	maxLabelBytes = 400
-	MaxNameBytes  = 4096
+	maxLabelBytes   = 400
+	maxColumnsBytes = 1000
+	MaxNameBytes    = 4096
 )
 
 // A Source says where a piece of text came from, as far as its metadata tells.
@@ -106,11 +111,16 @@ type Source struct {
 	Heading string `json:"heading,omitempty"`
 	Locator string `json:"locator,omitempty"`
 	URL     string `json:"url,omitempty"`
+	// Columns is the header row of a table that the text is from the middle of.
+	Columns string `json:"columns,omitempty"`
 }
 
-func sourceOf(o image.Object) Source {
-	s := document.Describe(o)
-	return Source{text.Clip(s.Path, MaxNameBytes), text.Clip(s.Heading, maxLabelBytes), text.Clip(s.Locator, maxLabelBytes), text.Clip(s.URL, MaxNameBytes)}
+func (j *Job) sourceOf(o image.Object) Source {
+	s := document.DescribeAs(o, j.Version)
+	return Source{
+		text.Clip(s.Path, MaxNameBytes), text.Clip(s.Heading, maxLabelBytes), text.Clip(s.Locator, maxLabelBytes), text.Clip(s.URL, MaxNameBytes),
+		text.Clip(s.Columns, min(maxColumnsBytes, j.MaxReplyBytes/10)),
+	}
 }
 
 func invalid(format string, args ...any) error { return fault.New(fault.QueryInvalid, format, args...) }

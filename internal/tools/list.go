@@ -87,34 +87,42 @@ func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	docs, err := j.documentsUnder(ctx, r.Path)
+	j.nameOnlyWhatIsUsed(pages)
+	prefix, err := j.storedPath(ctx, r.Path, j.Mounts...)
+	if err != nil {
+		return nil, err
+	}
+	docs, err := j.documentsUnder(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
 	result := &ListResult{Total: len(docs), Documents: []ListedDocument{}}
-	if len(docs) > 0 && docs[0].Path == r.Path {
+	if len(docs) > 0 && docs[0].Path == prefix {
 		result.Outline = []Section{}
 	}
 	if from == (position{}) && len(docs) > longListing {
-		result.Folders = j.foldersOf(docs, r.Path)
+		result.Folders = j.foldersOf(docs, prefix, pages.unnamed)
 	}
 	pages.begin(result, &result.Page, j.readID())
+	for _, folder := range result.Folders {
+		pages.name(j.mount(folder.ImageID))
+	}
 	for i := from.item; i < len(docs); i, from.part = i+1, 0 {
 		doc := docs[i]
 		if from.part == 0 {
 			line := ListedDocument{doc.mount.ID, text.Clip(doc.Path, MaxNameBytes), text.Clip(doc.Title, maxLabelBytes), doc.Bytes}
-			if !pages.take(sizeOf(line)) {
+			if !pages.takeFrom(doc.mount, sizeOf(line)) {
 				return result, pages.stopAt(position{item: i})
 			}
 			result.Documents = append(result.Documents, line)
 			j.disclosePath(doc.mount, line.Path)
 		}
-		if doc.Path != r.Path {
+		if doc.Path != prefix {
 			continue
 		}
-		sections := outline(doc)
+		sections := j.outline(doc)
 		for n := max(from.part, 1); n <= len(sections); n++ {
-			if !pages.take(sizeOf(sections[n-1])) {
+			if !pages.takeFrom(doc.mount, sizeOf(sections[n-1])) {
 				return result, pages.stopAt(position{item: i, part: n})
 			}
 			result.Outline = append(result.Outline, sections[n-1])
@@ -125,8 +133,8 @@ func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
 }
 
 // foldersOf counts the documents in each folder directly under prefix. It lists
-// the folders that fit in a quarter of a reply.
-func (j *Job) foldersOf(docs []located, prefix string) (folders []Folder) {
+// the folders that fit in a quarter of a reply, with what naming their images adds.
+func (j *Job) foldersOf(docs []located, prefix string, naming map[string]int) (folders []Folder) {
 	depth := 0
 	if prefix != "" {
 		depth = len(strings.TrimSuffix(prefix, "/")) + 1
@@ -139,8 +147,14 @@ func (j *Job) foldersOf(docs []located, prefix string) (folders []Folder) {
 		}
 		key := Folder{ImageID: doc.mount.ID, Path: doc.Path[:depth+slash+1]}
 		if _, seen := listed[key]; !seen {
-			if room -= sizeOf(Folder{key.ImageID, key.Path, len(docs)}); room < 0 {
-				break
+			if room >= 0 {
+				room -= sizeOf(Folder{key.ImageID, key.Path, len(docs)}) + naming[key.ImageID]
+			}
+			if room < 0 && j.Version < 2 {
+				break // which miscounts a listed folder that has more documents
+			}
+			if room < 0 {
+				continue
 			}
 			listed[key], folders = len(folders), append(folders, key)
 			j.disclosePath(doc.mount, key.Path)
@@ -151,12 +165,12 @@ func (j *Job) foldersOf(docs []located, prefix string) (folders []Folder) {
 }
 
 // outline gives each heading one section. Chunks without a heading get one each.
-func outline(doc located) (sections []Section) {
+func (j *Job) outline(doc located) (sections []Section) {
 	for _, chunk := range doc.Chunks {
 		o := doc.mount.Image.Object(chunk.Object)
-		source := sourceOf(o)
+		source := j.sourceOf(o)
 		if n := len(sections); n > 0 && source.Heading != "" && source.Heading == sections[n-1].Heading {
-			sections[n-1].Locator = spanLocators(sections[n-1].Locator, source.Locator)
+			sections[n-1].Locator = j.spanLocators(sections[n-1].Locator, source.Locator)
 			continue
 		}
 		sections = append(sections, Section{doc.mount.ID, source.Heading, source.Locator, o.ID, o})
@@ -164,9 +178,12 @@ func outline(doc located) (sections []Section) {
 	return sections
 }
 
-// spanLocators returns the lines from the start of one locator to the end of
-// another, or the first as it is unless both are lines.
-func spanLocators(first, last string) string {
+// spanLocators returns the lines or pages from the start of one locator to the
+// end of another, or the first as it is unless both count the same thing.
+func (j *Job) spanLocators(first, last string) string {
+	if span, ok := document.SpanPlaces(first, last); ok && j.Version >= 2 {
+		return span
+	}
 	from, to := document.ParseLocator(first), document.ParseLocator(last)
 	if from.First == 0 || to.Last < from.Last {
 		return first

@@ -24,10 +24,10 @@ type Mount struct {
 // Indexes holds what is derived from one image. Each part is built at its first
 // use, and only in memory: a cache on disk would be a way round the pin.
 type Indexes struct {
-	Of      *image.Image
-	ranked  map[int]func(context.Context) (*search.Index, error) // by ranker version
-	catalog func(context.Context) (*document.Catalog, error)
-	kinds   func() []string
+	Of       *image.Image
+	ranked   map[int]func(context.Context) (*search.Index, error)     // by ranker version
+	catalogs map[int]func(context.Context) (*document.Catalog, error) // by reply version
+	kinds    func() []string
 }
 
 // NewIndexes builds nothing yet.
@@ -36,10 +36,14 @@ func NewIndexes(img *image.Image) *Indexes {
 	for version := 1; version <= search.Version; version++ {
 		ranked[version] = lazily(func() (*search.Index, error) { return search.NewIndex(img, version) })
 	}
+	catalogs := map[int]func(context.Context) (*document.Catalog, error){}
+	for version := 1; version <= ReplyVersion; version++ {
+		catalogs[version] = lazily(func() (*document.Catalog, error) { return document.NewCatalogAs(img, version), nil })
+	}
 	return &Indexes{
-		Of:      img,
-		ranked:  ranked,
-		catalog: lazily(func() (*document.Catalog, error) { return document.NewCatalog(img), nil }),
+		Of:       img,
+		ranked:   ranked,
+		catalogs: catalogs,
 		kinds: sync.OnceValue(func() []string {
 			// With chunk among them, a policy has a say over an empty image too.
 			kinds := map[string]bool{document.ChunkKind: true}

@@ -50,6 +50,8 @@ type pager struct {
 	maxBytes int
 	left     int
 	taken    int
+	// unnamed is what naming each image would add, for those that the page has yet to draw on.
+	unnamed map[string]int
 }
 
 var errBadCursor = invalid("cursor is not from this request; repeat the earlier arguments unchanged, with its nextCursor as cursor")
@@ -78,6 +80,19 @@ func (j *Job) newPager(given string, question []byte) (*pager, position, error) 
 	return p, position{int(k.Item), int(k.Part), int(k.Offset)}, nil
 }
 
+// nameOnlyWhatIsUsed keeps the state roots of many images from filling a reply.
+// Items must then be taken with takeFrom.
+func (j *Job) nameOnlyWhatIsUsed(p *pager) {
+	if j.Version < 2 || len(p.roots) < 2 {
+		return
+	}
+	p.unnamed = map[string]int{}
+	for _, root := range p.roots {
+		p.unnamed[root.ImageID] = sizeOf(root)
+	}
+	p.roots = []StateRoot{}
+}
+
 // begin fills in the page of a result that has no items yet, and sets aside
 // room for that result with a cursor.
 func (p *pager) begin(result Result, page *Page, receiptID string) {
@@ -102,6 +117,23 @@ func (p *pager) take(size int) bool {
 	p.left -= size
 	p.taken++
 	return true
+}
+
+// takeFrom is take for an item from an image that the page may not yet name.
+func (p *pager) takeFrom(m *Mount, size int) bool {
+	if !p.fits(size + p.unnamed[m.ID]) {
+		return false
+	}
+	p.name(m)
+	return p.take(size)
+}
+
+func (p *pager) name(m *Mount) {
+	if size, unnamed := p.unnamed[m.ID]; unnamed {
+		delete(p.unnamed, m.ID)
+		p.left -= size
+		p.page.StateRoots = append(p.page.StateRoots, StateRoot{m.ID, m.Image.StateRoot()})
+	}
 }
 
 // stopAt ends the reply before next. A reply that holds nothing is an error,

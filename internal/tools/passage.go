@@ -3,6 +3,7 @@ package tools
 import (
 	"bytes"
 	"cmp"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/image"
@@ -28,8 +29,11 @@ func (j *Job) fillPassage(m *Mount, selection document.Selection, from position,
 	if from.offset > first.End-first.Start {
 		return nil, nil, errBadCursor
 	}
-	passage = &Passage{Request: from.item, ImageID: m.ID, Source: sourceOf(m.Image.Object(first.Object)), ObjectIDs: []image.Digest{}}
+	passage = &Passage{Request: from.item, ImageID: m.ID, Source: j.sourceOf(m.Image.Object(first.Object)), ObjectIDs: []image.Digest{}}
 	room -= sizeOf(passage) + locatorSize
+	if j.Version >= 2 && strings.HasPrefix(passage.Locator, "sheet ") {
+		room -= min(room/2, maxLabelBytes) // for the name of the sheet that the passage ends in
+	}
 
 	var content []byte
 	for at := from; at.part < selection.Len() && rest == nil; at = (position{at.item, at.part + 1, 0}) {
@@ -59,10 +63,10 @@ func (j *Job) fillPassage(m *Mount, selection document.Selection, from position,
 		}
 		room -= objectIDSize + size + lineBreakSize
 		passage.ObjectIDs = append(passage.ObjectIDs, o.ID)
-		if locator := locatorOf(o, start, end); isFirst {
+		if locator := j.locatorOf(o, start, end); isFirst {
 			passage.Locator = locator
 		} else {
-			passage.Locator = spanLocators(passage.Locator, locator)
+			passage.Locator = j.spanLocators(passage.Locator, locator)
 		}
 		j.disclose(m, o, start, end)
 	}
@@ -74,8 +78,8 @@ func (j *Job) fillPassage(m *Mount, selection document.Selection, from position,
 }
 
 // locatorOf returns the exact lines of a range if they are known, else the chunk's locator.
-func locatorOf(o image.Object, start, end int) string {
-	return cmp.Or(document.LinesOf(o, start, end).String(), sourceOf(o).Locator)
+func (j *Job) locatorOf(o image.Object, start, end int) string {
+	return cmp.Or(document.LinesOf(o, start, end).String(), j.sourceOf(o).Locator)
 }
 
 // fittingPrefix returns how much of text fits in room once escaped for JSON, and

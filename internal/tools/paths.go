@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +32,7 @@ func (j *Job) documentsUnder(ctx context.Context, prefix string) ([]located, err
 func (j *Job) documents(ctx context.Context, prefix string) ([]located, error) {
 	var found []located
 	for _, m := range j.Mounts {
-		catalog, err := m.catalog(ctx)
+		catalog, err := j.catalog(ctx, m)
 		if err != nil {
 			return nil, err
 		}
@@ -45,11 +44,26 @@ func (j *Job) documents(ctx context.Context, prefix string) ([]located, error) {
 	return found, nil
 }
 
-const (
-	maxSuggestions = 3
-	// maxComparedBytes keeps the comparison of two paths cheap.
-	maxComparedBytes = 200
-)
+// storedPath returns a typed path as one of the mounts spells it. One that is
+// stored just as it was typed, or not at all, stays as it is.
+func (j *Job) storedPath(ctx context.Context, typed string, mounts ...*Mount) (string, error) {
+	if j.Version < 2 || typed == "" {
+		return typed, nil
+	}
+	var respelt []string
+	for _, m := range mounts {
+		catalog, err := j.catalog(ctx, m)
+		if err != nil || catalog.Has(typed) {
+			return typed, err
+		}
+		if stored, found := catalog.Stored(typed); found {
+			respelt = append(respelt, stored)
+		}
+	}
+	return append(respelt, typed)[0], nil
+}
+
+const maxSuggestions = 3
 
 type suggestion struct {
 	mount    *Mount
@@ -66,11 +80,11 @@ func (j *Job) unknownPath(ctx context.Context, wanted string, mounts ...*Mount) 
 		if !m.allows(policy.Query, document.ChunkKind) {
 			continue
 		}
-		catalog, err := m.catalog(ctx)
+		catalog, err := j.catalog(ctx, m)
 		if err != nil {
 			return err
 		}
-		for _, known := range pathsAndFolders(catalog) {
+		for _, known := range j.comparedPaths(catalog, wanted) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
@@ -94,34 +108,20 @@ func (j *Job) unknownPath(ctx context.Context, wanted string, mounts ...*Mount) 
 	return fault.New(fault.NotFound, "%.120q %s; %s", wanted, problem, advice)
 }
 
-// pathsAndFolders returns the documents' paths, and their folders with a final slash.
-func pathsAndFolders(catalog *document.Catalog) (known []string) {
-	previous := ""
-	for _, doc := range catalog.Documents {
-		if len(doc.Path) > maxComparedBytes {
-			continue
-		}
-		for i := range len(doc.Path) {
-			if folder := doc.Path[:i+1]; doc.Path[i] == '/' && !strings.HasPrefix(previous, folder) {
-				known = append(known, folder)
-			}
-		}
-		known, previous = append(known, doc.Path), doc.Path
+// comparedPaths returns what a wrong path is compared with, which in version 1 was everything.
+func (j *Job) comparedPaths(catalog *document.Catalog, wanted string) []string {
+	if j.Version < 2 {
+		return catalog.PathsAndFolders()
 	}
-	return known
+	return catalog.Similar(text.Clip(wanted, document.MaxComparedBytes))
 }
 
 // pathDistance is small for a slip of the pen, for the right name in the wrong
 // folder, and for a document in the folder that was named.
 func pathDistance(wanted, known string) int {
-	wanted = strings.Trim(text.Clip(wanted, maxComparedBytes), "/")
+	wanted = strings.Trim(text.Clip(wanted, document.MaxComparedBytes), "/")
 	if strings.HasPrefix(known, wanted+"/") {
 		return 0
 	}
-	return min(text.Distance(wanted, strings.TrimSuffix(known, "/")), 2+2*text.Distance(stem(wanted), stem(known)))
-}
-
-func stem(name string) string {
-	name = path.Base(name)
-	return strings.TrimSuffix(name, path.Ext(name))
+	return min(text.Distance(wanted, strings.TrimSuffix(known, "/")), 2+2*text.Distance(document.Stem(wanted), document.Stem(known)))
 }

@@ -13,7 +13,7 @@ import (
 
 var readTool = &Tool{
 	Name: "knolo_read", Title: "Read passages", OptIn: "read",
-	Description: "Read a whole document or some of its lines by path, or a hit with its neighbouring chunks by objectId. " +
+	Description: "Read a document by path: all of it, or some lines, one section, one page or one sheet. Or read a hit with its neighbouring chunks by objectId. " +
 		"Takes up to 20 requests at once; one that fails has an error in its passage.",
 	Input: object(properties{
 		"requests": array(object(properties{
@@ -23,6 +23,9 @@ var readTool = &Tool{
 			"stateRoot": stringOf("The hit's stateRoot, to fail if the image has changed since."),
 			"startLine": integer(1, "The document's first line to read, from 1."),
 			"endLine":   integer(1, "The last line to read."),
+			"heading":   stringOf("Only the section with this heading, and those under it. Give the whole trail, as in Leave > Sick leave, if several have it."),
+			"page":      integer(1, "Only this page or slide, from 1."),
+			"sheet":     stringOf("Only the sheet of this name."),
 			"before":    integer(0, "How many chunks to add before."),
 			"after":     integer(0, "How many chunks to add after."),
 		}, "imageId"), "1 to 20 things to read."),
@@ -45,6 +48,9 @@ type PassageRequest struct {
 	StateRoot string `json:"stateRoot,omitempty"`
 	StartLine *int   `json:"startLine,omitempty"`
 	EndLine   *int   `json:"endLine,omitempty"`
+	Heading   string `json:"heading,omitempty"`
+	Page      *int   `json:"page,omitempty"`
+	Sheet     string `json:"sheet,omitempty"`
 	Before    int    `json:"before,omitempty"`
 	After     int    `json:"after,omitempty"`
 }
@@ -92,6 +98,7 @@ func (r *Read) Check(Settings) error {
 		err = cmp.Or(err, checkName(at+"imageId", q.ImageID), checkOptionalName(at+"path", q.Path),
 			checkOptionalName(at+"objectId", q.ObjectID), checkOptionalName(at+"stateRoot", q.StateRoot),
 			checkAtLeast(at+"startLine", q.StartLine, 1), checkAtLeast(at+"endLine", q.EndLine, 1),
+			checkOptionalName(at+"heading", q.Heading), checkAtLeast(at+"page", q.Page, 1), checkOptionalName(at+"sheet", q.Sheet),
 			checkAtLeast(at+"before", &q.Before, 0), checkAtLeast(at+"after", &q.After, 0))
 	}
 	return err
@@ -147,8 +154,8 @@ func (q PassageRequest) read(ctx context.Context, j *Job, from position, room in
 	return j.fillPassage(m, selection.Widen(q.Before, q.After), from, room)
 }
 
-// locate selects what the request names. Lines are always the document's, also
-// when an objectId says which document that is.
+// locate selects what the request names. Lines and the like are always the
+// document's, also when an objectId says which document that is.
 func (q PassageRequest) locate(ctx context.Context, j *Job, m *Mount) (document.Selection, error) {
 	if q.StateRoot != "" {
 		if err := m.requireStateRoot(q.StateRoot); err != nil {
@@ -159,6 +166,14 @@ func (q PassageRequest) locate(ctx context.Context, j *Job, m *Mount) (document.
 	switch {
 	case err != nil:
 		return document.Selection{}, err
+	case count(q.StartLine != nil || q.EndLine != nil, q.Heading != "", q.Page != nil, q.Sheet != "") > 1:
+		return document.Selection{}, invalid("give only one of lines, heading, page and sheet")
+	case q.Heading != "":
+		return j.selectSection(m, chunks, q.Heading)
+	case q.Page != nil:
+		return selectPage(m, chunks, *q.Page)
+	case q.Sheet != "":
+		return selectSheet(m, chunks, q.Sheet)
 	case q.StartLine != nil || q.EndLine != nil:
 		return selectLines(m, chunks, document.Lines{First: valueOr(q.StartLine, 1), Last: valueOr(q.EndLine, math.MaxInt32)})
 	case q.ObjectID != "":
@@ -182,26 +197,16 @@ func (q PassageRequest) chunks(ctx context.Context, j *Job, m *Mount) (chunks []
 	} else if path == "" {
 		return nil, 0, invalid("a request needs a path or an objectId")
 	}
-	catalog, err := m.catalog(ctx)
+	catalog, err := j.catalog(ctx, m)
 	if err != nil {
+		return nil, 0, err
+	}
+	if path, err = j.storedPath(ctx, path, m); err != nil {
 		return nil, 0, err
 	}
 	doc, found := catalog.Find(path)
 	if !found {
-		return nil, 0, j.unknownPath(ctx, path, m)
+		return nil, 0, j.unknownPath(ctx, cmp.Or(path, q.Path), m)
 	}
 	return doc.Chunks, object, nil
-}
-
-func selectLines(m *Mount, chunks []document.Chunk, want document.Lines) (document.Selection, error) {
-	selection, lastLine, found := document.SelectLines(m.Image, chunks, want)
-	switch {
-	case lastLine == 0:
-		return selection, invalid("this document has no line numbers; leave out startLine and endLine")
-	case want.First > want.Last && want.First <= lastLine:
-		return selection, invalid("startLine %d is after endLine %d", want.First, want.Last)
-	case !found || want.First > want.Last:
-		return selection, invalid("the document has no text on those lines; its last line is %d", lastLine)
-	}
-	return selection, nil
 }

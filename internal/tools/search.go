@@ -163,6 +163,12 @@ func (r *Search) checkAlternatives(s Settings) error {
 
 // Run implements Request.
 func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
+	// The request is recorded after this, so its path is the plan's.
+	path, err := j.storedPath(ctx, r.Path, j.Mounts...)
+	if err != nil {
+		return nil, err
+	}
+	r.Path = path
 	find := r.findSubstrings
 	if j.Ranked {
 		find = r.findRanked
@@ -218,7 +224,7 @@ func (j *Job) showHit(e excerpt) SearchHit {
 	o := m.Image.Object(e.object)
 	j.disclose(m, o, e.start, e.end)
 	hit := SearchHit{
-		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: sourceOf(o), Match: e.match,
+		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: j.sourceOf(o), Match: e.match,
 		Excerpt: string(o.Bytes[e.start:e.end]), Start: e.start, End: e.end, AlsoInMore: e.moreCopies,
 	}
 	for _, c := range e.copies {

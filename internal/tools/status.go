@@ -64,7 +64,7 @@ func (*Status) Run(ctx context.Context, j *Job) (Result, error) {
 			status.SearchByDefault = m.SearchByDefault
 		}
 		if m.allows(policy.Query, document.ChunkKind) {
-			catalog, err := m.catalog(ctx)
+			catalog, err := j.catalog(ctx, m)
 			if err != nil {
 				return nil, err
 			}

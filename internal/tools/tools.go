@@ -19,7 +19,7 @@ import (
 
 // ReplyVersion is the version of the replies that this build gives. It can give
 // every earlier one too, for a replay.
-const ReplyVersion = 1
+const ReplyVersion = 2
 
 // A Tool is all that the rest of the program knows of one kind of request.
 type Tool struct {

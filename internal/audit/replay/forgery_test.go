@@ -125,13 +125,22 @@ func changeRanked(t *testing.T, change func(*search.Plan)) func(*receipt.Receipt
 
 func TestCountsAndMergeAreCheckedAgainstEveryImageAtHand(t *testing.T) {
 	o := newOffice(t, "ranked")
+	pooled, _ := o.call("search", `{"query":"leave"}`)
+	forge(t, pooled, changeRanked(t, func(p *search.Plan) { p.Pool.Counts[0]-- }))
+	want(t, o.shelf(), pooled, "of different searches", mismatch, mismatch)
+
+	// The second mount's count is lowered, and both receipts pool it so.
 	counted, _ := o.call("search", `{"query":"leave"}`)
-	forge(t, counted, changeRanked(t, func(p *search.Plan) { p.Mounts[1].Counts[0]-- }))
-	want(t, o.shelf(), counted, `of mount "wiki"`, mismatch, match)
+	for _, own := range []int{0, 1} {
+		forge(t, counted, changeRanked(t, func(p *search.Plan) { p.Pool.Counts[0]--; p.Mounts[0].Counts[0] -= own }))
+		slices.Reverse(counted.Receipts)
+		slices.Reverse(counted.Pins)
+	}
+	want(t, o.shelf(), counted, `of mount "wiki"`, mismatch, mismatch)
 
 	merged, _ := o.call("search", `{"query":"leave"}`)
 	forge(t, merged, func(r *receipt.Receipt) { r.Returned = r.Returned[:len(r.Returned)-1] })
-	want(t, o.shelf(), merged, "the merge keeps", mismatch, match)
+	want(t, o.shelf(), merged, "the merge keeps", mismatch, mismatch)
 
 	// Without the other image neither can be told, and that image's receipt says so.
 	if err := os.Remove(o.Mounts[1].Path); err != nil {
@@ -160,5 +169,5 @@ func TestWhatThisReleaseCannotRunIsUnavailable(t *testing.T) {
 	later := searchWith(func(r *receipt.Receipt) {
 		r.QueryResult.Plan = []byte(strings.Replace(string(tools.Encode(eql.ChunkPlan(4))), "}", `,"textQuery":"leave"}`, 1))
 	})
-	want(t, o.shelf(), imported(t, later.Receipts...)[0], "unsupported", unavailable)
+	want(t, o.shelf(), imported(t, later.Receipts...)[0], "whole-word search (textQuery)", unavailable)
 }

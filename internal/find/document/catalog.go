@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
@@ -17,6 +18,10 @@ type Catalog struct {
 	Documents []Document
 	// Loose holds the chunks that have no path, in order of id.
 	Loose []Chunk
+
+	// respelt maps a clean path to the stored one, where they differ.
+	respelt func() map[string]string
+	similar func() *pathIndex
 }
 
 // A Document is the chunks that share a path, in reading order.
@@ -44,8 +49,13 @@ type placed struct {
 }
 
 // NewCatalog groups the image's chunks by path.
-func NewCatalog(img *image.Image) *Catalog {
+func NewCatalog(img *image.Image) *Catalog { return NewCatalogAs(img, 2) }
+
+// NewCatalogAs is NewCatalog as a version of the replies has it. From version 2
+// on, turns are in order and the documents of knolo-box have titles.
+func NewCatalogAs(img *image.Image, version int) *Catalog {
 	catalog := new(Catalog)
+	catalog.respelt, catalog.similar = sync.OnceValue(catalog.findRespelt), sync.OnceValue(catalog.indexPaths)
 	byPath := map[string][]placed{}
 	for i := range img.Len() {
 		o := img.Object(i)
@@ -55,16 +65,16 @@ func NewCatalog(img *image.Image) *Catalog {
 		if source := Describe(o); source.Path == "" {
 			catalog.Loose = append(catalog.Loose, Chunk{Object: i})
 		} else {
-			byPath[source.Path] = append(byPath[source.Path], place(i, o, source))
+			byPath[source.Path] = append(byPath[source.Path], place(i, o, source, version))
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		catalog.Documents = append(catalog.Documents, assemble(img, path, byPath[path]))
+		catalog.Documents = append(catalog.Documents, assemble(img, path, byPath[path], version))
 	}
 	return catalog
 }
 
-func place(i int, o image.Object, source Source) placed {
+func place(i int, o image.Object, source Source, version int) placed {
 	meta := cbor.Value(o.Meta.CBOR())
 	number := func(v cbor.Value) int64 {
 		if n, ok := v.Int(); ok {
@@ -72,23 +82,31 @@ func place(i int, o image.Object, source Source) placed {
 		}
 		return unplaced
 	}
+	line := ParseLocator(source.Locator).First
+	if version >= 2 && line == 0 {
+		line = ParsePlace(source.Locator).First
+	}
 	return placed{
 		object: i,
 		size:   len(o.Bytes),
 		offset: number(meta.Get("offset")),
-		line:   cmp.Or(int64(ParseLocator(source.Locator).First), unplaced),
+		line:   cmp.Or(int64(line), unplaced),
 		span:   number(meta.Get("span").Get("start")),
 		block:  number(meta.Get("legacyBlockId")),
 	}
 }
 
-func assemble(img *image.Image, path string, chunks []placed) Document {
+func assemble(img *image.Image, path string, chunks []placed, version int) Document {
 	slices.SortFunc(chunks, func(a, b placed) int {
 		return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(a.line, b.line),
 			cmp.Compare(a.span, b.span), cmp.Compare(a.block, b.block), cmp.Compare(a.object, b.object))
 	})
-	first := Describe(img.Object(chunks[0].object))
+	opening := img.Object(chunks[0].object)
+	first := DescribeAs(opening, version)
 	doc := Document{Path: path, Title: cmp.Or(first.Title, first.Heading), Chunks: make([]Chunk, len(chunks))}
+	if version >= 2 && doc.Title == "" && HeaderBytes(opening.Bytes) > 0 {
+		doc.Title = path[strings.LastIndexByte(path, '/')+1:]
+	}
 	for i, c := range chunks {
 		adjoins := i > 0 && c.offset != unplaced && c.offset-chunks[i-1].offset == int64(chunks[i-1].size)
 		doc.Chunks[i] = Chunk{c.object, adjoins}
@@ -99,13 +117,15 @@ func assemble(img *image.Image, path string, chunks []placed) Document {
 
 // Find returns the document with the given path.
 func (c *Catalog) Find(path string) (*Document, bool) {
-	i, found := slices.BinarySearchFunc(c.Documents, path, func(d Document, path string) int {
-		return strings.Compare(d.Path, path)
-	})
+	i, found := c.search(path)
 	if !found {
 		return nil, false
 	}
 	return &c.Documents[i], true
+}
+
+func (c *Catalog) search(path string) (i int, found bool) {
+	return slices.BinarySearchFunc(c.Documents, path, func(d Document, path string) int { return strings.Compare(d.Path, path) })
 }
 
 // Under returns the documents whose paths are under prefix.

@@ -25,16 +25,17 @@ type Selection struct {
 
 // SelectAll selects all the chunks, of which there must be at least one.
 func SelectAll(img *image.Image, chunks []Chunk) Selection {
-	return selectChunks(img, chunks, 0, len(chunks)-1)
+	return SelectRun(img, chunks, 0, len(chunks)-1)
 }
 
 // SelectObject selects the one among the chunks that is the given object.
 func SelectObject(img *image.Image, chunks []Chunk, object int) Selection {
 	i := slices.IndexFunc(chunks, func(c Chunk) bool { return c.Object == object })
-	return selectChunks(img, chunks, i, i)
+	return SelectRun(img, chunks, i, i)
 }
 
-func selectChunks(img *image.Image, chunks []Chunk, first, last int) Selection {
+// SelectRun selects the chunks from first to last, both included.
+func SelectRun(img *image.Image, chunks []Chunk, first, last int) Selection {
 	return Selection{img, chunks, first, last, 0, len(img.Object(chunks[last].Object).Bytes)}
 }
 
@@ -55,7 +56,7 @@ func SelectLines(img *image.Image, chunks []Chunk, want Lines) (s Selection, las
 	if first < 0 {
 		return Selection{}, lastLine, false
 	}
-	s = selectChunks(img, chunks, first, last)
+	s = SelectRun(img, chunks, first, last)
 	if o := img.Object(chunks[first].Object); LinesOf(o, 0, 0).First > 0 {
 		s.start = skipLines(o.Bytes, want.First-LinesOf(o, 0, 0).First)
 	}
@@ -78,7 +79,7 @@ func skipLines(text []byte, n int) (offset int) {
 
 // Widen adds neighbouring chunks, and with them the rest of the chunk at that end.
 func (s Selection) Widen(before, after int) Selection {
-	wide := selectChunks(s.img, s.chunks, s.first-min(before, s.first), s.last+min(after, len(s.chunks)-1-s.last))
+	wide := SelectRun(s.img, s.chunks, s.first-min(before, s.first), s.last+min(after, len(s.chunks)-1-s.last))
 	if before == 0 {
 		wide.start = s.start
 	}

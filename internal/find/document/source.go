@@ -18,6 +18,8 @@ const ChunkKind = "chunk"
 // A Source says where an object came from. Any part may be empty.
 type Source struct {
 	Path, Heading, Locator, URL, Title string
+	// Columns is the header row of the table in whose middle a chunk starts.
+	Columns string
 }
 
 // Describe returns what an object's metadata says of its source. The path is
@@ -45,6 +47,40 @@ func Describe(o image.Object) Source {
 	}
 	s.Path = cmp.Or(s.Path, source, docID)
 	return s
+}
+
+// DescribeAs is Describe as a version of the replies has it. From version 2 on
+// it adds the columns, and the heading that opens a chunk of knolo-box.
+func DescribeAs(o image.Object, version int) Source {
+	s := Describe(o)
+	if version < 2 {
+		return s
+	}
+	s.Columns, _ = o.Meta.Text("columns")
+	if header := HeaderBytes(o.Bytes); header > 0 && s.Heading == "" {
+		line, _, _ := bytes.Cut(bytes.TrimLeft(o.Bytes[header:], "\r\n"), newline)
+		if marks, words, _ := bytes.Cut(line, []byte(" ")); len(marks) > 0 && bytes.HasPrefix([]byte("######"), marks) {
+			s.Heading = string(bytes.ToValidUTF8(bytes.TrimSpace(words), nil))
+		}
+	}
+	return s
+}
+
+// HeaderBytes returns the size of the lines that knolo-box puts before a
+// chunk's text, with the blank one after them, or 0.
+func HeaderBytes(chunk []byte) int {
+	rest := chunk
+	for n, key := range [...]string{"source: ", "locator: ", "when: ", "agent: "} {
+		if bytes.HasPrefix(rest, []byte(key)) {
+			_, rest, _ = bytes.Cut(rest, newline)
+		} else if n < 2 {
+			return 0
+		}
+	}
+	if !bytes.HasPrefix(rest, newline) {
+		return 0
+	}
+	return len(chunk) - len(rest) + 1
 }
 
 // Under reports whether path is the file that prefix names, or lies in that

@@ -3,6 +3,7 @@ package grep
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,12 +17,12 @@ import (
 
 // A Pattern is compiled, and safe for concurrent use.
 type Pattern struct {
-	// literal is in every match. Lines without it are skipped quickly.
-	// If folded, it is looked for in folded text.
-	literal []byte
-	folded  bool
-	re      *regexp.Regexp // nil if the literal is the whole pattern
-	steps   int
+	// Every match holds one of the literals, so other lines are skipped quickly.
+	// If folded, they are looked for in folded text.
+	literals [][]byte
+	folded   bool
+	re       *regexp.Regexp // nil if one literal is the whole pattern
+	steps    int
 }
 
 // Compile reads a pattern, which is literal text unless isRegex.
@@ -29,7 +30,7 @@ func Compile(pattern string, isRegex, caseSensitive bool) (*Pattern, error) {
 	if strings.ContainsAny(pattern, "\r\n") {
 		return nil, errors.New("it holds a line break, but lines are matched one at a time")
 	}
-	p := &Pattern{literal: []byte(pattern), folded: !caseSensitive}
+	p := &Pattern{literals: [][]byte{[]byte(pattern)}, folded: !caseSensitive}
 	if isRegex {
 		flags, prefix := syntax.Perl, ""
 		if !caseSensitive {
@@ -45,10 +46,10 @@ func Compile(pattern string, isRegex, caseSensitive bool) (*Pattern, error) {
 		if p.re, err = regexp.Compile(prefix + pattern); err != nil {
 			return nil, err
 		}
-		p.literal, p.folded = requiredLiteral(tree), true
+		p.literals, p.folded = requiredLiterals(tree), true
 	}
-	if p.folded {
-		p.literal = appendFolded(nil, p.literal)
+	for i := 0; p.folded && i < len(p.literals); i++ {
+		p.literals[i] = appendFolded(nil, p.literals[i])
 	}
 	return p, nil
 }
@@ -69,21 +70,38 @@ func steps(re *syntax.Regexp) int {
 	return n
 }
 
-// requiredLiteral returns the longest text that it can tell is in every match.
-func requiredLiteral(re *syntax.Regexp) (longest []byte) {
-	var candidates [][]byte
+// maxLiterals bounds the searches of a text, past which the regexp is no slower.
+const maxLiterals = 32
+
+// requiredLiterals returns texts of which every match holds one: those that it
+// can tell are rarest. If it can tell of none, that is the empty text.
+func requiredLiterals(re *syntax.Regexp) [][]byte {
+	candidates := [][][]byte{{nil}}
 	switch re.Op {
 	case syntax.OpLiteral:
 		// Folding would miss some spellings of these characters, so they part the text.
-		candidates = bytes.FieldsFunc([]byte(string(re.Rune)), func(r rune) bool {
+		for _, part := range bytes.FieldsFunc([]byte(string(re.Rune)), func(r rune) bool {
 			return r == utf8.RuneError || re.Flags&syntax.FoldCase != 0 && hasCaseOfOtherLength(r)
-		})
+		}) {
+			candidates = append(candidates, [][]byte{part})
+		}
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
 		for _, sub := range re.Sub {
-			candidates = append(candidates, requiredLiteral(sub))
+			candidates = append(candidates, requiredLiterals(sub))
+		}
+	case syntax.OpAlternate:
+		var either [][]byte
+		for _, sub := range re.Sub {
+			either = append(either, requiredLiterals(sub)...)
+		}
+		if len(either) <= maxLiterals {
+			candidates = append(candidates, either)
 		}
 	}
-	return slices.MaxFunc(append(candidates, nil), func(a, b []byte) int { return len(a) - len(b) })
+	shortest := func(literals [][]byte) int {
+		return len(slices.MinFunc(literals, func(a, b []byte) int { return len(a) - len(b) }))
+	}
+	return slices.MaxFunc(candidates, func(a, b [][]byte) int { return cmp.Or(shortest(a)-shortest(b), len(b)-len(a)) })
 }
 
 func hasCaseOfOtherLength(r rune) bool {
@@ -102,24 +120,28 @@ type Match struct{ LineStart, LineEnd, Start, End int }
 type Scanner struct {
 	pattern *Pattern
 	folded  []byte
+	next    []int // for each literal, where it was last found, or -1 before its first search
 }
 
 // Scanner returns a Scanner, for one goroutine.
-func (p *Pattern) Scanner() *Scanner { return &Scanner{pattern: p} }
+func (p *Pattern) Scanner() *Scanner { return &Scanner{pattern: p, next: make([]int, len(p.literals))} }
 
 // Scan calls found for each line of text that matches, until it returns false.
 func (s *Scanner) Scan(ctx context.Context, text []byte, found func(Match) bool) error {
 	p, haystack := s.pattern, text
-	if p.folded && len(p.literal) > 0 {
+	if p.folded && len(p.literals[0]) > 0 {
 		s.folded = appendFolded(s.folded[:0], text)
 		haystack = s.folded
 	}
+	for i := range s.next {
+		s.next[i] = -1
+	}
 	for from := 0; from < len(text) && ctx.Err() == nil; {
-		i := index(haystack[from:], p.literal)
-		if i < 0 {
+		start := s.firstLiteral(haystack, from)
+		if start == len(text) {
 			break
 		}
-		m := Match{Start: from + i, End: from + i + len(p.literal)}
+		m := Match{Start: start, End: start + len(p.literals[0])}
 		m.LineStart = from + bytes.LastIndexByte(text[from:m.Start], '\n') + 1
 		line, _, _ := bytes.Cut(text[m.LineStart:], []byte("\n"))
 		from = m.LineStart + len(line) + 1
@@ -137,6 +159,21 @@ func (s *Scanner) Scan(ctx context.Context, text []byte, found func(Match) bool)
 		}
 	}
 	return ctx.Err()
+}
+
+// firstLiteral returns where a literal next starts, or the end of the text. Each
+// is searched for again only once it has been passed.
+func (s *Scanner) firstLiteral(text []byte, from int) int {
+	for i, literal := range s.pattern.literals {
+		if s.next[i] >= from {
+			continue
+		}
+		s.next[i] = len(text)
+		if at := index(text[from:], literal); at >= 0 {
+			s.next[i] = from + at
+		}
+	}
+	return slices.Min(s.next)
 }
 
 // find does long work through a reader, the only way to stop a regexp midway.

@@ -52,7 +52,7 @@ func TestScanAgreesWithAPlainRegexp(t *testing.T) {
 		pattern, isRegex, flags := draw(3, append(letters, "aaaa")...), random.IntN(2) == 0, []string{"", "(?i)"}[random.IntN(2)]
 		source := regexp.QuoteMeta(pattern)
 		if isRegex {
-			pattern = draw(4, "a", "É", "σ", "k", "s", "(az)+", "a?", "(z|é)", ".", "^", "$", `\b`, "[^a]*", "(?i:Z)", `\x{fffd}`, `\n`)
+			pattern = draw(4, "a", "É", "σ", "k", "s", "(az)+", "a?", "(z|é)", "|", "(az|éσ|休k)", "(aa|)", "(Za|s+z)+", ".", "^", "$", `\b`, "[^a]*", "(?i:Z)", `\x{fffd}`, `\n`)
 			source = pattern
 		}
 		if got, want := scan(t, pattern, isRegex, flags == "", text), plainScan(regexp.MustCompile(flags+source), text); !slices.Equal(got, want) {

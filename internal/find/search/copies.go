@@ -12,7 +12,7 @@ import (
 // passage returns the text by which chunks are identical.
 func (x *Index) passage(chunk int) []byte {
 	text := x.object(chunk).Bytes
-	return text[headerSize(text):]
+	return text[document.HeaderBytes(text):]
 }
 
 // copyKey is a chunk's number below the hash of its passage.

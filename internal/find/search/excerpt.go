@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // Excerpt returns the range of a hit's chunk, at most maxBytes long, that best
@@ -22,7 +23,7 @@ func (result *Result) Excerpt(h Hit, maxBytes int) (start, end int) {
 	}
 	header := 0
 	if s.index.rules.asSeen {
-		header = headerSize(chunk)
+		header = document.HeaderBytes(chunk)
 	}
 	if maxBytes < 1 {
 		return 0, 0

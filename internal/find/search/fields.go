@@ -1,8 +1,6 @@
 package search
 
 import (
-	"bytes"
-
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/find/markup"
@@ -36,7 +34,7 @@ func (v *viewer) view(o image.Object) (f fields, path string) {
 	columns, _ := o.Meta.Text("columns")
 	f[columnsField] = []byte(columns)
 	marked := markup.Applies(source.Path)
-	f[bodyField] = v.hide(bodyField, o.Bytes, headerSize(o.Bytes), marked)
+	f[bodyField] = v.hide(bodyField, o.Bytes, document.HeaderBytes(o.Bytes), marked)
 	for _, field := range [...]int{headingField, columnsField} {
 		f[field] = v.hide(field, f[field], 0, marked)
 	}
@@ -65,21 +63,4 @@ func blank(text []byte) {
 	for i := range text {
 		text[i] = ' '
 	}
-}
-
-// headerSize returns the size of the lines that knolo-box puts before a chunk's
-// text, with the blank line that ends them, or zero.
-func headerSize(text []byte) int {
-	rest := text
-	for n, key := range [...]string{"source: ", "locator: ", "when: ", "agent: "} {
-		if bytes.HasPrefix(rest, []byte(key)) {
-			_, rest, _ = bytes.Cut(rest, []byte("\n"))
-		} else if n < 2 {
-			return 0
-		}
-	}
-	if !bytes.HasPrefix(rest, []byte("\n")) {
-		return 0
-	}
-	return len(text) - len(rest) + 1
 }

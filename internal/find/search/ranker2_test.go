@@ -49,9 +49,9 @@ var ranker2Cases = []struct {
 	hits, unmatched, near string
 }{
 	{query: "When is payday?", unmatched: "payday"},
-	{query: "When is payday?", also: []string{"salary transfer", "wages"}, hits: "salary", unmatched: "payday"},
+	{query: "When is payday?", also: []string{"salary transfer", "remuneration"}, hits: "salary", unmatched: "payday"},
 	{query: "pump", also: []string{"seeds", "seeds"}, hits: "green red"},
-	{query: "pump", also: []string{`"seeds order"`, "the pump zebra"}, hits: "red green"},
+	{query: "pump", also: []string{`"seeds order"`, "the pump zebra"}, hits: "green red"},
 	{query: `"fix the pump"`, also: []string{"seeds"}, hits: "red"},
 	{query: `"pump fix"`, also: []string{"seeds"}, hits: "red~ green"},
 

@@ -59,7 +59,7 @@ func TestSearch(t *testing.T) {
 		{query: "travel OR oncall", hits: "apart~ heading~"},
 		{query: "OR travel OR", hits: "apart"},
 		{query: `"travel"OR(oncall)`, hits: "apart~"},
-		{query: "travel_OR", hits: "apart~ hamlet~"},
+		{query: "travel_OR", hits: "apart~ hamlet~", unmatched: "travel_OR"},
 		{query: "OR", hits: "hamlet"},
 		{query: "预算", hits: "zh"},
 		{query: "预", hits: "zh"},

@@ -239,7 +239,7 @@ func TestSearchAcrossMounts(t *testing.T) {
 	site, _ := ferrySite(t, testenv.AllowAll)
 	long := strings.Repeat("Nothing of note happened.\n", 100) + "The refund desk moved to the quay.\n"
 	site.Mount("log", testenv.AllowAll, testenv.Chunk(long), testenv.Chunk("refund desk \xff"))
-	site.Mount("peek", testenv.QueryOnly, testenv.Chunk(long))
+	site.Mount("peek", testenv.QueryOnly, testenv.Chunk(long+"It is open.\n"))
 	site.Mount("secret", testenv.ReadOnly, testenv.Chunk("zeppelin refund desk"))
 	client := testenv.Connect(t, site.Config)
 

@@ -1,0 +1,126 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/internal/find/quote"
+)
+
+// maxLeadBytes is how much of a document is read before a quote's chunk, to
+// tell whether that lies in a comment or in code.
+const maxLeadBytes = 256 << 10
+
+// judge looks for a quote that starts in an object. The citation must fit in room.
+func (j *Job) judge(ctx context.Context, k *Citation, m *Mount, object int, words string, room int) error {
+	o := m.Image.Object(object)
+	k.Source = j.sourceOf(o)
+	k.Columns = ""
+	var verdict quote.Verdict
+	source := quote.Source{Text: o.Bytes, End: len(o.Bytes)}
+	if j.Version < 2 {
+		verdict.Match, verdict.Found = quote.Find(o.Bytes, words)
+	} else {
+		var err error
+		if source, k.rest, err = j.surroundings(ctx, m, object); err != nil {
+			return err
+		}
+		verdict = quote.Check(source, words)
+	}
+	if !verdict.Found || verdict.End <= source.End {
+		k.rest = document.Piece{}
+	}
+	if !verdict.Found {
+		if verdict.Retracted {
+			k.Note = "These words stand only in text that is struck out or commented out."
+		}
+		j.offerClosest(k, o, words, room)
+		return nil
+	}
+
+	k.Verified, k.Start, k.End = true, verdict.Start-source.Start, min(verdict.End, source.End)-source.Start
+	k.Locator = j.locatorOf(o, k.Start, k.End)
+	if k.rest.End > 0 {
+		next := m.Image.Object(k.rest.Object)
+		k.rest.End -= len(source.Text) - verdict.End
+		k.ContinuesIn, k.Locator = next.ID, j.spanLocators(k.Locator, j.locatorOf(next, k.rest.Start, k.rest.End))
+	}
+	k.Citation = reference(m, o, k.Source)
+	if verdict.MidWord {
+		k.Note = "The quote starts or ends inside a word, which may change its meaning. Quote whole words."
+	}
+	if verdict.Markup {
+		k.Differences = append(k.Differences, "markup or link targets")
+	}
+	if verdict.Typography {
+		k.Differences = append(k.Differences, "quote marks, apostrophes or dashes")
+	}
+	stored := source.Text[verdict.Start:verdict.End]
+	if length, _ := fittingPrefix(stored, room-sizeOf(k)-len(`,"text":""`)); (k.Differences != nil || k.rest.End > 0) && length == len(stored) && utf8.Valid(stored) {
+		k.Text = string(stored)
+	}
+	return nil
+}
+
+// surroundings returns an object amid the text of its document, which ends with
+// the piece of the next chunk that it also returns.
+func (j *Job) surroundings(ctx context.Context, m *Mount, object int) (source quote.Source, next document.Piece, err error) {
+	o := m.Image.Object(object)
+	source = quote.Source{Path: document.Describe(o).Path, Text: o.Bytes, End: len(o.Bytes)}
+	catalog, err := j.catalog(ctx, m)
+	if err != nil {
+		return source, next, err
+	}
+	doc, found := catalog.Find(source.Path)
+	if !found || o.Kind != document.ChunkKind {
+		return source, next, nil
+	}
+	at := slices.IndexFunc(doc.Chunks, func(c document.Chunk) bool { return c.Object == object })
+	parts := [][]byte{o.Bytes}
+	for i := at; doc.Chunks[i].Adjoins && source.Start < maxLeadBytes; i-- {
+		parts = append(parts, m.Image.Object(doc.Chunks[i-1].Object).Bytes)
+		source.Start += len(parts[len(parts)-1])
+	}
+	slices.Reverse(parts)
+	// What one speaker says does not run into the next one's turn.
+	if at+1 < len(doc.Chunks) && document.ParsePlace(document.Describe(o).Locator).Unit != "turn" {
+		following := m.Image.Object(doc.Chunks[at+1].Object)
+		next = document.Piece{Chunk: doc.Chunks[at+1], Start: document.HeaderBytes(following.Bytes), End: len(following.Bytes)}
+		if !next.Adjoins {
+			parts = append(parts, []byte("\n"))
+		}
+		parts = append(parts, following.Bytes[next.Start:])
+	}
+	source.Text, source.End = bytes.Join(parts, nil), source.Start+len(o.Bytes)
+	return source, next, nil
+}
+
+// offerClosest cuts the closest passage to maxExcerptBytes, and so that the citation fits in room.
+func (j *Job) offerClosest(k *Citation, o image.Object, words string, room int) {
+	k.Start, k.End = quote.Closest(o.Bytes, words)
+	k.Start, k.End = text.Narrow(o.Bytes, k.Start, min(k.End, k.Start+j.MaxExcerptBytes))
+	length, _ := fittingPrefix(o.Bytes[k.Start:k.End], room-sizeOf(k)-locatorSize-len(`,"closest":""`))
+	k.End = k.Start + length
+	if !utf8.Valid(o.Bytes[k.Start:k.End]) {
+		k.End = k.Start
+	}
+	k.Closest, k.Locator = string(o.Bytes[k.Start:k.End]), j.locatorOf(o, k.Start, k.End)
+}
+
+// reference words a citation for people: the place, then the image and enough
+// of its state root to find that version again.
+func reference(m *Mount, o image.Object, source Source) string {
+	place := cmp.Or(source.Path, o.ID.String())
+	if detail := cmp.Or(source.Locator, source.Heading); detail != "" {
+		place += ", " + detail
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s (%s@%.12s) %s", place, m.ID, m.Image.StateRoot().Hex(), source.URL))
+}
