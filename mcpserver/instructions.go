@@ -25,6 +25,9 @@ func instructions(config *pin.Config) string {
 		return slices.ContainsFunc(visible, func(m pin.Mount) bool { return slices.Contains(m.Tools, tool) })
 	}
 	advice := []string{"Start with knolo_search, and search again in other words if the hits miss."}
+	if config.Search == "ranked" {
+		advice = append(advice, "With every question, give as alternatives two or three short keyword queries in the words that the document would use.")
+	}
 	if offered("list") {
 		advice = append(advice, "Browse paths and outlines with knolo_list.")
 	}

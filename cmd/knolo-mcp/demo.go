@@ -19,7 +19,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Serve a sample handbook to a real MCP client, and show what happens",
 		Long: `Unpack a sample handbook, serve it to an MCP client over stdio, and show a search,
-a read, the receipt, and a tampered copy being refused.
+a read, a question in everyday words, the receipt, a tampered copy being refused,
+and a proof for an outsider.
 
 The sample stays, so that you can register it with your own client. No file that
 is already there is overwritten.`,
@@ -61,22 +62,37 @@ func (p *printer) tour(t *demo.Tour) {
 	p.line(plain, "An MCP client connects over stdio and finds %s.", text.Count(len(t.Tools), "tool"))
 
 	step("1. knolo_search %q", t.Query)
-	for _, hit := range t.Hits {
-		p.line(plain, "    %s, %s: %s", hit.Path, hit.Locator, hit.Heading)
-	}
+	p.demoHits(t.Hits)
 
 	step("2. knolo_get reads the first hit")
 	p.excerpt(t.Read, nil)
 
-	step("3. The search was recorded before it was answered")
+	step("3. knolo_search %q, alone and then with the alternatives %q", t.Everyday, t.Alternatives)
+	p.demoHits(t.HitsAlone)
+	p.demoHits(t.HitsTogether)
+
+	step("4. The first search was recorded before it was answered")
 	r := t.Receipt
 	p.line(plain, "    %s", filepath.Join(filepath.Base(filepath.Dir(t.ReceiptPath)), filepath.Base(t.ReceiptPath)))
 	p.line(plain, "    agent %s, decision %s, %s, state root %s", r.Caller.AgentID, r.Authorization.Decision, text.Count(len(r.Returned), "excerpt"), shorten(r.StateRoot.String()))
 
-	step("4. A copy changed from %q to %q is refused", t.Truth, t.Forgery)
+	step("5. A copy changed from %q to %q is refused", t.Truth, t.Forgery)
 	cause, _, _ := strings.Cut(t.Refusal, ";") // the advice that follows is for a real mount
 	p.excerpt(strings.Replace(shorten(cause), " sha256 of", "\nsha256 of", 1), nil)
 
+	step("6. The trail is signed, and that search is exported and checked as an outsider would")
+	p.line(plain, "    %s: %s", filepath.Join(filepath.Base(filepath.Dir(t.Proof.Bundle)), filepath.Base(t.Proof.Bundle)), t.Proof.Reveals)
+	p.line(plain, "    %s", t.Proof.Verdict)
+
 	step("Register the sample with a client, such as Claude Code:")
 	p.line(plain, "    %s", t.Register)
+}
+
+func (p *printer) demoHits(hits []demo.Hit) {
+	if len(hits) == 0 {
+		p.line(plain, "    no hits")
+	}
+	for _, hit := range hits {
+		p.line(plain, "    %s, %s: %s", hit.Path, hit.Locator, hit.Heading)
+	}
 }

@@ -11,27 +11,27 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/knolomcp/knolo-mcp/fixtures"
-	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/base/release"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
-	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
 const (
 	mountID  = "handbook"
 	question = "can I carry over unused annual leave?"
+	everyday = "I'm having a baby"
 	truth    = "up to 5 unused days"
 	forgery  = "up to 9 unused days"
 
 	timeout = time.Minute
 )
+
+// alternatives are what a model would add to the everyday question.
+var alternatives = []string{"parental leave", "new parent birth adoption"}
 
 // A Tour is what the demo did and saw.
 type Tour struct {
@@ -44,7 +44,14 @@ type Tour struct {
 	// Read is the text of the first hit, from knolo_get.
 	Read string `json:"read"`
 
-	// Receipt is that of the search, read back from ReceiptPath and checked.
+	// Everyday is a question in other words than the documents use. It is asked
+	// alone, and then with its Alternatives.
+	Everyday     string   `json:"everyday"`
+	Alternatives []string `json:"alternatives"`
+	HitsAlone    []Hit    `json:"hitsAlone"`
+	HitsTogether []Hit    `json:"hitsTogether"`
+
+	// Receipt is that of the first search, read back from ReceiptPath and checked.
 	Receipt     *receipt.Receipt `json:"receipt"`
 	ReceiptPath string           `json:"receiptPath"`
 
@@ -52,6 +59,8 @@ type Tour struct {
 	Truth   string `json:"truth"`
 	Forgery string `json:"forgery"`
 	Refusal string `json:"refusal"`
+
+	Proof Proof `json:"proof"`
 
 	// Server is a path of the program that outlasts this run.
 	Server   string `json:"server"`
@@ -73,7 +82,7 @@ type Hit struct {
 func Run(ctx context.Context, server, dir string) (*Tour, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	t := &Tour{Query: question, Truth: truth, Forgery: forgery}
+	t := &Tour{Query: question, Everyday: everyday, Alternatives: alternatives, Truth: truth, Forgery: forgery}
 	var err error
 	if t.Dir, err = unpack(dir); err != nil {
 		return nil, err
@@ -90,7 +99,16 @@ func Run(ctx context.Context, server, dir string) (*Tour, error) {
 	if t.Receipt, err = receipt.ReadFile(t.ReceiptPath); err != nil {
 		return nil, err
 	}
-	if t.Refusal, err = tamper(ctx, t.Server); err != nil {
+	scratch, err := os.MkdirTemp("", "knolo-demo-")
+	if err != nil {
+		return nil, err
+	}
+	// Windows may refuse for a while, and a leftover folder is no reason to lose the tour.
+	defer func() { _ = os.RemoveAll(scratch) }()
+	if t.Refusal, err = tamper(ctx, t.Server, scratch); err != nil {
+		return nil, err
+	}
+	if err := t.prove(ctx, scratch); err != nil {
 		return nil, err
 	}
 	return t, nil
@@ -118,16 +136,26 @@ func (t *Tour) ask(ctx context.Context) (err error) {
 		}
 		t.Tools = append(t.Tools, tool.Name)
 	}
-	found, err := call[struct{ Hits []Hit }](ctx, session, "knolo_search", map[string]any{"query": question, "limit": 2})
-	if err != nil {
+	search := func(query string, limit int, alternatives ...string) ([]Hit, error) {
+		found, err := call[struct{ Hits []Hit }](ctx, session, "knolo_search", map[string]any{"query": query, "limit": limit, "alternatives": alternatives})
+		return found.Hits, err
+	}
+	if t.Hits, err = search(question, 2); err != nil {
 		return err
 	}
-	if t.Hits = found.Hits; len(t.Hits) == 0 {
+	if len(t.Hits) == 0 {
 		return errors.New("knolo_search found nothing in the sample")
 	}
 	read, err := call[struct{ Content string }](ctx, session, "knolo_get",
 		map[string]any{"imageId": mountID, "objectId": t.Hits[0].ObjectID, "stateRoot": t.Hits[0].StateRoot})
+	if err != nil {
+		return err
+	}
 	t.Read = read.Content
+	if t.HitsAlone, err = search(everyday, 1); err != nil {
+		return err
+	}
+	t.HitsTogether, err = search(everyday, 1, alternatives...)
 	return err
 }
 
@@ -147,45 +175,4 @@ func call[T any](ctx context.Context, session *mcp.ClientSession, tool string, a
 	}
 	err = json.Unmarshal([]byte(text), &result)
 	return result, err
-}
-
-// tamper changes one byte in a scratch copy of the sample, and returns the
-// server's refusal to start on it.
-func tamper(ctx context.Context, server string) (refusal string, err error) {
-	dir, err := os.MkdirTemp("", "knolo-demo-")
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if err := os.CopyFS(dir, fixtures.Handbook()); err != nil {
-		return "", err
-	}
-	configPath := filepath.Join(dir, filepath.FromSlash(configName))
-	config, err := configFor(dir)
-	if err == nil {
-		err = os.WriteFile(configPath, config, 0o600)
-	}
-	if err != nil {
-		return "", err
-	}
-	parsed, err := pin.ParseConfig(config, filepath.Dir(configPath))
-	if err != nil {
-		return "", err
-	}
-	imagePath := parsed.Mounts[0].Path
-	data, err := os.ReadFile(imagePath)
-	if err == nil {
-		err = os.WriteFile(imagePath, bytes.Replace(data, []byte(truth), []byte(forgery), 1), 0o600)
-	}
-	if err != nil {
-		return "", err
-	}
-
-	run := exec.CommandContext(ctx, server, "--config", configPath)
-	output, _ := run.CombinedOutput() // judged by its exit code
-	refusal = strings.TrimSpace(strings.ReplaceAll(string(output), imagePath, filepath.Base(imagePath)))
-	if run.ProcessState.ExitCode() != 1 || !strings.Contains(refusal, string(fault.ImageInvalid)) {
-		return "", fmt.Errorf("the server did not refuse a changed image (%v): %s", run.ProcessState, refusal)
-	}
-	return refusal, nil
 }

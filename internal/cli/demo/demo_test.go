@@ -39,6 +39,7 @@ func TestCommandShowsEachStep(t *testing.T) {
 		exit := testenv.Run(t, "", "demo", "--dir", "sample")
 		for _, want := range []string{
 			"finds 8 tools", "annual leave?\"\n    people/leave.md, lines 13-22: Leave > Carrying leave over\n", "They expire on 31 March",
+			"no hits\n    people/leave.md, lines 32-40: Leave > Parental leave\n", "reveals 1 query", "ok: the bundle proves 1 of",
 			"decision allow", "IMAGE_INVALID", "claude mcp add --scope user handbook -- ",
 		} {
 			if exit.Code != 0 || exit.Stderr != "" || !strings.Contains(exit.Stdout, want) {
@@ -46,7 +47,7 @@ func TestCommandShowsEachStep(t *testing.T) {
 			}
 		}
 	}
-	if receipts, _ := filepath.Glob("sample/audit/qr_*.json"); len(receipts) != 2 {
+	if receipts, _ := filepath.Glob("sample/audit/qr_*.json"); len(receipts) != 6 {
 		t.Errorf("receipts: %v", receipts)
 	}
 	if strays, _ := os.ReadDir(home); len(strays) > 0 {
