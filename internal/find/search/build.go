@@ -37,7 +37,7 @@ func build(img *image.Image, version, workers int) (*Index, error) {
 	if chunks >= maxChunks {
 		return nil, fmt.Errorf("the image has %d chunks, and an index holds fewer than %d", chunks, maxChunks)
 	}
-	x.paths = make([]string, chunks)
+	x.paths, x.pairs = make([]string, chunks), make([]stopPairs, chunks)
 	b := newBuilder(x, analysis.Detect(x.samples()), min(workers, chunks), size)
 	if err := parallel.For(b.workers, b.read); err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (b *builder) read(n int) error {
 		w, body := main, fields[bodyField]
 		length := w.count(body, 1)
 		if language := w.languageOf(body, length); language != b.main.part.language {
-			main.counts.reset()
+			main.reset()
 			if workers[language] == nil {
 				workers[language] = newWorker(b.vocabulary(language), x.rules, n, size/32)
 			}
@@ -102,6 +102,7 @@ func (b *builder) read(n int) error {
 			length = w.count(body, 1)
 		}
 		length += w.count(fields[headingField], x.rules.labelWeight) + w.count(fields[pathField], x.rules.labelWeight) + w.count(fields[columnsField], 1)
+		x.pairs[chunk] = w.pairs
 		w.log(chunk)
 		x.paths[chunk], b.lengths[chunk], b.languages[chunk] = paths[path], length, w.words.number
 		if b.copyKeys != nil {

@@ -34,6 +34,7 @@ type Index struct {
 	rules   rules
 	objects []int32           // by chunk number: the object's position in the image
 	paths   []string          // by chunk number
+	pairs   []stopPairs       // by chunk number
 	parts   []*part           // the image's main language first
 	partOf  []uint8           // by chunk number, or nil if there is one part
 	copies  map[int32][]int32 // for each chunk that is not unique, all with its passage, by path

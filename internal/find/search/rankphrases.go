@@ -21,6 +21,7 @@ const (
 func (r *reading) rankPhrases(ctx context.Context, p *shortlist) error {
 	var (
 		f, v, terms = newFinder(r), viewer{rules: r.rules}, slices.Clone(r.terms)
+		needed      = r.phrasePairs()
 		batch       []place
 		size        = 1
 		sieves      []*sieve
@@ -31,6 +32,9 @@ func (r *reading) rankPhrases(ctx context.Context, p *shortlist) error {
 			return err
 		}
 		for batch = batch[:0]; chunk < maxChunks && len(batch) < size; chunk = r.nextQuoted(terms, chunk+1) {
+			if !needed.mayBeIn(r.index.pairs[chunk]) {
+				continue
+			}
 			var score int64
 			for i := range terms {
 				score += terms[i].scoreAt(chunk)

@@ -14,6 +14,12 @@ type worker struct {
 	stemmer *analysis.Stemmer
 	logs    *[shardCount]postingLog
 	counts  termCounts // of the current chunk
+	pairs   stopPairs  // likewise
+
+	// Of the runs that the cutter last gave: their stop words, and where among them
+	// are those that countShort left.
+	stops [analysis.MaxRuns]runStops
+	left  [analysis.MaxRuns]uint8
 
 	short *shortMemo // most runs are short words
 	runs  memo       // nearly all the others are repeats
@@ -41,7 +47,12 @@ func (w *worker) log(chunk int) {
 	for _, c := range w.counts.entries {
 		w.logs[c.id.shard()].add(logEntry{chunk, c.id.number(), c.tf})
 	}
+	w.reset()
+}
+
+func (w *worker) reset() {
 	w.counts.reset()
+	w.pairs = 0
 }
 
 // languageOf returns the language of the text just counted. Detection costs more
@@ -62,12 +73,13 @@ func (w *worker) languageOf(text []byte, length uint64) *analysis.Language {
 // count adds the terms of one field, and returns its weighted length: the number
 // of its atoms that are no stop words.
 func (w *worker) count(text []byte, weight uint32) uint64 {
-	total := 0
+	total, before := 0, stopSet(0)
 	for at := 0; at < len(text); {
 		var runs []analysis.Run
 		runs, at = w.cutter.Next(text, at)
-		runs, length := w.countShort(text, runs, weight)
-		total += length + w.countRest(text, runs, weight)
+		rest, length := w.countShort(text, runs, weight)
+		total += length + w.countRest(text, rest, weight)
+		before = w.pairs.add(before, w.stops[:len(runs)])
 	}
 	w.lexer.Addresses(text, func(t analysis.Token) { w.counts.add(w.intern(t), weight) })
 	return uint64(total) * uint64(weight)
@@ -77,10 +89,11 @@ func (w *worker) count(text []byte, weight uint32) uint64 {
 func (w *worker) countShort(text []byte, runs []analysis.Run, weight uint32) (rest []analysis.Run, length int) {
 	var ids [analysis.MaxRuns]termID
 	known, unknown := 0, 0
-	for _, r := range runs {
+	for i, r := range runs {
 		key := shortKey(text, r)
 		slot := w.short.slot(key)
 		ids[known], runs[unknown] = slot.id, r
+		w.stops[i], w.left[unknown] = runStops{own: slot.id.stops()}, uint8(i)
 		hit := 0 // summed, not branched on, because it cannot be predicted
 		if slot.key == key {
 			hit = 1
@@ -103,22 +116,32 @@ func (w *worker) countRest(text []byte, runs []analysis.Run, weight uint32) (tot
 	w.runs.prefetch(hashes[:len(runs)])
 	for i, r := range runs {
 		terms, length, known := w.runs.get(text[r.Start:r.End], hashes[i])
+		var stops runStops
 		if !known {
-			length = w.analyze(text[r.Start:r.End], hashes[i], weight)
+			length, stops.own = w.analyze(text[r.Start:r.End], hashes[i], weight)
 		}
-		if terms.isSingle() && length == terms.first().length() { // which an emoji's is not
+		single := terms.isSingle()
+		if single && length == terms.first().length() { // which an emoji's is not
 			w.short.add(shortKey(text, r), terms.first())
 		}
 		for ; len(terms) > 0; terms = terms.rest() {
 			w.counts.add(terms.first(), weight)
+			stops.own |= terms.first().stops()
 		}
+		if !single {
+			w.pairs |= pairsOf(stops.own, stops.own)
+		}
+		if length == 0 { // it may be no word at all, such as a dash
+			stops.through = ^stopSet(0)
+		}
+		w.stops[w.left[i]] = stops
 		total += length
 	}
 	return total
 }
 
 // analyze counts a run the long way, and remembers it.
-func (w *worker) analyze(run []byte, hash uint64, weight uint32) (length int) {
+func (w *worker) analyze(run []byte, hash uint64, weight uint32) (length int, stops stopSet) {
 	terms := make([]termID, 0, maxMemoTerms+1) // one more shows that there are too many
 	w.lexer.RunTokens(run, analysis.Run{End: len(run)}, func(t analysis.Token) {
 		var id termID
@@ -128,6 +151,7 @@ func (w *worker) analyze(run []byte, hash uint64, weight uint32) (length int) {
 			id = w.partID(t)
 		}
 		w.counts.add(id, weight)
+		stops |= id.stops()
 		if t.Atom {
 			length += id.length()
 		}
@@ -136,7 +160,7 @@ func (w *worker) analyze(run []byte, hash uint64, weight uint32) (length int) {
 		}
 	})
 	w.runs.add(run, hash, terms, length)
-	return length
+	return length, stops
 }
 
 func (w *worker) intern(t analysis.Token) termID {
