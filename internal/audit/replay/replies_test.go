@@ -72,7 +72,7 @@ func varied() (objects []imagewriter.Object) {
 	document("caf\u00e9/menu.md", "Soup.", strings.Repeat("Long heading ", 32), "line 1")
 	document(strings.Repeat("deep/", 42)+"a.md", "Deep.\n", "", "lines 9-2")
 	add("| Oslo | 90 |\n", 0, "path", "rates.pdf", "locator", "page 2", "page", "2", "sheet", "Rates", "columns", "| City | Rate |")
-	document("deck.pptx", "<!-- Draft.\n", "A", "slide 1", "More draft. -->\n| *a* | &amp; |\n|-|-|\n", "A > B", "slide 2", "```\n*c*\n```\n> ![d](e) `f` \\* <del>g</del> 1<sup>2</sup> -5 — it’s…\n", "C > B", "slide 4")
+	document("deck.md", "<!-- Draft.\n", "A", "slide 1", "More draft. -->\n| *a* | &amp; |\n|-|-|\n", "A > B", "slide 2", "```\n*c*\n```\n> ![d](e) `f` \\* <del>g</del> 1<sup>2</sup> -5 — it’s…\n", "C > B", "slide 4")
 	add("| Rome |\n", 14, "path", "rates.pdf", "locator", "sheet Later", "sheet", "Later")
 	add("| Pisa |\n", 23, "path", "rates.pdf", "locator", "sheet Last")
 	add("Soup of leave.", -1, "path", "/srv/menu\u0308/a.docx", "heading", "Lunch")
@@ -148,7 +148,7 @@ func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Diges
 	call("get", args{"imageId": "kb", "objectId": ids["## S"], "stateRoot": stateRoot, "start": 10, "end": 17})
 	for _, path := range []string{
 		"people/leave.md", "long.md", "sections.md", "binary.md", "rates.pdf", "chat.jsonl", "box.md", "old", "other.txt", "empty.md", "caf\u00e9/menu.md",
-		"cafe\u0301/menu.md", "./people/leave.md", "/long.md", `people\leave.md`, "people", "people/leve.md", "hr/leave.txt", "", "deck.pptx", "srv/men\u00fc", "./.",
+		"cafe\u0301/menu.md", "./people/leave.md", "/long.md", `people\leave.md`, "people", "people/leve.md", "hr/leave.txt", "", "deck.md", "srv/men\u00fc", "./.",
 	} {
 		call("list", args{"imageId": "kb", "path": path})
 		reads = append(reads, args{"path": path})
@@ -160,7 +160,7 @@ func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Diges
 	}
 	reads = append(reads, args{"objectId": ids["Ask "], "startLine": 2, "after": 1}, args{"objectId": "sha256-0"}, args{"path": "long.md", "endLine": 2},
 		args{"path": "old", "stateRoot": "sha256-0"}, args{"path": "old", "stateRoot": stateRoot})
-	for _, path := range []string{"deck.pptx", "rates.pdf", "box.md"} {
+	for _, path := range []string{"deck.md", "rates.pdf", "box.md"} {
 		reads = append(reads, args{"path": path, "page": 2}, args{"path": path, "page": 3}, args{"path": path, "sheet": "later"}, args{"path": path, "page": 1, "sheet": "a"},
 			args{"path": path, "heading": "a"}, args{"path": path, "heading": "B"}, args{"path": path, "heading": "# Later"})
 	}

@@ -37,12 +37,12 @@ type Range struct {
 	Kind       Kind
 }
 
-// Applies reports whether a document of that name is Markdown or HTML, or is
-// packed as Markdown with links. A name without an extension is taken to be.
+// Applies reports whether a document of that name may be stored with its markup.
+// A name without an extension is taken to be. A Word file is not: it is stored as
+// a reader sees it, so <Customer name> there is text.
 func Applies(name string) bool {
 	switch strings.ToLower(path.Ext(name)) {
-	case "", ".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".rmd", ".qmd",
-		".html", ".htm", ".xhtml", ".epub", ".ipynb", ".docx", ".pptx", ".odt":
+	case "", ".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".rmd", ".qmd", ".html", ".htm", ".xhtml", ".ipynb":
 		return true
 	}
 	return false

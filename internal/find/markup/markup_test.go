@@ -52,7 +52,7 @@ func TestKinds(t *testing.T) {
 }
 
 func TestApplies(t *testing.T) {
-	for name, want := range map[string]bool{"": true, "v1.2/README": true, "a/B.MD": true, "a.go": false, "a.txt": false, "pom.xml": false} {
+	for name, want := range map[string]bool{"": true, "v1.2/README": true, "a/B.MD": true, "a.go": false, "a.txt": false, "a.docx": false, "pom.xml": false} {
 		if Applies(name) != want {
 			t.Errorf("%q: want %v", name, want)
 		}

@@ -68,7 +68,7 @@ func Check(source Source, quote string) (verdict Verdict) {
 
 // markedFormats have Markdown's marks but no HTML. In any other file, such as
 // source code, every character is text.
-var markedFormats = []string{".pdf", ".xlsx", ".ods", ".csv", ".tsv", ".rst", ".adoc", ".asciidoc", ".txt"}
+var markedFormats = strings.Fields(".pdf .docx .docm .pptx .pptm .ppsx .xlsx .xlsm .odt .ods .epub .csv .tsv .rst .adoc .asciidoc .txt .text")
 
 var (
 	// These match where a number or a word goes on across a mark: 2.5, 10,000, -5, can't.

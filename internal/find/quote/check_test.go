@@ -68,6 +68,10 @@ func TestCheck(t *testing.T) {
 	if quote.Check(quote.Source{Path: "a.py", Text: []byte("def __init__"), End: 12}, "def init").Found {
 		t.Error("source code has no markup")
 	}
+	letter := quote.Source{Path: "a.docx", Text: []byte("- Dear <Customer name> and all"), End: 30}
+	if quote.Check(letter, "Dear and all").Found || !quote.Check(letter, "* Dear <Customer name>").Found {
+		t.Error("a Word file has Markdown's marks, and no tags")
+	}
 }
 
 // FuzzCheck holds that a quote which is found starts in its chunk, and that a
