@@ -42,11 +42,31 @@ func TestQuality(t *testing.T) {
 	}
 }
 
+// TestQualityWithPhrasings prints the figures for the queries that have phrasings.
+func TestQualityWithPhrasings(t *testing.T) {
+	for name, least := range map[string]float64{"scifact": .79, "cranfield": .44} {
+		c := loadCollection(t, name)
+		var phrasings map[string][]string
+		if err := json.Unmarshal(testenv.ReadShared(t, "corpora/"+name+"/phrasings.json"), &phrasings); err != nil {
+			t.Fatal(err)
+		}
+		c.queries = slices.DeleteFunc(c.queries, func(q beirRecord) bool { return phrasings[q.ID] == nil })
+		alone := c.ndcg(t)
+		c.phrasings = phrasings
+		helped := c.ndcg(t)
+		t.Logf("%-10s %d queries: %.3f alone, %.3f with phrasings", name, len(c.queries), alone, helped)
+		if helped < least {
+			t.Errorf("%s: nDCG@10 with phrasings is %.3f, want at least %.3f", name, helped, least)
+		}
+	}
+}
+
 // A collection is a set of documents and judged queries in BEIR's layout.
 type collection struct {
-	source  Source
-	queries []beirRecord
-	grades  map[string]map[string]int // by query and document
+	source    Source
+	queries   []beirRecord
+	grades    map[string]map[string]int // by query and document
+	phrasings map[string][]string       // by query
 }
 
 type beirRecord struct {
@@ -70,7 +90,7 @@ func loadCollection(t *testing.T, name string) *collection {
 	for _, d := range records("corpus.jsonl") {
 		chunks = append(chunks, testenv.Chunk(d.Text, "heading", d.Title, "name", d.ID))
 	}
-	c := &collection{newSource(t, name, chunks...), records("queries.jsonl"), make(map[string]map[string]int)}
+	c := &collection{source: newSource(t, name, chunks...), queries: records("queries.jsonl"), grades: make(map[string]map[string]int)}
 	_, rows, _ := strings.Cut(string(read("qrels.tsv")), "\n")
 	for row := range slices.Chunk(strings.Fields(rows), 3) {
 		grade, err := strconv.Atoi(row[2])
@@ -97,7 +117,7 @@ func (c *collection) ndcg(t *testing.T, beside ...Source) float64 {
 		if grades == nil {
 			continue
 		}
-		result := mustSearch(t, Request{Query: text.Squeeze(norm.NFKC.String(q.Text)), Limit: 10}, sources...)
+		result := mustSearch(t, Request{Query: text.Squeeze(norm.NFKC.String(q.Text)), Alternatives: c.phrasings[q.ID], Limit: 10}, sources...)
 		found := make([]int, len(result.Merged))
 		for rank, hit := range result.Merged {
 			if hit.Source == 0 {

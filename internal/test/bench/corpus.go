@@ -109,6 +109,21 @@ func (c *corpus) queries(count int, seed uint64) []string {
 	return queries
 }
 
+// inThreeForms gives each query plain, then with the next three as its alternatives,
+// and then with two letters of its longest word swapped.
+func inThreeForms(queries []string) (questions []question) {
+	for i, query := range queries {
+		words := strings.Fields(query)
+		longest := slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) })
+		letters := []rune(longest)
+		slices.Reverse(letters[max(len(letters)/2-1, 0) : len(letters)/2+1])
+		words[slices.Index(words, longest)] = string(letters)
+		others := slices.Concat(queries[i+1:], queries, queries, queries)[:3]
+		questions = append(questions, question{query, nil}, question{query, others}, question{strings.Join(words, " "), nil})
+	}
+	return questions
+}
+
 // goCommand runs the go tool and returns what it printed.
 func goCommand(args ...string) (string, error) {
 	command := exec.Command("go", args...)

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/find/search"
@@ -72,23 +73,28 @@ func measureServer(dir string, c *corpus, queries []string) error {
 	}
 	// Otherwise this process would be tidying its heap while the server is timed.
 	debug.FreeOSMemory()
-	var passes, starts, firsts, searches timings
+	var passes, starts, firsts, searches, helped, mistyped timings
 	var peak int64
 	for range rounds {
 		pass, err := s.hash()
 		if err != nil {
 			return err
 		}
-		run, err := s.serve(append(queries[:1:1], queries...))
+		run, err := s.serve(append([]question{{Query: queries[0]}}, inThreeForms(queries)...))
 		if err != nil {
 			return err
 		}
 		passes, starts, peak = append(passes, pass), append(starts, run.start), max(peak, run.peak)
-		firsts, searches = append(firsts, run.searches[0]), append(searches, run.searches[1:]...)
+		firsts = append(firsts, run.searches[0])
+		for forms := range slices.Chunk(run.searches[1:], 3) {
+			searches, helped, mistyped = append(searches, forms[0]), append(helped, forms[1]), append(mistyped, forms[2])
+		}
 	}
 	start, pass := starts.percentile(50), passes.percentile(50)
 	fmt.Printf("start    %.0f ms, %.2f times one read and SHA-256 (%.0f ms)\n", ms(start), ms(start)/ms(pass), ms(pass))
 	fmt.Printf("served   first search %.0f ms, then p50 %.2f ms and p99 %.2f ms\n", ms(firsts.percentile(50)), ms(searches.percentile(50)), ms(searches.percentile(99)))
+	plain := ms(searches.percentile(50))
+	fmt.Printf("forms    p50 %.2f times that with three alternatives, and %.2f times with a typo\n", ms(helped.percentile(50))/plain, ms(mistyped.percentile(50))/plain)
 	if peak > 0 {
 		fmt.Printf("memory   %.0f MB at most, %.2f times the image\n", float64(peak)/1e6, float64(peak)/float64(len(c.file)))
 	}

@@ -60,8 +60,14 @@ type session struct {
 	peak     int64         // bytes of memory, or 0 where the system does not say
 }
 
-// serve starts the server, and sends it the queries one at a time.
-func (s *site) serve(queries []string) (result session, err error) {
+// A question is the arguments of one search.
+type question struct {
+	Query        string   `json:"query"`
+	Alternatives []string `json:"alternatives,omitempty"`
+}
+
+// serve starts the server, and sends it the questions one at a time.
+func (s *site) serve(questions []question) (result session, err error) {
 	server := exec.Command(s.binary, "--config", s.config)
 	server.Stderr = os.Stderr
 	requests, err := server.StdinPipe()
@@ -82,11 +88,11 @@ func (s *site) serve(queries []string) (result session, err error) {
 		return result, err
 	}
 	result.start = time.Since(begun)
-	for _, query := range queries {
-		quoted, _ := json.Marshal(query)
-		request := fmt.Sprintf(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"knolo_search","arguments":{"query":%s}}}`+"\n", quoted)
+	for _, q := range questions {
+		arguments, _ := json.Marshal(q)
+		request := fmt.Sprintf(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"knolo_search","arguments":%s}}`+"\n", arguments)
 		begun = time.Now()
-		if err := ask(requests, replies, request, `"excerpt"`); err != nil {
+		if err := ask(requests, replies, request, `"receiptId"`); err != nil {
 			return result, err
 		}
 		result.searches = append(result.searches, time.Since(begun))
