@@ -93,6 +93,19 @@ func (a *archive) open(name string) (io.Reader, error) {
 	return part, nil
 }
 
+// countAtLeast returns how often mark stands in a part, or somewhat less. It is
+// many times faster than parsing, and leaves the part's faults to the parser.
+func (a *archive) countAtLeast(name, mark string) (count int) {
+	uncharged := *a
+	part, err := uncharged.open(name)
+	for buffer := make([]byte, 32<<10); err == nil; {
+		var n int
+		n, err = io.ReadFull(part, buffer)
+		count += bytes.Count(buffer[:n], []byte(mark))
+	}
+	return count
+}
+
 // read returns the bytes of a part.
 func (a *archive) read(name string) ([]byte, error) {
 	part, err := a.open(name)

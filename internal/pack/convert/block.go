@@ -106,12 +106,14 @@ type tableBuilder struct {
 	grid     grid
 	content  []block // of all the cells, in order
 	notes    []block
+	bytes    int
 	sections bool // whether a cell has a heading with text under it
 }
 
 // add takes cells in the order of their rows and columns.
 func (t *tableBuilder) add(index int, c cell, content []block) {
 	t.content = append(t.content, content...)
+	enforce(len(t.content), maxNodes, "paragraphs in one table")
 	var own []block
 	for _, b := range content {
 		if b.kind == noteBlock {
@@ -123,6 +125,8 @@ func (t *tableBuilder) add(index int, c cell, content []block) {
 	heading := slices.IndexFunc(own, func(b block) bool { return b.kind == headingBlock })
 	t.sections = t.sections || heading >= 0 && own[len(own)-1].kind != headingBlock
 	c.text = flatten(own)
+	t.bytes += len(c.text) // OpenDocument can repeat one long cell many times
+	enforceOutput(t.bytes)
 	if c.text == "" {
 		return
 	}

@@ -10,8 +10,12 @@ import (
 	"strings"
 )
 
-// sampleBytes is how much of a file is read to find its delimiter.
-const sampleBytes = 64 << 10
+const (
+	// sampleBytes is how much of a file is read to find its delimiter.
+	sampleBytes = 64 << 10
+	// maxLineDelimiters is far over maxColumns, since those within quotes count too.
+	maxLineDelimiters = 1_000_000
+)
 
 // delimiterLine is the first line with which Excel can be told a file's delimiter.
 var delimiterLine = regexp.MustCompile(`^"?(?i:sep)=([,;|\t])"?[,;\t]*\n`)
@@ -37,6 +41,9 @@ func readDelimited(src source, w *writer, delimiters string) error {
 	delimiter := chooseDelimiter(text[:min(len(text), sampleBytes)], delimiters)
 	// encoding/csv holds a whole record before its cells can be counted.
 	enforce(bytes.Count(text, []byte{byte(delimiter)}), 2*maxCells, "delimiters")
+	for line := range bytes.Lines(text) {
+		enforce(bytes.Count(line, []byte{byte(delimiter)}), maxLineDelimiters, "delimiters in one line")
+	}
 	g, err := readRecords(text, delimiter, w)
 	if err != nil {
 		return err

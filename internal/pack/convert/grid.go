@@ -32,12 +32,14 @@ type grid []row
 func (r *row) add(c cell) {
 	if c.text != "" {
 		r.cells = append(r.cells, c)
+		enforce(len(r.cells), maxColumns, "columns")
 	}
 }
 
 func (g *grid) add(r row) {
 	if len(r.cells) > 0 {
 		*g = append(*g, r)
+		enforce(len(*g), maxRows, "rows in one table or sheet")
 	}
 }
 

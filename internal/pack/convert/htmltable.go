@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 
 	"golang.org/x/net/html"
@@ -35,55 +36,50 @@ func (h *htmlWalker) table(table *html.Node) {
 		h.w.paragraph(flatText(caption))
 	}
 	var g grid
+	first := 0
 	for _, group := range groups {
-		h.addRows(&g, childElements(group, atom.Tr))
-	}
-	// A row of one cell above the names of the columns is the table's title.
-	for len(g) > 2 && len(g[0].cells) == 1 && g[0].cells[0].right > 0 && g[0].cells[0].column == 0 && g[1].cells[len(g[1].cells)-1].bold {
-		h.w.paragraph(g[0].cells[0].text)
-		g = g[1:]
+		rows := childElements(group, atom.Tr)
+		h.addRows(&g, rows, first)
+		first += len(rows)
 	}
 	if len(g) == 1 && len(g[0].cells) == 1 {
-		h.w.paragraph(g[0].cells[0].text)
+		h.w.paragraph(g[0].line())
 		return
 	}
-	h.w.writeTable(g)
+	h.w.mergedTable(g)
 }
 
-// addRows repeats a cell in each row that it spans, so that a row is whole by itself.
-func (h *htmlWalker) addRows(g *grid, rows []*html.Node) {
-	type spanning struct {
-		cell
-		lastRow int
-	}
-	var above []spanning // from left to right
+// addRows adds a group of rows whose first has the given index. A cell takes the
+// first column that none from above reaches into, and ends with its group.
+func (h *htmlWalker) addRows(g *grid, rows []*html.Node, first int) {
+	var above []cell // from left to right; down is how many more rows each spans
 	for i, tr := range rows {
-		r := row{index: len(*g)}
-		var below []spanning
+		r := row{index: first + i}
+		var below []cell
 		column := 0
-		place := func(s spanning) {
+		pass := func(c cell) {
 			h.w.countCells(1)
-			r.add(s.cell)
-			column = s.column + int(s.right) + 1
-			if s.lastRow > i {
-				below = append(below, s)
+			column = max(column, c.lastColumn()+1)
+			if c.down > 0 {
+				c.down--
+				below = append(below, c)
 			}
 		}
 		for _, td := range childElements(tr, atom.Td, atom.Th) {
 			for ; len(above) > 0 && above[0].column <= column; above = above[1:] {
-				above[0].column = column
-				place(above[0])
-			}
-			height := intAttr(td, "rowspan", 1)
-			if height == 0 {
-				height = len(rows)
+				pass(above[0])
 			}
 			width := min(max(intAttr(td, "colspan", 1), 1), maxColspan)
-			place(spanning{cell{text: flatText(td), column: column, right: int32(width - 1), bold: td.DataAtom == atom.Th}, i + height - 1})
+			if len(above) > 0 { // where two cells overlap, neither may lose its text
+				width = min(width, above[0].column-column)
+			}
+			height := min(max(cmp.Or(intAttr(td, "rowspan", 1), len(rows)), 1), len(rows)-i)
+			c := cell{text: flatText(td), column: column, right: int32(width - 1), down: int32(height - 1), bold: td.DataAtom == atom.Th}
+			r.add(c)
+			pass(c)
 		}
-		for _, s := range above {
-			s.column = max(s.column, column)
-			place(s)
+		for _, c := range above {
+			pass(c)
 		}
 		above = below
 		g.add(r)

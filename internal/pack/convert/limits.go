@@ -12,6 +12,8 @@ const (
 	maxTokenBytes    = 16 << 20  // of one XML tag or run of text
 	maxNodes         = 2_000_000 // XML elements, attributes and runs of text in one tree
 	maxCells         = 5_000_000 // in all the tables of a file
+	maxRows          = 1 << 20   // with text, in one table or sheet, as in Excel and LibreOffice
+	maxColumns       = 1 << 14   // likewise
 	maxPages         = 20_000    // pages, slides or sheets
 	maxLists         = 100_000   // definitions of numbering
 	maxOutputBytes   = 64 << 20  // of Markdown

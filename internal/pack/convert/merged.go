@@ -108,13 +108,20 @@ func namesGroups(top, next row) bool {
 // merged cells. A first row that is one cell across the table is its title.
 func (w *writer) mergedTable(g grid) {
 	g = w.applyMerges(g)
-	for len(g) > 1 && len(g[0].cells) == 1 && g[0].cells[0].right > 0 && covers(g[0].cells[0], g[1]) {
+	for mayHaveMoreHeader(g) && len(g[0].cells) == 1 && g[0].cells[0].right > 0 && covers(g[0].cells[0], g[1]) {
 		w.paragraph(g[0].line())
 		g = g[1:]
 	}
-	if len(g) > 0 {
-		w.writeTable(joinHeader(g))
+	if mayHaveMoreHeader(g) {
+		g = joinHeader(g)
 	}
+	w.writeTable(g)
+}
+
+// mayHaveMoreHeader is false for a table that marks its first row as a header,
+// as HTML can, and its second as data.
+func mayHaveMoreHeader(g grid) bool {
+	return len(g) > 1 && (!g[0].isBold() || g[1].cells[len(g[1].cells)-1].bold)
 }
 
 func covers(c cell, r row) bool { return len(r.between(c.column, c.lastColumn())) == len(r.cells) }

@@ -84,7 +84,7 @@ func (r *odsReader) addBox(shape *node) {
 }
 
 func (r *odsReader) cells(tr *node) []cell {
-	var cells []cell
+	var own row
 	eachODFCell(tr, func(tc *node, c cell, repeats int) {
 		var content []block
 		for _, n := range tc.nodes() {
@@ -101,11 +101,11 @@ func (r *odsReader) cells(tr *node) []cell {
 		c.bold = r.styles.get("table-cell", tc.attr("style-name")).weight == "bold"
 		r.w.countCells(repeats)
 		for range repeats {
-			cells = append(cells, c)
+			own.add(c)
 			c.column++
 		}
 	})
-	return cells
+	return own.cells
 }
 
 var (

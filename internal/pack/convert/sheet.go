@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// maxColumns is the width of a sheet in Excel and LibreOffice.
-const maxColumns = 16384
-
 // A sheet is what a person sees of one sheet of a workbook.
 type sheet struct {
 	name          string

@@ -27,7 +27,7 @@ func (e *SkipError) Error() string { return e.Detail + "; " + e.Remedy }
 
 var (
 	errPassword = &SkipError{Password, "it is encrypted with a password", "save a copy without the password"}
-	errNoText   = &SkipError{NoText, "it has no text", "if its words are in pictures, run OCR on it and save the result"}
+	errNoText   = &SkipError{NoText, "it has no text", "if its words are hidden, show them; if they are in pictures, run OCR on it and save the result"}
 )
 
 // damaged reports a file that breaks the rules of its format. The details may

@@ -55,10 +55,13 @@ func (w *writer) endPart() {
 
 func (w *writer) finish() (*Document, error) {
 	w.endPart()
-	if len(w.doc.Parts) == 0 {
-		return nil, errNoText
+	switch {
+	case len(w.doc.Parts) > 0:
+		return &w.doc, nil
+	case len(w.doc.Warnings) > 0: // what was left out was all that it had
+		return nil, &SkipError{NoText, errNoText.Detail, w.doc.Warnings[0]}
 	}
-	return &w.doc, nil
+	return nil, errNoText
 }
 
 func (w *writer) write(texts ...string) {

@@ -127,6 +127,8 @@ type xlsxSheet struct {
 }
 
 func (s *xlsxSheet) read(a *archive, name string) error {
+	// To parse and format millions of values only to refuse them would take a minute.
+	enforce(s.w.cells+a.countAtLeast(name, "</v>"), maxCells, "table cells")
 	err := a.stream(name, func(n *node) bool {
 		return n.name == "worksheet" || n.name == "sheetData" || n.name == "cols" || n.name == "mergeCells"
 	}, func(n *node) {
