@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/image"
@@ -74,7 +75,7 @@ func (j *Job) judge(ctx context.Context, k *Citation, m *Mount, object int, word
 // the piece of the next chunk that it also returns.
 func (j *Job) surroundings(ctx context.Context, m *Mount, object int) (source quote.Source, next document.Piece, err error) {
 	o := m.Image.Object(object)
-	source = quote.Source{Path: document.Describe(o).Path, Text: o.Bytes, End: len(o.Bytes)}
+	source = quote.Source{Path: document.Describe(o).Path, Text: o.Bytes, End: len(o.Bytes), Partial: true}
 	catalog, err := j.catalog(ctx, m)
 	if err != nil {
 		return source, next, err
@@ -84,11 +85,13 @@ func (j *Job) surroundings(ctx context.Context, m *Mount, object int) (source qu
 		return source, next, nil
 	}
 	at := slices.IndexFunc(doc.Chunks, func(c document.Chunk) bool { return c.Object == object })
-	parts := [][]byte{o.Bytes}
-	for i := at; doc.Chunks[i].Adjoins && source.Start < maxLeadBytes; i-- {
-		parts = append(parts, m.Image.Object(doc.Chunks[i-1].Object).Bytes)
+	parts, first := [][]byte{o.Bytes}, at
+	for ; doc.Chunks[first].Adjoins && source.Start < maxLeadBytes; first-- {
+		parts = append(parts, m.Image.Object(doc.Chunks[first-1].Object).Bytes)
 		source.Start += len(parts[len(parts)-1])
 	}
+	source.Within, source.Partial = document.Describe(m.Image.Object(doc.Chunks[first].Object)).Within, first > 0
+	source.Defines = linkLabels(m.Image, doc)
 	slices.Reverse(parts)
 	// What one speaker says does not run into the next one's turn.
 	if at+1 < len(doc.Chunks) && document.ParsePlace(document.Describe(o).Locator).Unit != "turn" {
@@ -101,6 +104,25 @@ func (j *Job) surroundings(ctx context.Context, m *Mount, object int) (source qu
 	}
 	source.Text, source.End = bytes.Join(parts, nil), source.Start+len(o.Bytes)
 	return source, next, nil
+}
+
+// linkLabels returns a test of whether a document defines a link's label. The
+// document is read only if that is asked.
+func linkLabels(img *image.Image, doc *document.Document) func([]byte) bool {
+	defined := sync.OnceValue(func() map[string]bool {
+		labels := map[string]bool{}
+		for _, c := range doc.Chunks {
+			for line := range bytes.Lines(img.Object(c.Object).Bytes) {
+				if rest, ok := bytes.CutPrefix(bytes.TrimLeft(line, " "), []byte("[")); ok {
+					if label, _, ok := bytes.Cut(rest, []byte("]:")); ok {
+						labels[text.Fold(string(label))] = true
+					}
+				}
+			}
+		}
+		return labels
+	})
+	return func(label []byte) bool { return len(label) <= MaxNameBytes && defined()[text.Fold(string(label))] }
 }
 
 // offerClosest cuts the closest passage to maxExcerptBytes, and so that the citation fits in room.

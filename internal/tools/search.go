@@ -189,7 +189,7 @@ func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 	result := &SearchResult{Version: 1, Hits: make([]SearchHit, len(shown)), Receipts: []SearchReceipt{}, UnmatchedTerms: found.unmatched, NearTerms: found.near}
 	if len(shown) == 0 && r.Path != "" {
 		if docs, err := j.documents(ctx, r.Path); err == nil && len(docs) == 0 {
-			result.Note = "No document or folder has that path. Search without it, and take paths from the hits."
+			result.Note = "No image that was searched has that path. Search without it, and take paths from the hits."
 		}
 	}
 	for i, m := range j.Mounts {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -86,10 +87,10 @@ type section struct {
 // Where several sections have it, one whose whole trail was given wins.
 func (j *Job) selectSection(m *Mount, chunks []document.Chunk, heading string) (document.Selection, error) {
 	const separator = " > "
-	wanted := separator + plainLabel(strings.TrimLeft(heading, "# ")) + separator
+	wanted := separator + plainHeading(headingMarks.ReplaceAllString(heading, "")) + separator
 	var sections []section
 	for i, c := range chunks {
-		trail := separator + plainLabel(document.DescribeAs(m.Image.Object(c.Object), j.Version).Heading) + separator
+		trail := separator + plainHeading(document.DescribeAs(m.Image.Object(c.Object), j.Version).Heading) + separator
 		at, latest := strings.Index(trail, wanted), len(sections)-1
 		switch {
 		case at < 0:
@@ -110,6 +111,14 @@ func (j *Job) selectSection(m *Mount, chunks []document.Chunk, heading string) (
 	}
 	return document.Selection{}, invalid("%d sections have the heading %.120q; give its whole trail, or an objectId from the outline in knolo_list", len(sections), heading)
 }
+
+// headingMarks start a heading that is typed as Markdown writes it. #general has none.
+var headingMarks = regexp.MustCompile(`\A\s*#+\s`)
+
+// plainHeading also sets aside the marks of code and emphasis, which an outline leaves out.
+func plainHeading(heading string) string { return plainLabel(emphasisMarks.Replace(heading)) }
+
+var emphasisMarks = strings.NewReplacer("`", "", "*", "")
 
 // plainLabel sets aside the case, spacing and Unicode form of a heading or a name.
 func plainLabel(label string) string { return text.Fold(norm.NFC.String(label)) }

@@ -20,6 +20,8 @@ type Source struct {
 	Path, Heading, Locator, URL, Title string
 	// Columns is the header row of the table in whose middle a chunk starts.
 	Columns string
+	// Within is the mark of the comment or the fence in whose middle a chunk starts.
+	Within string
 }
 
 // Describe returns what an object's metadata says of its source. The path is
@@ -43,6 +45,8 @@ func Describe(o image.Object) Source {
 			s.Title, _ = value.Text()
 		case "url":
 			s.URL, _ = value.Text()
+		case "within":
+			s.Within, _ = value.Text()
 		}
 	}
 	s.Path = cmp.Or(s.Path, source, docID)

@@ -14,7 +14,7 @@ var elements = strings.Fields(`a abbr article aside b big blockquote body br cap
 
 // angle reads what begins with the < at i, and returns where to go on.
 func (s *scanner) angle(i int) int {
-	if bytes.HasPrefix(s.text[i:], []byte("<!--")) {
+	if bytes.HasPrefix(s.text[i:], []byte(OpenComment)) {
 		return s.comment(i)
 	}
 	name, end := tagAt(s.text, i)
@@ -33,7 +33,6 @@ func (s *scanner) angle(i int) int {
 
 // comment reads the comment that opens at i. One that opens a line may end in a later chunk.
 func (s *scanner) comment(i int) int {
-	s.sawOpening = true
 	if !s.noCommentEnd {
 		if n := bytes.Index(s.text[i+2:], []byte("-->")); n >= 0 {
 			return s.add(i, i+2+n+len("-->"), Comment)
@@ -43,6 +42,20 @@ func (s *scanner) comment(i int) int {
 	if i == s.lineText {
 		return s.add(i, len(s.text), Comment)
 	}
+	return i + 1
+}
+
+const openMDX, closeMDX = "{/*", "*/}"
+
+// mdxComment reads what begins with the { at i, and returns where to go on.
+func (s *scanner) mdxComment(i int) int {
+	if s.noMDXEnd || !bytes.HasPrefix(s.text[i:], []byte(openMDX)) {
+		return i + 1
+	}
+	if n := bytes.Index(s.text[i:], []byte(closeMDX)); n >= 0 {
+		return s.add(i, i+n+len(closeMDX), Comment)
+	}
+	s.noMDXEnd = true
 	return i + 1
 }
 

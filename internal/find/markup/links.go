@@ -85,22 +85,26 @@ func labelEnd(text []byte, i int) int {
 }
 
 // definitionEnd returns the end of a line such as [label]: url "title", or zero.
-func definitionEnd(text []byte, i int) int {
+// One that leads nowhere, as in [//]: # (a note), is how Markdown writes a comment.
+func definitionEnd(text []byte, i int) (int, Kind) {
 	if text[i] != '[' {
-		return 0
+		return 0, 0
 	}
 	colon := labelEnd(text, i+1)
 	if colon == 0 || at(text, colon) != ':' {
-		return 0
+		return 0, 0
 	}
 	start := skip(text, colon+1, isBlank)
 	end := skip(text, start, func(b byte) bool { return !isSpace(b) })
+	if address := string(text[start:end]); address == "#" || address == "<>" {
+		return skip(text, end, func(b byte) bool { return b != '\n' }), Comment
+	}
 	// One word alone is more often a speaker's or a log's line: [Ana]: Agreed.
 	if !bytes.ContainsAny(bytes.TrimRight(text[start:end], ".:"), "/#.:") {
-		return 0
+		return 0, 0
 	}
 	if end = titleEnd(text, skip(text, end, isBlank)); !endsLine(text, end) {
-		return 0
+		return 0, 0
 	}
-	return end
+	return end, Target
 }

@@ -1,9 +1,9 @@
 // Package markup finds the bytes of Markdown and HTML that a reader does not
 // see as they are written: comments, tags, link targets and entities.
 //
-// It reads one chunk, which may begin or end anywhere in its document, so it is
-// no parser: what is in doubt stays text. Code spans and code blocks always do.
-// Time is linear in the text.
+// It reads one chunk, which may begin or end anywhere in its document, and is
+// told at most which block it begins in. So it is no parser: what is in doubt
+// stays text. Code spans and code blocks always do. Time is linear in the text.
 //
 // Receipts replay from what this package finds. Any change to that needs a new
 // ranker version in package search, and is why no library does the work.
@@ -20,7 +20,8 @@ type Kind uint8
 
 // The kinds.
 const (
-	// Comment is an HTML comment, or a script or style element, with its content.
+	// Comment is a comment of HTML or MDX, a link definition that serves as one, or a
+	// script or style element, with its content.
 	Comment Kind = iota
 	// Tag is one opening or closing tag of HTML or JSX.
 	Tag
@@ -48,13 +49,17 @@ func Applies(name string) bool {
 	return false
 }
 
-// Append appends the markup of text to ranges, ascending and without overlap.
-func Append(ranges []Range, text []byte) []Range {
-	if !mayHaveMarkup(text) {
+// OpenComment is the mark that opens a comment of HTML.
+const OpenComment = "<!--"
+
+// Append appends the markup of text to ranges, ascending and without overlap. If
+// the text begins inside a comment or a fenced block, within is its opening mark.
+func Append(ranges []Range, text []byte, within string) []Range {
+	if within != OpenComment && !mayHaveMarkup(text) {
 		return ranges
 	}
-	s := scanner{text: text, ranges: ranges, first: len(ranges), afterBlank: true}
-	s.scan()
+	s := scanner{text: text, ranges: ranges, afterBlank: true}
+	s.scan(within)
 	return s.ranges
 }
 
@@ -63,7 +68,7 @@ func mayHaveMarkup(text []byte) bool {
 	return anyAt(text, '<', func(i int) bool { return isLetter(at(text, i+1)) || at(text, i+1) == '/' || at(text, i+1) == '!' }) ||
 		anyAt(text, ']', func(i int) bool { return at(text, i+1) == '(' || at(text, i+1) == '[' || at(text, i+1) == ':' }) ||
 		anyAt(text, '&', func(i int) bool { return entityEnd(text, i) > 0 }) ||
-		anyAt(text, '>', func(i int) bool { return bytes.HasSuffix(text[:i], []byte("--")) })
+		bytes.Contains(text, []byte(openMDX))
 }
 
 // anyAt reports whether holds is true at any place of b in text.

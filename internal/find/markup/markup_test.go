@@ -6,13 +6,17 @@ import (
 	"testing"
 )
 
-// In each case the markup stands between « and ».
+// In each case the markup stands between « and », and before any ¦ what the text is within.
 var cases = []string{
 	"plain text, a < b > c & d",
 	"a «<!-- gone\n\nall gone -->» b «<!-->» c",
 	"a\n«<!-- to the chunk's end\nand on»",
 	"write <!-- to open a comment",
-	"«the <b>rest</b> of a comment\n-->»\nshown -->\n",
+	"<!--¦«the <b>rest</b> of a comment\n-->»\nshown -->\n",
+	"<!--¦«all of the middle»",
+	"````¦<b>\n```\n<b>\n````\n«<b>»",
+	"1. ```sh\n   <b>\n   ```\n\n«<b>»",
+	"a «{/* gone */}» {/* b\n«[//]: # (gone)»\n«[note]: <> (gone)»",
 	"A --> B",
 	"«<b>»bold«</b>»«<br/>» «<a href=\"x>y\"\n  id=z>»link«</a>» «<Tab label='a' style={{x: 1}}>» «<details open>»",
 	"List<String>, <your-token>, a<b and c>d, <https://example.com/a>, <ana@example.com>",
@@ -33,8 +37,14 @@ var unmarked = strings.NewReplacer("«", "", "»", "")
 
 func TestAppend(t *testing.T) {
 	for _, want := range cases {
+		within, rest, cut := strings.Cut(want, "¦")
+		if cut {
+			want = rest
+		} else {
+			within = ""
+		}
 		text, got, from := unmarked.Replace(want), "", 0
-		for _, r := range Append(nil, []byte(text)) {
+		for _, r := range Append(nil, []byte(text), within) {
 			got += text[from:r.Start] + "«" + text[r.Start:r.End] + "»"
 			from = r.End
 		}
@@ -45,7 +55,7 @@ func TestAppend(t *testing.T) {
 }
 
 func TestKinds(t *testing.T) {
-	got := Append([]Range{{}}, []byte("<!----><b>[](a)&lt;"))
+	got := Append([]Range{{}}, []byte("<!----><b>[](a)&lt;"), "")
 	if want := []Range{{}, {0, 7, Comment}, {7, 10, Tag}, {12, 15, Target}, {15, 19, Entity}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -61,13 +71,13 @@ func TestApplies(t *testing.T) {
 
 // BenchmarkUnclosed shows the same speed at both sizes for what never closes.
 func BenchmarkUnclosed(b *testing.B) {
-	for _, piece := range []string{"a <!--", "<a b='", "[](", "[](<", "[][", "` `` ", "&a", "[a]: /b '\n", "a-->b "} {
+	for _, piece := range []string{"a <!--", "<a b='", "[](", "[](<", "[][", "` `` ", "&a", "[a]: /b '\n", "a-->b ", "{/*"} {
 		for name, count := range map[string]int{"small": 1 << 10, "large": 1 << 16} {
 			text := []byte("<b>" + strings.Repeat(piece, count) + " \n")
 			b.Run(piece+name, func(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
-					Append(nil, text)
+					Append(nil, text, "")
 				}
 			})
 		}
@@ -76,10 +86,12 @@ func BenchmarkUnclosed(b *testing.B) {
 
 func FuzzAppend(f *testing.F) {
 	for _, c := range cases {
-		f.Add([]byte(unmarked.Replace(c)))
+		for _, within := range []string{"", OpenComment, "```"} {
+			f.Add([]byte(unmarked.Replace(c)), within)
+		}
 	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		ranges, from := Append(nil, text), 0
+	f.Fuzz(func(t *testing.T, text []byte, within string) {
+		ranges, from := Append(nil, text, within), 0
 		for _, r := range ranges {
 			if r.Start < from || r.End <= r.Start || r.End > len(text) {
 				t.Fatalf("the ranges are %v", ranges)
@@ -87,7 +99,7 @@ func FuzzAppend(f *testing.F) {
 			from = r.End
 		}
 		s := scanner{text: text, afterBlank: true}
-		if s.scan(); !slices.Equal(s.ranges, ranges) {
+		if s.scan(within); !slices.Equal(s.ranges, ranges) {
 			t.Errorf("the scan finds %v, and its shortcut %v", s.ranges, ranges)
 		}
 	})

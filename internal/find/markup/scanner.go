@@ -6,16 +6,15 @@ import "bytes"
 type scanner struct {
 	text   []byte
 	ranges []Range
-	first  int // where this text's ranges begin
 
 	afterBlank bool  // whether the last line was blank, or indented code
 	nested     bool  // whether indented lines continue a list or an element
-	sawOpening bool  // of a comment or a fence, after which --> ends no earlier chunk's comment
 	lineText   int   // where the current line's text begins
 	brackets   []int // the paragraph's open [
 
 	// Searches that failed are not made again, which keeps the time linear.
 	noCommentEnd bool
+	noMDXEnd     bool
 	noCodeEnd    [maxTicks + 1]int // by the number of backticks: there is none before this offset
 	noTargetEnd  int               // likewise
 }
@@ -23,10 +22,17 @@ type scanner struct {
 // maxTicks is the most backticks that open a code span.
 const maxTicks = 8
 
-var notable = [256]bool{'\n': true, '\\': true, '`': true, '<': true, '>': true, '&': true, '[': true, ']': true}
+var notable = [256]bool{'\n': true, '\\': true, '`': true, '<': true, '{': true, '&': true, '[': true, ']': true}
 
-func (s *scanner) scan() {
-	for i := s.line(0); i < len(s.text); {
+func (s *scanner) scan(within string) {
+	i := 0
+	if within == OpenComment && len(s.text) > 0 {
+		_, after, _ := bytes.Cut(s.text, []byte("-->"))
+		i = s.add(0, len(s.text)-len(after), Comment)
+	} else {
+		i = s.line(OpenFence(s.text, within).End)
+	}
+	for i < len(s.text) {
 		if !notable[s.text[i]] {
 			i++
 			continue
@@ -48,11 +54,8 @@ func (s *scanner) step(i int) int {
 		return s.codeSpan(i)
 	case '<':
 		return s.angle(i)
-	case '>':
-		if !s.sawOpening && bytes.HasSuffix(s.text[:i], []byte("--")) && endsLine(s.text, i+1) {
-			s.ranges, s.sawOpening = s.ranges[:s.first], true
-			return s.add(0, i+1, Comment)
-		}
+	case '{':
+		return s.mdxComment(i)
 	case '&':
 		if end := entityEnd(s.text, i); end > 0 {
 			return s.add(i, end, Entity)
@@ -81,8 +84,8 @@ func (s *scanner) line(i int) int {
 			i = lineEnd(s.text, start)
 			continue
 		}
-		if end := fenceEnd(s.text, start); end > 0 {
-			s.sawOpening, s.brackets, i = true, s.brackets[:0], end
+		if end := FenceAt(s.text, start).End; end > 0 {
+			s.brackets, i = s.brackets[:0], end
 			continue
 		}
 		// A chunk that starts indented may as well start inside a list.
@@ -94,8 +97,8 @@ func (s *scanner) line(i int) int {
 		if start == i || i == 0 {
 			s.nested = start > i || opensNesting(s.text, start)
 		}
-		if end := definitionEnd(s.text, start); end > 0 {
-			return s.add(start, end, Target)
+		if end, kind := definitionEnd(s.text, start); end > 0 {
+			return s.add(start, end, kind)
 		}
 		return start
 	}
@@ -113,40 +116,6 @@ func opensNesting(text []byte, i int) bool {
 	}
 	end := skip(text, i, isDigit)
 	return end > i && (at(text, end) == '.' || at(text, end) == ')')
-}
-
-// fenceEnd returns the end of the fenced block that opens at i, or zero.
-func fenceEnd(text []byte, i int) int {
-	mark, size, rest := fenceAt(text, i)
-	end := 0
-	if size > 0 {
-		end = lineEnd(text, rest)
-	}
-	if size == 0 || mark == '`' && bytes.IndexByte(text[rest:end], '`') >= 0 {
-		return 0
-	}
-	for end < len(text) {
-		closing, closingSize, rest := fenceAt(text, end)
-		end = lineEnd(text, rest)
-		if closing == mark && closingSize >= size && endsLine(text, rest) {
-			break
-		}
-	}
-	return end
-}
-
-// fenceAt reads three or more backticks or tildes, after any marks of a quotation or a list.
-func fenceAt(text []byte, i int) (mark byte, size, end int) {
-	i = skip(text, i, func(b byte) bool { return isBlank(b) || b == '>' || b == '-' || b == '*' })
-	mark = at(text, i)
-	if mark != '`' && mark != '~' {
-		return 0, 0, i
-	}
-	end = skip(text, i, func(b byte) bool { return b == mark })
-	if end-i < 3 {
-		return 0, 0, i
-	}
-	return mark, end - i, end
 }
 
 // codeSpan returns the end of the code span that opens at i, or of its

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/knolomcp/knolo-mcp/internal/find/markup"
 )
@@ -18,6 +17,12 @@ type Source struct {
 	Path       string
 	Text       []byte
 	Start, End int // of the chunk
+	// Within is the mark of the comment or fence that Text begins in, if that is known.
+	Within string
+	// Partial says that some of the document may come before Text.
+	Partial bool
+	// Defines reports whether the document defines a link's label. Nil means none.
+	Defines func(label []byte) bool
 }
 
 // A Verdict is where a quote stands, and how it differs from the text there.
@@ -33,34 +38,30 @@ type Verdict struct {
 // targets, and the style of quote marks and dashes. Words and numbers must be
 // the same, and text that its author took back must be quoted with its marks.
 func Check(source Source, quote string) (verdict Verdict) {
-	html := markup.Applies(source.Path)
-	var marks, own reading
-	if html || slices.Contains(markedFormats, strings.ToLower(path.Ext(source.Path))) {
-		marks, own = readMarkup(source.Text, html), readMarkup([]byte(quote), html)
-	}
-	written, typed := viewOf(source.Text, source.Start), viewOf([]byte(quote), 0)
-	seen := written.withEdits(marks.edits)
-	for _, try := range []struct {
-		have, wanted       view
-		markup, typography bool
-	}{
-		{written, typed, false, false}, {written, typed, false, true},
+	marks, own := source.readings([]byte(quote))
+	// The view starts early enough to show a number that runs into the chunk.
+	written, typed := viewOf(source.Text, max(source.Start-numberReach, 0)), viewOf([]byte(quote), 0)
+	tries := [][2]view{{written, typed}}
+	for d := inLines; d <= listNumbers && len(marks.edits)+len(own.edits) > 0; d++ {
 		// What looks like markup in a quote may be the text of some code.
-		{seen, typed, true, false}, {seen, typed.withEdits(own.edits), true, false},
-		{seen, typed, true, true}, {seen, typed.withEdits(own.edits), true, true},
-	} {
-		if try.typography {
-			try.have, try.wanted = try.have.withPlainTypography(), try.wanted.withPlainTypography()
-		}
-		found := source.locate(try.have.squeezed(), try.wanted.squeezed().text, marks.retracted)
-		found.Markup, found.Typography = try.markup, try.typography
-		switch {
-		case found.Found && !found.MidWord:
-			return found
-		case found.Found && !verdict.Found:
-			verdict = found
-		case !verdict.Found:
-			verdict.Retracted = verdict.Retracted || found.Retracted
+		seen := written.withEdits(marks.edits, d)
+		tries = append(tries, [2]view{seen, typed}, [2]view{seen, typed.withEdits(own.edits, min(d, lineMarks))})
+	}
+	for _, group := range []struct {
+		tries              [][2]view
+		markup, typography bool
+	}{{tries[:1], false, false}, {tries[:1], false, true}, {tries[1:], true, false}, {tries[1:], true, true}} {
+		for _, try := range group.tries {
+			found := source.locate(try[0].compared(group.typography), try[1].compared(group.typography).text, marks.retracted)
+			found.Markup, found.Typography = group.markup, group.typography
+			switch {
+			case found.Found && !found.MidWord:
+				return found
+			case found.Found && !verdict.Found:
+				verdict = found
+			case !verdict.Found:
+				verdict.Retracted = verdict.Retracted || found.Retracted
+			}
 		}
 	}
 	return verdict
@@ -70,15 +71,41 @@ func Check(source Source, quote string) (verdict Verdict) {
 // source code, every character is text.
 var markedFormats = strings.Fields(".pdf .docx .docm .pptx .pptm .ppsx .xlsx .xlsm .odt .ods .epub .csv .tsv .rst .adoc .asciidoc .txt .text")
 
+// Marks that close what an earlier part of the document must have opened.
 var (
-	// These match where a number or a word goes on across a mark: 2.5, 10,000, -5, can't.
-	numberBefore = regexp.MustCompile(`(?:\d[.,]|(?:\A|[\s(*_])[-−.])\z`)
-	numberAfter  = regexp.MustCompile(`\A[.,]\d`)
-	wordAfter    = regexp.MustCompile(`\A['’]\pL`)
+	commentMarks = regexp.MustCompile(`<!--|-->[ \t\r]*(?:\n|\z)`)
+	strikeTags   = regexp.MustCompile(`(?i)</?(?:s|del|strike)[\s>]`)
 )
 
+// readings returns the markup of the source and of a quote.
+func (s Source) readings(quote []byte) (marks, own reading) {
+	tags, extension := markup.Applies(s.Path), strings.ToLower(path.Ext(s.Path))
+	if !tags && !slices.Contains(markedFormats, extension) {
+		return marks, own
+	}
+	if s.Defines == nil {
+		s.Defines = func([]byte) bool { return false }
+	}
+	marks = (&markScanner{source: s.Text, tags: tags, defines: s.Defines}).read(s.Within)
+	own = (&markScanner{source: quote, tags: tags, defines: s.Defines, typed: true}).read("")
+	for _, kind := range []*regexp.Regexp{commentMarks, strikeTags} {
+		if first := kind.FindIndex(s.Text); tags && s.Partial && first != nil && bytes.ContainsAny(s.Text[first[0]+1:][:1], "-/") {
+			marks.retracted = append(marks.retracted, retraction{-1, first[1]})
+		}
+	}
+	if comments := otherComments[extension]; comments != nil {
+		for _, m := range comments.FindAllIndex(s.Text, -1) {
+			marks.retracted = append(marks.retracted, retraction{m[0], m[1]})
+		}
+	}
+	return marks, own
+}
+
+// wordAfter matches where a word goes on across an apostrophe: can't.
+var wordAfter = regexp.MustCompile(`\A['’]\pL`)
+
 // locate returns the first place of wanted in have, and one of whole words if there is any.
-func (s Source) locate(have view, wanted []byte, retracted [][2]int) (v Verdict) {
+func (s Source) locate(have view, wanted []byte, retracted []retraction) (v Verdict) {
 	for from := 0; len(wanted) > 0 && (!v.Found || v.MidWord); from++ {
 		i := bytes.Index(have.text[from:], wanted)
 		if i < 0 || int(have.origin[from+i][0]) >= s.End {
@@ -86,14 +113,10 @@ func (s Source) locate(have view, wanted []byte, retracted [][2]int) (v Verdict)
 		}
 		from += i
 		m := Match{Start: int(have.origin[from][0]), End: int(have.origin[from+len(wanted)-1][1])}
-		splits := func(inside func(rune) bool) bool {
-			return within(have.text, from, inside) || within(have.text, from+len(wanted), inside) || within(s.Text, m.Start, inside)
-		}
-		before, after := s.Text[max(0, m.Start-8):m.Start], s.Text[m.End:min(len(s.Text), m.End+8)]
-		m.MidWord = splits(spaced) || wordAfter.Match(after)
+		m.MidWord = have.inWord(from) || have.inWord(from+len(wanted)) || within(s.Text, m.Start, spaced) || wordAfter.Match(s.Text[m.End:])
 		switch {
-		case splits(unicode.IsDigit), isDigit(wanted[0]) && numberBefore.Match(before), isDigit(wanted[len(wanted)-1]) && numberAfter.Match(after):
-		case slices.ContainsFunc(retracted, func(r [2]int) bool { return r[0] < m.Start && m.Start < r[1] || r[0] == m.Start && s.opensInComment(r) }):
+		case m.Start < s.Start, InNumber(s.Text, m.Start), InNumber(s.Text, m.End):
+		case slices.ContainsFunc(retracted, func(r retraction) bool { return r.from < m.Start && m.Start < r.end }):
 			v.Retracted = !v.Found
 		case !v.Found || !m.MidWord:
 			v = Verdict{Match: m, Found: true}
@@ -101,6 +124,3 @@ func (s Source) locate(have view, wanted []byte, retracted [][2]int) (v Verdict)
 	}
 	return v
 }
-
-// opensInComment reports whether a retracted stretch lacks its opening mark, which lies before the text.
-func (s Source) opensInComment(r [2]int) bool { return s.Text[r[0]] != '<' && s.Text[r[0]] != '~' }

@@ -2,99 +2,68 @@ package quote
 
 import (
 	"bytes"
-	"cmp"
 	"html"
 	"regexp"
-	"slices"
+	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/find/markup"
 )
 
-// An edit puts what a reader sees for the bytes from start to end.
-type edit struct {
-	start, end int
-	seen       string
-}
-
-// A reading is what the markup of a text comes to.
-type reading struct {
-	edits []edit // ascending
-	// retracted are the stretches that are struck out or commented out, marks included.
-	retracted [][2]int
-}
-
 const struckMark = "~~"
 
 var (
-	// linePrefix matches the marks of headings, quotations and bullets, and a table's rule.
-	linePrefix = regexp.MustCompile(`\A(?:[ \t]*(?:>|(?:#{1,6}|[-*+])[ \t]))+|\A[-:| \t]*(?:-[ \t:]*\||\|[ \t:]*-)[-:| \t]*$`)
-	fenceLine  = regexp.MustCompile("\\A[ \\t>]*(?:(```+)[^`]*$|(~~~+))")
-	strikeTag  = regexp.MustCompile(`(?i)\A</?(?:s|del|strike)[\s>]`)
-	inlineTag  = regexp.MustCompile(`(?i)\A</?(?:a|abbr|b|code|em|i|ins|kbd|mark|small|span|strong|sub|sup|u)[\s>]`)
+	tagName   = regexp.MustCompile(`\A</?([A-Za-z][A-Za-z0-9-]*)`)
+	inlineTag = regexp.MustCompile(`(?i)\A</?(?:a|abbr|b|code|em|i|ins|kbd|mark|small|span|strong|sub|sup|u)[\s>]`)
+	autolink  = regexp.MustCompile(`\A<(?:[a-z]+://[^\s<>]+|[\w.+-]+@[\w.-]+)>`)
+	entity    = regexp.MustCompile(`\A&[A-Za-z]{2,8};`)
+	footnote  = regexp.MustCompile(`\A\[\^[\w-]{1,20}\]:?`)
 )
 
-// readMarkup finds the marks of Markdown, and with html also what package markup does.
-func readMarkup(source []byte, html bool) reading {
-	s := markScanner{source: source, struckAt: -1}
-	if html {
-		s.ranges = markup.Append(nil, source)
-	}
-	var fence []byte // that opened the block of code being read
-	for at := 0; at < len(source); {
-		line, _, _ := bytes.Cut(source[at:], []byte("\n"))
-		end := at + len(line)
-		marks := fenceLine.FindSubmatch(line)
-		switch {
-		case marks != nil && fence == nil:
-			fence = bytes.Join(marks[1:], nil)
-			s.put(at, end, " ")
-		case marks != nil && bytes.HasPrefix(bytes.Join(marks[1:], nil), fence):
-			fence = nil
-			s.put(at, end, " ")
-		case fence != nil:
-		case len(bytes.TrimSpace(line)) == 0:
-			s.open = nil // no emphasis outlasts its paragraph
-		default:
-			prefix := len(linePrefix.Find(line))
-			s.put(at, at+prefix, " ")
-			end = s.inline(at+prefix, bytes.HasPrefix(bytes.TrimSpace(line), []byte("|")))
-		}
-		at = end + 1
-	}
-	if s.struckAt >= 0 {
-		s.retracted = append(s.retracted, [2]int{s.struckAt, len(source)})
-	}
-	slices.SortFunc(s.edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
-	return s.reading
-}
-
+// A markScanner reads the markup of one text.
 type markScanner struct {
+	source []byte
+	tags   bool // whether it may have tags, comments and links
+	// typed is set for a quote. Nothing that could add a word or a sign is dropped from one.
+	typed   bool
+	defines func(label []byte) bool // whether the document defines a link's label
+
 	reading
-	source   []byte
-	ranges   []markup.Range  // those not yet passed
-	open     map[byte][]edit // the paragraph's marks that await their closing ones
-	struckAt int             // where the open <del> is, or -1
+	ranges []markup.Range    // those not yet passed
+	open   map[string][]edit // the paragraph's marks that await their closing ones
+	struck struct {          // the open tag that strikes out, if any
+		name string
+		from int
+	}
 }
 
 func (s *markScanner) put(start, end int, seen string) {
 	if start < end {
-		s.edits = append(s.edits, edit{start, end, seen})
+		s.edits = append(s.edits, edit{start: start, end: end, seen: seen})
 	}
 }
 
-// inline reads up to the end of a line, which a tag or a comment may put off, and returns it.
-func (s *markScanner) inline(at int, isRow bool) int {
-	for at < len(s.source) && s.source[at] != '\n' {
-		for len(s.ranges) > 0 && s.ranges[0].End <= at {
-			s.ranges = s.ranges[1:]
-		}
+// hiddenAt reports whether s.ranges[0] holds an offset. Offsets must ascend.
+func (s *markScanner) hiddenAt(at int) bool {
+	for len(s.ranges) > 0 && s.ranges[0].End <= at {
+		s.ranges = s.ranges[1:]
+	}
+	return len(s.ranges) > 0 && s.ranges[0].Start <= at
+}
+
+// inline reads up to the end of a line, which a tag, a comment or a span of code
+// may put off, or up to end. It returns where it stopped.
+func (s *markScanner) inline(at, end int, isRow bool) int {
+	for at < end && (s.source[at] != '\n' || s.hiddenAt(at)) {
 		next := at + 1
 		switch mark := s.source[at]; {
-		case len(s.ranges) > 0 && s.ranges[0].Start <= at:
+		case s.hiddenAt(at):
 			next = s.ranges[0].End
 			s.hidden(at, s.ranges[0])
+		case mark == '\\' && next < len(s.source) && s.source[next] == '\n':
+			s.put(at, next, "")
 		case mark == '\\' && next < len(s.source) && bytes.ContainsAny(s.source[next:next+1], "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"):
 			s.put(at, next, "")
 			next++
@@ -102,37 +71,92 @@ func (s *markScanner) inline(at int, isRow bool) int {
 			next = s.code(at)
 		case mark == '*' || mark == '_' || mark == '~':
 			next = s.emphasis(at)
-		case mark == '[':
-			s.push('[', edit{start: at - min(at, bytes.Count(s.source[max(0, at-1):at], []byte("!"))), end: next})
-		case mark == ']':
-			if opening, ok := s.pop('['); ok && len(s.ranges) > 0 && s.ranges[0].Start == next && s.ranges[0].Kind == markup.Target {
-				s.put(opening.start, opening.end, "")
-				s.put(at, next, "")
-			}
+		case mark == '[' || mark == ']':
+			next = s.bracket(at)
 		case mark == '|' && isRow:
 			s.put(at, next, " ")
+		case mark == '<' && s.tags:
+			if link := autolink.Find(s.source[at:]); link != nil {
+				next = at + len(link)
+				s.put(at, at+1, "")
+				s.put(next-1, next, "")
+			}
+		case mark == '&' && s.tags:
+			if name := entity.Find(s.source[at:]); name != nil {
+				next = at + len(name)
+				s.put(at, next, html.UnescapeString(string(name)))
+			}
 		}
 		at = next
 	}
 	return at
 }
 
+// bracket drops a footnote's mark, and the brackets of a link's text.
+func (s *markScanner) bracket(at int) int {
+	if mark := footnote.Find(s.source[at:]); mark != nil {
+		s.put(at, at+len(mark), "")
+		return at + len(mark)
+	}
+	if s.source[at] == '[' {
+		s.push("[", edit{start: at - bytes.Count(s.source[max(0, at-1):at], []byte("!")), end: at + 1})
+		return at + 1
+	}
+	opening, ok := s.pop("[")
+	if !ok || !s.tags {
+		return at + 1
+	}
+	isLink := s.defines(s.source[opening.end:at])
+	if s.hiddenAt(at+1) && s.ranges[0].Kind == markup.Target {
+		// [Legal][Finance] is two words, unless the second is a label.
+		target := s.source[at+1 : s.ranges[0].End]
+		if isLink = target[0] == '(' || len(target) == len("[]") || s.defines(bytes.Trim(target, "[]")); !isLink {
+			s.ranges = s.ranges[1:]
+		}
+	}
+	if isLink {
+		s.put(opening.start, opening.end, "")
+		s.put(at, at+1, "")
+	}
+	return at + 1
+}
+
 func (s *markScanner) hidden(start int, r markup.Range) {
 	written, seen := s.source[start:r.End], ""
-	switch {
-	case r.Kind == markup.Comment:
-		s.retracted = append(s.retracted, [2]int{r.Start, r.End})
-	case r.Kind == markup.Entity:
+	switch r.Kind {
+	case markup.Comment:
+		if s.typed {
+			return
+		}
+		from := r.Start
+		if !bytes.ContainsAny(s.source[from:from+1], "<{[") {
+			from-- // its mark lies before the text
+		}
+		s.retracted = append(s.retracted, retraction{from, r.End})
+	case markup.Entity:
 		seen = html.UnescapeString(string(written))
-	case r.Kind != markup.Tag || inlineTag.Match(written):
-	case !strikeTag.Match(written):
-		seen = " "
-	case written[1] == '/':
-		s.retracted, s.struckAt, seen = append(s.retracted, [2]int{max(s.struckAt, 0), r.End}), -1, struckMark
-	default:
-		s.struckAt, seen = start, struckMark
+	case markup.Tag:
+		seen = s.tag(r)
+	case markup.Target:
 	}
 	s.put(start, r.End, seen)
+}
+
+// tag returns what stands for a tag, and follows those that strike out.
+func (s *markScanner) tag(r markup.Range) (seen string) {
+	written := s.source[r.Start:r.End]
+	name, closes := strings.ToLower(string(tagName.FindSubmatch(written)[1])), written[1] == '/'
+	switch {
+	case closes && name == s.struck.name:
+		s.retracted, s.struck.name = append(s.retracted, retraction{s.struck.from, r.End}), ""
+		return struckMark
+	case !closes && s.struck.name == "" && (name == "s" || name == "del" || name == "strike" || bytes.Contains(written, []byte("line-through"))):
+		s.struck.name, s.struck.from = name, r.Start
+		return struckMark
+	case inlineTag.Match(written):
+		return ""
+	}
+	return " "
 }
 
 func (s *markScanner) runEnd(at int) int {
@@ -142,12 +166,12 @@ func (s *markScanner) runEnd(at int) int {
 // maxCodeBytes bounds the search for the end of a span of code.
 const maxCodeBytes = 1000
 
-// code drops the backticks of a span on one line, and returns its end.
+// code drops the backticks of a span within its paragraph, and returns its end.
 func (s *markScanner) code(at int) int {
 	opened := s.runEnd(at)
-	line, _, _ := bytes.Cut(s.source[opened:min(len(s.source), opened+maxCodeBytes)], []byte("\n"))
-	size := bytes.Index(line, s.source[at:opened])
-	if size < 0 {
+	paragraph, _, _ := bytes.Cut(s.source[opened:min(len(s.source), opened+maxCodeBytes)], []byte("\n\n"))
+	size := bytes.Index(paragraph, s.source[at:opened])
+	if size < 0 || bytes.Contains(paragraph[:size], []byte("\n")) && bytes.HasPrefix(paragraph[size:], []byte("```")) {
 		return opened
 	}
 	s.put(at, opened, "")
@@ -155,40 +179,47 @@ func (s *markScanner) code(at int) int {
 	return opened + size + opened - at
 }
 
-// emphasis pairs a run of marks with an earlier one. One inside a word is text,
-// as in max_hits and 2*3. Struck-out text keeps its marks.
+// emphasis pairs a run of marks with earlier ones. One inside a word is text, as
+// in max_hits and 2*3, but for two stars between letters.
 func (s *markScanner) emphasis(at int) int {
-	mark, run := s.source[at], edit{start: at, end: s.runEnd(at)}
+	end := s.runEnd(at)
 	before, _ := utf8.DecodeLastRune(s.source[:at])
-	after, _ := utf8.DecodeRune(s.source[run.end:])
-	strikes := mark == '~' && run.end-at == len(struckMark)
-	closes := at > 0 && !text.IsSpace(before) && (strikes || !spaced(after))
-	opens := run.end < len(s.source) && !text.IsSpace(after) && (strikes || !spaced(before))
-	if closes {
-		if opening, ok := s.pop(mark); ok && mark == '~' {
-			s.retracted = append(s.retracted, [2]int{opening.start, run.end})
-			return run.end
-		} else if ok {
-			s.edits = append(s.edits, opening, run)
-			return run.end
+	after, _ := utf8.DecodeRune(s.source[end:])
+	run, mark := string(s.source[at:end]), string(s.source[at])
+	inWords := run == struckMark || run == "**" && unicode.IsLetter(before) && unicode.IsLetter(after)
+	closes := at > 0 && !text.IsSpace(before) && (inWords || !spaced(after))
+	opens := end < len(s.source) && !text.IsSpace(after) && (inWords || !spaced(before))
+	if mark == "~" {
+		// Struck-out text keeps its marks. ~/ starts a path.
+		if opening, ok := s.popIf(closes && (inWords || after != '/'), run); ok {
+			s.retracted = append(s.retracted, retraction{opening.start, end})
+		} else if opens {
+			s.push(run, edit{start: at, end: end})
+		}
+		return end
+	}
+	for ; at < end; at++ {
+		if opening, ok := s.popIf(closes, mark); ok {
+			s.edits = append(s.edits, opening, edit{start: at, end: at + 1})
+		} else if closes = false; opens {
+			s.push(mark, edit{start: at, end: at + 1})
 		}
 	}
-	if opens {
-		s.push(mark, run)
-	}
-	return run.end
+	return end
 }
 
-func (s *markScanner) push(mark byte, opening edit) {
+func (s *markScanner) push(mark string, opening edit) {
 	if s.open == nil {
-		s.open = map[byte][]edit{}
+		s.open = map[string][]edit{}
 	}
 	s.open[mark] = append(s.open[mark], opening)
 }
 
-func (s *markScanner) pop(mark byte) (opening edit, ok bool) {
+func (s *markScanner) pop(mark string) (opening edit, ok bool) { return s.popIf(true, mark) }
+
+func (s *markScanner) popIf(wanted bool, mark string) (opening edit, ok bool) {
 	last := len(s.open[mark]) - 1
-	if last < 0 {
+	if last < 0 || !wanted {
 		return edit{}, false
 	}
 	opening, s.open[mark] = s.open[mark][last], s.open[mark][:last]

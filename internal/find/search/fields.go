@@ -34,18 +34,18 @@ func (v *viewer) view(o image.Object) (f fields, path string) {
 	columns, _ := o.Meta.Text("columns")
 	f[columnsField] = []byte(columns)
 	marked := markup.Applies(source.Path)
-	f[bodyField] = v.hide(bodyField, o.Bytes, document.HeaderBytes(o.Bytes), marked)
+	f[bodyField] = v.hide(bodyField, o.Bytes, document.HeaderBytes(o.Bytes), marked, source.Within)
 	for _, field := range [...]int{headingField, columnsField} {
-		f[field] = v.hide(field, f[field], 0, marked)
+		f[field] = v.hide(field, f[field], 0, marked, "")
 	}
 	return f, source.Path
 }
 
 // hide returns text without its header and, if it is marked, its markup.
-func (v *viewer) hide(field int, text []byte, header int, marked bool) []byte {
+func (v *viewer) hide(field int, text []byte, header int, marked bool, within string) []byte {
 	v.ranges = v.ranges[:0]
 	if marked && len(text) > header {
-		v.ranges = markup.Append(v.ranges, text[header:])
+		v.ranges = markup.Append(v.ranges, text[header:], within)
 	}
 	if header == 0 && len(v.ranges) == 0 {
 		return text

@@ -68,12 +68,6 @@ func (q *query) parse(lexer *analysis.Lexer, from int, quoting, operators bool) 
 		q.read(lexer, &p, start, end, quoting)
 		at = next
 	}
-	// Capitals mark a code, such as ENOENT, unless a whole sentence is in them.
-	for i := range p.units {
-		if u := &p.units[i]; (p.mixedCase || len(p.units) == 1) && isCapitals(q.text[u.start:u.end]) {
-			u.spelled = false
-		}
-	}
 	return p
 }
 
@@ -108,7 +102,7 @@ func (q *query) read(lexer *analysis.Lexer, p *phrasing, from, to int, quoted bo
 			return
 		}
 		u := unit{whole: q.number(t.Word), start: t.Start, end: t.End, quoted: quoted, gram: t.Kind == analysis.Gram}
-		u.spelled = t.Kind == analysis.Word && isLetters(t.Word) && !isQualified(q.text, t.Start, t.End)
+		u.spelled = t.Kind == analysis.Word && isLetters(t.Word) && !isCode(q.text, t.Start, t.End) && !slices.Contains(numberWords, string(t.Word))
 		if t.Kind == analysis.Address {
 			p.addAddress(u)
 			return

@@ -44,9 +44,14 @@ func (q *query) isIdentifier(parts []int) bool {
 	return !quantity && !version
 }
 
-// isQualified reports whether text[start:end] is written as a piece of code:
-// os.getenv, std::sort, $home, --force, close().
-func isQualified(text string, start, end int) bool {
+// numberWords are the English ones that are long enough to have near terms. A
+// billion is not a misspelt million.
+var numberWords = strings.Fields(`zero three four five seven eight nine eleven twelve thirteen fourteen fifteen sixteen seventeen
+	eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion trillion`)
+
+// isCode reports whether text[start:end] is written as a piece of code: ENOENT,
+// os.getenv, std::sort, /etc/hosts, $home, --force, close(), or between backticks.
+func isCode(text string, start, end int) bool {
 	before, after := text[:start], text[end:]
 	for _, joiner := range []string{".", "::", "@"} {
 		head, joinedBefore := strings.CutSuffix(before, joiner)
@@ -55,6 +60,8 @@ func isQualified(text string, start, end int) bool {
 			return true
 		}
 	}
-	return strings.HasSuffix(before, "$") || strings.HasSuffix(before, "--") || strings.HasSuffix(before, "_") ||
-		strings.HasPrefix(after, "(") || strings.HasPrefix(after, "_")
+	typed := before[strings.LastIndexAny(before, " \n")+1:] // what comes before it without a space
+	return isCapitals(text[start:end]) || strings.Count(before, "`")%2 == 1 && strings.Contains(after, "`") ||
+		strings.IndexAny(typed, "-/~") == 0 || strings.HasPrefix(typed, "./") || strings.HasSuffix(typed, "--") ||
+		strings.HasSuffix(typed, "$") || strings.HasSuffix(typed, "_") || strings.HasPrefix(after, "(") || strings.HasPrefix(after, "_")
 }

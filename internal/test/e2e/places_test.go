@@ -37,6 +37,7 @@ func connectToPlaces(t *testing.T) *testenv.Client {
 			[]string{"Last.\n", "heading", "Leave > Notes", "locator", "page 4"}),
 		placed("rates.xlsx", []string{"| Oslo |\n", "locator", "sheet Q1", "sheet", "Q1", "columns", "| City |"}, []string{"| Rome |\n", "locator", "sheet Q2", "sheet", "Q2"}),
 		placed("/srv/Menu\u0308/a.docx", []string{"Soup.\n", "heading", "Lunch"}),
+		placed("chat.md", []string{"Hello.\n", "heading", "#general"}, []string{"Run.\n", "heading", "Use foo & bar"}),
 		[]imagewriter.Object{
 			boxed("chat.jsonl", "turn 10", "C"), boxed("chat.jsonl", "turn 9", "B"), boxed("chat.jsonl", "turn 1", "A"),
 			boxed("box.md", "lines 1-2", "# Boxed\nOne."), boxed("box.md", "lines 4-5", "## Later\nTwo."),
@@ -54,6 +55,8 @@ func TestReadingByPlace(t *testing.T) {
 		{args{"path": "./hr\\cafe\u0301.pdf", "page": 4}, "page 4  Later.\nLast.\n"},
 		{args{"path": "/" + pdf, "heading": "## pay"}, "pages 1-4  It is **paid** back.\nTen days.\nLater.\n"},
 		{args{"path": pdf, "heading": "Leave > Notes"}, "page 4  Last.\n"},
+		{args{"path": "chat.md", "heading": "#general"}, "  Hello.\n"},
+		{args{"path": "chat.md", "heading": "## Use `foo` & **bar**"}, "  Run.\n"},
 		{args{"path": pdf, "heading": "Notes"}, "QUERY_INVALID: 2 sections"},
 		{args{"path": pdf, "heading": "Note"}, "NOT_FOUND"},
 		{args{"path": pdf, "page": 2}, "QUERY_INVALID: the document has no text on page 2; its last text is on page 4"},

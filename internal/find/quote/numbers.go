@@ -1,0 +1,54 @@
+package quote
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// number matches digits with their sign and the marks that join them: -$1,250.50,
+// .5, 1/2 and 10:30. The first group is what only belongs to it outside a word.
+var number = regexp.MustCompile(`([-+−–±]\p{Sc}?\.?|\.)?\pN+(?:[.,'’:/．，]\pN+)*`)
+
+// numbers returns the ranges of a text's numbers.
+func numbers(text []byte) (found [][2]int) {
+	for _, m := range number.FindAllSubmatchIndex(text, -1) {
+		// The dash of 5-7 is no sign, nor is the end of a sentence a decimal point.
+		if before, _ := utf8.DecodeLastRune(text[:m[0]]); m[2] >= 0 && (isWordPart(before) || strings.ContainsRune(".-)%", before)) {
+			m[0] = m[3]
+		}
+		found = append(found, [2]int{m[0], m[1]})
+	}
+	return found
+}
+
+// numberReach is more bytes than it takes to tell whether a number goes on.
+const numberReach = 32
+
+// InNumber reports whether an offset of text parts a number: 2|.5, -|20, 10| 000 or 二十|五.
+func InNumber(text []byte, at int) bool {
+	from := max(at-numberReach, 0)
+	text, at = text[from:min(at+numberReach, len(text))], at-from
+	for _, n := range numbers(text) {
+		if n[0] < at && at < n[1] {
+			return true
+		}
+	}
+	before, after := bytes.TrimRightFunc(text[:at], isGroupSpace), bytes.TrimLeftFunc(text[at:], isGroupSpace)
+	return within(text, at, isHanNumeral) ||
+		utf8.RuneCount(text[len(before):len(text)-len(after)]) == 1 && firstGroup.Match(before) && nextGroup.Match(after)
+}
+
+// Where spaces part a number's thousands, they may as well part two numbers. So
+// they bind only at the ends of a quote, and not within it.
+var (
+	firstGroup = regexp.MustCompile(`(?:\A|[^\d.,])\d{1,3}\z`)
+	nextGroup  = regexp.MustCompile(`\A\d{3}(?:\D|\z)`)
+)
+
+func isGroupSpace(r rune) bool { return unicode.Is(unicode.Zs, r) }
+func isHanNumeral(r rune) bool {
+	return strings.ContainsRune("〇零一二三四五六七八九十百千万萬億亿", r)
+}
