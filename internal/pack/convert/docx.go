@@ -17,9 +17,9 @@ type docxReader struct {
 // A docxParagraph is the text of a paragraph, and what it anchors: text boxes,
 // charts and notes, which follow it.
 type docxParagraph struct {
-	text   []byte
-	after  []block
-	hidden bool // by its style
+	text  []byte
+	after []block
+	font  docxFont // of its style
 }
 
 func readDocx(src source, w *writer) error {
@@ -104,7 +104,7 @@ func (d *docxReader) appendParagraph(blocks []block, n *node) []block {
 	properties := n.child("pPr")
 	style := d.styles.ofParagraph(properties)
 	p := d.carried
-	d.carried, p.hidden = docxParagraph{}, style.hidden
+	d.carried, p.font = docxParagraph{}, style.docxFont
 	d.inline(&p, n)
 	mark := properties.child("rPr")
 	if mark.child("del") != nil || mark.child("moveFrom") != nil {
@@ -114,7 +114,7 @@ func (d *docxReader) appendParagraph(blocks []block, n *node) []block {
 		return blocks
 	}
 	b := block{kind: style.kind, text: string(p.text)}
-	if style.isContents || isBlank(b.text) && isOn(mark.child("vanish"), style.hidden) {
+	if style.isContents || isBlank(b.text) && style.docxFont.with(mark).hidden {
 		return append(blocks, p.after...)
 	}
 	label, depth, isListed := d.numbering.next(style)

@@ -100,7 +100,7 @@ func (numbering docxNumbering) next(s docxStyle) (label string, depth int, isLis
 		}
 	}
 	if level.format == "bullet" {
-		return "", depth, true
+		return "", depth, level.text != "" // a blank bullet only indents more text of the item above
 	}
 	label = level.text
 	for i, outer := range list.levels[:depth+1] {

@@ -11,8 +11,9 @@ func (d *docxReader) inline(p *docxParagraph, parent *node) {
 		switch n.name {
 		case "", "pPr", "sdtPr", "del", "moveFrom":
 		case "r":
-			style := d.styles.byID[n.child("rPr", "rStyle").attr("val")]
-			d.run(p, n, isOn(n.child("rPr", "vanish"), p.hidden || style.hidden))
+			font := n.child("rPr")
+			style := d.styles.byID[font.child("rStyle").attr("val")]
+			d.run(p, n, docxFont{p.font.hidden || style.hidden, p.font.struck || style.struck}.with(font))
 		case "oMath":
 			p.text = append(p.text, formula(n)...)
 		case "AlternateContent":
@@ -27,21 +28,17 @@ func (d *docxReader) inline(p *docxParagraph, parent *node) {
 	}
 }
 
-func (d *docxReader) run(p *docxParagraph, run *node, hidden bool) {
+func (d *docxReader) run(p *docxParagraph, run *node, font docxFont) {
 	for _, n := range run.nodes() {
 		if n.name == "fldChar" {
 			d.fieldMark(n.attr("fldCharType"))
 		}
-		if hidden || d.inCode > 0 && n.name != "fldChar" {
+		if font.hidden || d.inCode > 0 && n.name != "fldChar" {
 			continue
 		}
 		switch n.name {
 		case "t":
-			text := n.text()
-			if run.child("rPr", "vertAlign").attr("val") == "superscript" {
-				text = superscript(string(p.text[max(len(p.text)-1, 0):]), text)
-			}
-			p.text = append(p.text, text...)
+			p.text = appendRun(p.text, n.text(), look{isSuperscript(run.child("rPr")), font.struck})
 		case "tab", "ptab":
 			p.text = append(p.text, '\t')
 		case "br", "cr":
@@ -57,7 +54,7 @@ func (d *docxReader) run(p *docxParagraph, run *node, hidden bool) {
 		case "footnoteReference", "endnoteReference":
 			d.note(p, n.name+n.attr("id"))
 		case "AlternateContent":
-			d.run(p, alternative(n), false)
+			d.run(p, alternative(n), font)
 		case "drawing", "pict", "object":
 			d.drawing(p, n)
 		}

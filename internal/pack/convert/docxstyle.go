@@ -11,14 +11,21 @@ const maxStyleDepth = 32
 
 // A docxStyle is what a style, with those it is based on, says of a paragraph.
 type docxStyle struct {
+	docxFont
 	kind       blockKind
 	heading    int // its level, or 0
 	isTitle    bool
-	isContents bool // a line of a table of contents
-	hidden     bool
+	isContents bool   // a line of a table of contents
 	list       string // the id of its numbering
 	listLevel  int    // or -1 if the numbering names the style at one of its levels
 	listStyle  string // the id of the style that gave list
+}
+
+// A docxFont is what the properties of a run say of its text.
+type docxFont struct{ hidden, struck bool }
+
+func (f docxFont) with(rPr *node) docxFont {
+	return docxFont{isOn(rPr.child("vanish"), f.hidden), isOn(rPr.child("strike"), f.struck) || isOn(rPr.child("dstrike"), false)}
 }
 
 type docxStyles struct {
@@ -34,14 +41,14 @@ var (
 func newDocxStyles(root *node) docxStyles {
 	type definition struct {
 		id, name, basedOn string
-		vanish            *node
+		font              *node
 		paragraph         docxProperties
 	}
 	styles, defined := docxStyles{byID: map[string]docxStyle{}}, map[string]*definition{}
 	for n := range root.each("style") {
 		id := n.attr("styleId")
 		defined[id] = &definition{id, brief(cmp.Or(n.child("name").attr("val"), id)), n.child("basedOn").attr("val"),
-			n.child("rPr", "vanish"), newDocxProperties(n.child("pPr"))}
+			n.child("rPr"), newDocxProperties(n.child("pPr"))}
 		if n.attr("type") == "paragraph" && n.is("default") {
 			styles.standard = id
 		}
@@ -52,7 +59,7 @@ func newDocxStyles(root *node) docxStyles {
 			return docxStyle{listLevel: -1}
 		}
 		s := resolve(defined[d.basedOn], depth+1).named(d.name).with(d.paragraph)
-		s.hidden = isOn(d.vanish, s.hidden)
+		s.docxFont = s.docxFont.with(d.font)
 		if d.paragraph.list != nil {
 			s.listStyle = d.id
 		}
@@ -106,14 +113,4 @@ func (styles docxStyles) ofParagraph(pPr *node) docxStyle {
 		s = docxStyle{listLevel: -1}.named(brief(id))
 	}
 	return s.with(newDocxProperties(pPr))
-}
-
-// isOn returns the value of a property such as vanish, which is true if it is
-// there with no value.
-func isOn(property *node, inherited bool) bool {
-	if property == nil {
-		return inherited
-	}
-	value := property.attr("val")
-	return value != "0" && value != "false" && value != "off"
 }

@@ -101,78 +101,22 @@ func drawingText(body *node) string {
 }
 
 func drawingParagraph(p *node) string {
-	var text strings.Builder
+	var text []byte
 	for _, n := range p.nodes() {
 		switch n.name {
 		case "r", "fld":
-			run := n.child("t").text()
-			if n.child("rPr").number("baseline", 0) > 0 {
-				run = superscript(text.String(), run)
-			}
-			text.WriteString(run)
+			font := n.child("rPr")
+			text = appendRun(text, n.child("t").text(), look{
+				raised: font.number("baseline", 0) > 0,
+				struck: cmp.Or(font.attr("strike"), "noStrike") != "noStrike",
+			})
 		case "br":
-			text.WriteByte('\n')
+			text = append(text, '\n')
 		case "m":
-			text.WriteString(formula(n))
+			text = append(text, formula(n)...)
 		case "AlternateContent":
-			text.WriteString(drawingParagraph(alternative(n)))
+			text = append(text, drawingParagraph(alternative(n))...)
 		}
 	}
-	return text.String()
-}
-
-// formula returns an equation on one line, as in (a+b)/2 or x^2.
-func formula(n *node) string {
-	group := func(name string) string {
-		text := formula(n.child(name))
-		if strings.ContainsAny(text, "+-−*/=× ") {
-			return "(" + text + ")"
-		}
-		return text
-	}
-	scripts := func() (text string) {
-		if below := group("sub"); below != "" {
-			text = "_" + below
-		}
-		if above := group("sup"); above != "" {
-			text += "^" + above
-		}
-		return text
-	}
-	sign := func(name, usual string) string {
-		if given := n.child(n.name+"Pr", name); given != nil {
-			return given.attr("val")
-		}
-		return usual
-	}
-	if n == nil {
-		return ""
-	}
-	var parts []string
-	switch n.name {
-	case "t":
-		return n.text()
-	case "del", "moveFrom":
-		return ""
-	case "f":
-		return group("num") + "/" + group("den")
-	case "sSup", "sSub", "sSubSup":
-		return formula(n.child("e")) + scripts()
-	case "rad":
-		return superscript("0", formula(n.child("deg"))) + "√" + group("e")
-	case "nary":
-		return sign("chr", "∫") + scripts() + " " + formula(n.child("e"))
-	case "d":
-		for e := range n.each("e") {
-			parts = append(parts, formula(e))
-		}
-		return sign("begChr", "(") + joinWithin(parts, brief(sign("sepChr", "|"))) + sign("endChr", ")")
-	}
-	for _, c := range n.nodes() {
-		parts = append(parts, formula(c))
-	}
-	if n.name == "mr" || n.name == "m" || n.name == "eqArr" || n.name == "func" {
-		return oneLine(strings.Join(parts, " "))
-	}
-	return strings.Join(parts, "")
+	return string(text)
 }

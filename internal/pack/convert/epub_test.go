@@ -1,15 +1,12 @@
 package convert
 
 import (
-	"archive/zip"
-	"bytes"
-	"maps"
 	"testing"
 
 	"golang.org/x/text/encoding"
 )
 
-var epubParts = map[string]string{
+var epubParts = parts{
 	"META-INF/container.xml": `<container><rootfiles><rootfile full-path="book/content.opf"/></rootfiles></container>`,
 	"book/content.opf": `<package xmlns:dc="http://purl.org/dc/elements/1.1/"><metadata><dc:title>Field Guide</dc:title></metadata><manifest>
 		<item id="a" href="a%20b.xhtml"/><item id="z" href="text/z.xhtml"/><item id="nav" href="nav.xhtml" properties="nav"/></manifest>
@@ -19,32 +16,10 @@ var epubParts = map[string]string{
 	"book/a b.xhtml":    `<html><body><p>They hoot.</p></body></html>`,
 }
 
-// epubWith returns the book with some parts replaced, or removed if they are "".
-func epubWith(t testing.TB, changes map[string]string) []byte {
-	parts := maps.Clone(epubParts)
-	maps.Copy(parts, changes)
-	var file bytes.Buffer
-	book := zip.NewWriter(&file)
-	for name, text := range parts {
-		if text == "" {
-			continue
-		}
-		part, err := book.CreateHeader(&zip.FileHeader{Name: name})
-		if err == nil {
-			_, err = part.Write([]byte(text))
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := book.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return file.Bytes()
-}
+func epubWith(t testing.TB, changes parts) []byte { return zipOf(t, epubParts, changes) }
 
 func epubEncrypting(t *testing.T, name string) []byte {
-	return epubWith(t, map[string]string{"META-INF/encryption.xml": `<encryption><EncryptedData><CipherReference URI="` + name + `"/></EncryptedData></encryption>`})
+	return epubWith(t, parts{"META-INF/encryption.xml": `<encryption><EncryptedData><CipherReference URI="` + name + `"/></EncryptedData></encryption>`})
 }
 
 func TestEPUB(t *testing.T) {
@@ -58,15 +33,15 @@ func TestEPUB(t *testing.T) {
 
 func TestEPUBIsSkipped(t *testing.T) {
 	wantSkipped(t, "a.epub", epubEncrypting(t, "book/text/z.xhtml"), Password, "DRM")
-	wantSkipped(t, "a.epub", epubWith(t, map[string]string{"book/a b.xhtml": ""}), Damaged, "missing")
-	wantSkipped(t, "a.epub", epubWith(t, map[string]string{"book/a b.xhtml": "caf\xe9"}), Damaged, "not UTF-8")
-	wantSkipped(t, "a.epub", epubWith(t, map[string]string{"book/content.opf": `<package><spine><itemref idref="x"/></spine></package>`}), Damaged, "manifest")
+	wantSkipped(t, "a.epub", epubWith(t, parts{"book/a b.xhtml": ""}), Damaged, "missing")
+	wantSkipped(t, "a.epub", epubWith(t, parts{"book/a b.xhtml": "caf\xe9"}), Damaged, "not UTF-8")
+	wantSkipped(t, "a.epub", epubWith(t, parts{"book/content.opf": `<package><spine><itemref idref="x"/></spine></package>`}), Damaged, "manifest")
 	wantSkipped(t, "a.epub", epubWith(t, nil)[:500], Damaged, "cut short")
 }
 
 func FuzzEPUB(f *testing.F) {
 	f.Add(epubParts["book/content.opf"], epubParts["book/nav.xhtml"], epubParts["book/a b.xhtml"])
 	f.Fuzz(func(t *testing.T, opf, contents, chapter string) {
-		checkCleanOrSkipped(t, "a.epub", epubWith(t, map[string]string{"book/content.opf": opf, "book/nav.xhtml": contents, "book/a b.xhtml": chapter}))
+		checkCleanOrSkipped(t, "a.epub", epubWith(t, parts{"book/content.opf": opf, "book/nav.xhtml": contents, "book/a b.xhtml": chapter}))
 	})
 }

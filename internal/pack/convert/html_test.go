@@ -1,14 +1,10 @@
 package convert
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
-	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 )
 
@@ -25,6 +21,23 @@ var htmlCases = map[string]struct{ page, want string }{
 	"a table with spans and lists": {
 		"<table><caption>Rates</caption><tr><th>Grade<th>City<th>Notes<tr><td rowspan=2>A<td>Oslo<td><ul><li>x<li>y|z</ul><tr><td colspan=2>None</table>",
 		"Rates\n\n| Grade | City | Notes |\n| --- | --- | --- |\n| A | Oslo | x; y\\|z |\n| A | None | |\n",
+	},
+	"a title and a header of two rows": {
+		"<table><thead><tr><th colspan=3>Costs<tr><th rowspan=2>Team<th colspan=2>2024<tr><th>Q1<th>Q2<tbody><tr><td rowspan=0>A<td>1<td>2<tr><td>3<td>4<tbody><tr><td>B<td>5</table>",
+		"Costs\n\n| Team | 2024 Q1 | 2024 Q2 |\n| --- | --- | --- |\n| A | 1 | 2 |\n| A | 3 | 4 |\n| B | 5 | |\n",
+	},
+	"a header whose cells span data": {
+		"<table><tr><th colspan=2>Name<th colspan=2>Place<tr><td>Ann<td>Lee<td>Oslo<td>NO<tr><td>Bo<td>Li<td>Rome<td>IT</table>",
+		"| Name | | Place | |\n| --- | --- | --- | --- |\n| Ann | Lee | Oslo | NO |\n| Bo | Li | Rome | IT |\n",
+	},
+	"cells that overlap": {
+		"<table><tr><th>a<th>b<th>c<tr><td>1<td rowspan=2>2<td>3<tr><td colspan=2>4<td>5</table>",
+		"| a | b | c |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n| 4 | 2 | 5 |\n",
+	},
+	"struck text, a comment and an equation": {
+		"<p>Pay <s>thirty <b>euros</b></s> <span style='text-decoration: line-through'>now</span> twenty<comment>no</comment> " +
+			"<math><mfrac><mrow><mi>a</mi><mo>+</mo><mi>b</mi></mrow><mn>2</mn></mfrac></math>",
+		"Pay ~~thirty euros now~~ twenty (a+b)/2\n",
 	},
 	"a table for layout": {
 		"<table><tr><td><h2>News</h2><p>One.<td><p>Two.</table>",
@@ -91,23 +104,6 @@ func TestHTMLIsSkipped(t *testing.T) {
 		page = fmt.Appendf(page, "<b id=%d>", i)
 	}
 	wantSkipped(t, "a.html", append(page, strings.Repeat("<p>x", 10_000)...), TooLarge, "HTML elements")
-}
-
-// checkCleanOrSkipped fails if a reader panics, or writes what no Part may hold.
-func checkCleanOrSkipped(t *testing.T, name string, data []byte) {
-	doc, err := Convert(name, data, encoding.Nop)
-	if err != nil {
-		if skip, ok := errors.AsType[*SkipError](err); !ok || strings.Contains(skip.Detail, "its reader failed") {
-			t.Fatal(err)
-		}
-		return
-	}
-	for _, part := range doc.Parts {
-		text := string(part.Markdown)
-		if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
-			t.Fatalf("unclean text %q", text)
-		}
-	}
 }
 
 func FuzzHTML(f *testing.F) {

@@ -11,7 +11,7 @@ import (
 
 var (
 	unseenTags = setOf(`head title script style template noscript noframes noembed iframe svg canvas audio video map
-		select textarea datalist del rp rt nav annotation annotation-xml`)
+		select textarea datalist del rp rt nav annotation annotation-xml comment`)  // the last is a cell's, from LibreOffice
 	unseenRoles = setOf("navigation search contentinfo menu menubar toolbar tooltip doc-toc doc-pagebreak doc-backlink")
 	// What site generators add to a page: permalinks, line numbers, links to edit
 	// it, and words for screen readers.

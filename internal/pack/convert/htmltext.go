@@ -18,6 +18,7 @@ var blockTags = setOf(`address article aside blockquote body caption center dd d
 type inlineText struct {
 	text         []byte
 	preformatted bool
+	look         look
 }
 
 // flatText returns the text of n, which may be nil, on one line.
@@ -74,7 +75,8 @@ func (t *inlineText) add(n *html.Node, addChildren func(*html.Node)) {
 	case n.Type == html.TextNode && t.preformatted:
 		t.write(strings.ReplaceAll(n.Data, "\u00a0", " "))
 	case n.Type == html.TextNode:
-		t.write(sourceLineBreaks.Replace(n.Data))
+		t.text = appendRun(t.text, sourceLineBreaks.Replace(n.Data), t.look)
+		enforceOutput(len(t.text))
 	case n.Type != html.ElementNode:
 	case n.DataAtom == atom.Br:
 		t.write("\n")
@@ -82,6 +84,13 @@ func (t *inlineText) add(n *html.Node, addChildren func(*html.Node)) {
 		t.addPicture(n)
 	case n.DataAtom == atom.Math && attrOf(n, "alttext") != "":
 		t.write(attrOf(n, "alttext"))
+	case n.DataAtom == atom.Math && firstElement(n, atom.Mi, atom.Mn) != nil:
+		t.write(mathML(asNode(n)))
+	case n.DataAtom == atom.S || n.DataAtom == atom.Strike || strings.Contains(attrOf(n, "style"), "line-through"):
+		outer := t.look
+		t.look.struck = true
+		addChildren(n)
+		t.look = outer
 	case n.DataAtom == atom.Input && attrOf(n, "type") == "checkbox" && hasAttr(n, "checked"):
 		t.write("[x] ")
 	case n.DataAtom == atom.Input && attrOf(n, "type") == "checkbox" && hasAttr(n, "disabled"):
@@ -96,6 +105,20 @@ func (t *inlineText) add(n *html.Node, addChildren func(*html.Node)) {
 	default:
 		addChildren(n)
 	}
+}
+
+// asNode returns an element with its children, but without attributes.
+func asNode(n *html.Node) *node {
+	if n.Type == html.TextNode {
+		return &node{data: n.Data}
+	}
+	element := &node{name: n.Data}
+	for child := range n.ChildNodes() {
+		if child.Type != html.CommentNode {
+			element.adopt(asNode(child))
+		}
+	}
+	return element
 }
 
 // addPicture writes a picture's description, unless that is the name of its file.

@@ -16,6 +16,7 @@ const (
 	maxColumns       = 1 << 14   // likewise
 	maxPages         = 20_000    // pages, slides or sheets
 	maxLists         = 100_000   // definitions of numbering
+	maxStyles        = 500_000   // of an OpenDocument file
 	maxOutputBytes   = 64 << 20  // of Markdown
 )
 

@@ -88,19 +88,19 @@ func joinHeader(g grid) grid {
 // has a value of its own under a plain cell of top, it is data. So it is if
 // nothing in top leaves room for it, and it has figures.
 func namesGroups(top, next row) bool {
-	groups, grouped := 0, 0
+	groups, members := 0, 0
 	for _, c := range top.cells {
 		below := next.between(c.column, c.lastColumn())
 		switch {
 		case len(c.text) > maxLabelBytes:
 			return false
 		case len(below) > 1:
-			groups, grouped = groups+1, grouped+len(below)
+			groups, members = groups+1, members+len(below)
 		case len(below) == 1 && !below[0].repeat:
 			return false
 		}
 	}
-	allGroups := groups == len(top.cells) && grouped == len(next.cells)
+	allGroups := groups == len(top.cells) && members == len(next.cells)
 	return groups > 0 && (!allGroups || !next.hasFigure())
 }
 

@@ -162,17 +162,14 @@ func (o notebookOutput) write(w *writer) error {
 	return nil
 }
 
-var (
-	terminalCode = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
-	base64Data   = regexp.MustCompile(`;base64,[A-Za-z0-9+/=]{64,}`)
-)
+var base64Data = regexp.MustCompile(`;base64,[A-Za-z0-9+/=]{64,}`)
 
 func withoutBase64(text string) string { return base64Data.ReplaceAllString(text, ";base64,") }
 
 // terminalText drops colours, and the states of a progress bar that were written over.
 func terminalText(text string) string {
 	var shown strings.Builder
-	for line := range strings.Lines(terminalCode.ReplaceAllString(text, "")) {
+	for line := range strings.Lines(withoutColours(text)) {
 		line = strings.TrimRight(line, "\r\n")
 		shown.WriteString(line[strings.LastIndexByte(line, '\r')+1:] + "\n")
 	}

@@ -20,6 +20,9 @@ const (
 type numberFormat struct {
 	id   int
 	code string
+	// For positive numbers, negative ones and zero, the section of code that has
+	// no digits to lay out, if there is one.
+	wordings [3]wording
 }
 
 var (
@@ -27,6 +30,10 @@ var (
 	formatLiteral = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|am/pm|a/p|general`)
 	// formatCondition matches a section for some numbers only, as in [>=1000].
 	formatCondition = regexp.MustCompile(`\[[<>=]`)
+	// openDecimals matches a format that shows many decimals, or as many as a number has.
+	openDecimals = regexp.MustCompile(`\.(0{5}|0*[#?])`)
+	// spacedThousands matches # ##0, in which excelize misplaces the space.
+	spacedThousands = regexp.MustCompile(`#+(\\?[ \x{a0}]###)*\\?[ \x{a0}]##0`)
 )
 
 // newNumberFormat returns the format to show in place of a file's own. A whole
@@ -47,7 +54,7 @@ func newNumberFormat(id int, code string) numberFormat {
 	case formatCondition.MatchString(code): // excelize would apply the first section to every number
 		return numberFormat{}
 	case code != "":
-		return numberFormat{code: code}
+		return numberFormat{code: spacedThousands.ReplaceAllString(code, "#,##0"), wordings: wordingsOf(code)}
 	// The ids from 27 to 36 and from 50 on depend on the language of the reader's Excel.
 	case id == 32, id == 33:
 		return numberFormat{code: "hh:mm:ss"}
@@ -78,11 +85,25 @@ func (f *numberFormatter) show(stored string, format numberFormat) string {
 	if format == (numberFormat{}) {
 		return inFull(value)
 	}
-	text, err := f.apply(value, format)
+	if w := format.wordings[sectionFor(value)]; w.isSet {
+		return w.show(value)
+	}
+	text, err := f.apply(pastHalf(value, format), format)
 	if err != nil {
 		return inFull(value)
 	}
 	return text
+}
+
+// pastHalf moves a number such as 1.005, which in binary is a little less, just
+// far enough from zero that it rounds to 1.01 as it does in Excel. It leaves
+// alone those in whose digits the move could be seen.
+func pastHalf(value float64, format numberFormat) float64 {
+	_, decimals, _ := strings.Cut(inFull(value), ".")
+	if !strings.HasSuffix(decimals, "5") || math.Abs(value) >= 1e8 || openDecimals.MatchString(format.code) {
+		return value
+	}
+	return value * (1 + 1e-13)
 }
 
 // inFull shows the 15 digits that Excel keeps, so 0.1+0.2 is 0.3.
@@ -113,7 +134,7 @@ func (f *numberFormatter) style(format numberFormat) (int, error) {
 	if style, known := f.styles[format]; known {
 		return style, nil
 	}
-	enforce(len(f.styles), maxFormats, "number formats")
+	enforce(len(f.styles)+1, maxFormats, "number formats")
 	if f.book == nil {
 		f.book, f.styles = excelize.NewFile(), map[numberFormat]int{}
 		if err := f.book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &f.from1904}); err != nil {

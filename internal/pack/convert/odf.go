@@ -11,6 +11,7 @@ type odfStyle struct {
 	display      string // "none" or "false" hides text or a sheet
 	weight       string
 	position     string // above or below the line
+	strike       string // the kind of line through the text
 	outline      int
 	list         string
 }
@@ -29,15 +30,16 @@ func (s *odfStyles) add(parent *node) {
 		case "style":
 			text := n.child("text-properties")
 			s.byName[[2]string{n.attr("family"), n.attr("name")}] = odfStyle{
-				name:     strings.ToLower(strings.ReplaceAll(brief(n.attr("name")), "_20_", " ")),
+				name:     odfStyleName(n.attr("name")),
 				parent:   brief(n.attr("parent-style-name")),
 				display:  cmp.Or(text.attr("display"), n.child("table-properties").attr("display")),
 				weight:   text.attr("font-weight"),
 				position: brief(text.attr("text-position")),
+				strike:   text.attr("text-line-through-style"),
 				outline:  n.number("default-outline-level", 0),
 				list:     brief(n.attr("list-style-name")),
 			}
-			enforce(len(s.byName), maxNodes/4, "styles")
+			enforce(len(s.byName), maxStyles, "styles")
 		case "list-style":
 			s.lists[n.attr("name")] = newODFLevels(n)
 			enforce(len(s.lists), maxLists, "lists")
@@ -50,25 +52,33 @@ func (s *odfStyles) add(parent *node) {
 // get returns a style with what it inherits. Its name is that of the nearest
 // style that has a meaning, since most paragraphs have one made up for them.
 func (s *odfStyles) get(family, name string) (style odfStyle) {
-	for range maxStyleDepth {
+	for depth := 0; name != "" && depth < maxStyleDepth; depth++ {
 		next, isDefined := s.byName[[2]string{family, name}]
-		if !isDefined {
-			break
+		if !isDefined { // LibreOffice knows its built-in styles even if a file leaves them out
+			next.name = odfStyleName(name)
 		}
 		if style.name == "" && (next.name == "title" || next.name == "subtitle" || styleKind(next.name) != paragraphBlock) {
 			style.name = next.name
 		}
 		style.display, style.weight = cmp.Or(style.display, next.display), cmp.Or(style.weight, next.weight)
 		style.position, style.outline = cmp.Or(style.position, next.position), cmp.Or(style.outline, next.outline)
-		style.list, name = cmp.Or(style.list, next.list), next.parent
+		style.strike, style.list = cmp.Or(style.strike, next.strike), cmp.Or(style.list, next.list)
+		name = next.parent
 	}
 	return style
 }
 
+func odfStyleName(name string) string {
+	return strings.ToLower(strings.ReplaceAll(brief(name), "_20_", " "))
+}
+
 func (s odfStyle) isHidden() bool { return s.display == "none" || s.display == "false" }
 
-func (s odfStyle) isRaised() bool {
-	return strings.HasPrefix(s.position, "super") || s.position != "" && '1' <= s.position[0] && s.position[0] <= '9'
+func (s odfStyle) look() look {
+	return look{
+		raised: strings.HasPrefix(s.position, "super") || s.position != "" && '1' <= s.position[0] && s.position[0] <= '9',
+		struck: s.strike != "" && s.strike != "none",
+	}
 }
 
 // An odfReader reads the text of an OpenDocument file.
@@ -135,22 +145,40 @@ func (o *odfReader) body(kind string, enter func(*node) bool, visit func(*node))
 }
 
 // odfLevels says how each level of a list, or of the headings, is numbered.
-type odfLevels [listLevels]struct {
+type odfLevels [listLevels]odfLevel
+
+type odfLevel struct {
+	isUnmarked             bool   // its items have neither a number nor a bullet
 	sample, prefix, suffix string // no sample for a bullet
 	start, shown           int    // shown is how many levels its label has
 }
 
 func newODFLevels(style *node) *odfLevels {
 	levels := new(odfLevels)
-	for _, n := range style.nodes() {
-		if n.name == "list-level-style-number" || n.name == "outline-level-style" {
-			level := &levels[min(max(n.number("level", 1), 1), listLevels)-1]
-			level.sample, level.prefix, level.suffix = n.attr("num-format"), n.attr("num-prefix"), n.attr("num-suffix")
-			level.prefix, level.suffix = level.prefix[:min(len(level.prefix), maxLabelBytes)], brief(level.suffix)
-			level.start, level.shown = n.number("start-value", 1), n.number("display-levels", 1)
+	if style.name == "list-style" {
+		for i := range levels { // as LibreOffice shows a level that the style leaves out
+			levels[i] = odfLevel{sample: "1", suffix: ".", start: 1, shown: 1}
 		}
 	}
+	for _, n := range style.nodes() {
+		if !strings.Contains(n.name, "-level-style") {
+			continue
+		}
+		level := odfLevel{
+			sample: n.attr("num-format"), prefix: brief(n.attr("num-prefix")), suffix: brief(n.attr("num-suffix")),
+			start: n.number("start-value", 1), shown: n.number("display-levels", 1),
+		}
+		if strings.HasSuffix(n.attr("num-prefix"), " ") { // as in "Article 1"
+			level.prefix += " "
+		}
+		level.isUnmarked = n.name != "list-level-style-image" && isBlank(level.sample+n.attr("bullet-char"))
+		levels[min(max(n.number("level", 1), 1), listLevels)-1] = level
+	}
 	return levels
+}
+
+func (levels *odfLevels) marks(depth int) bool {
+	return levels == nil || !levels[min(depth, listLevels-1)].isUnmarked
 }
 
 // next counts an item or a heading, and returns its label.

@@ -98,7 +98,11 @@ func (r *odsReader) cells(tr *node) []cell {
 		if c.text == "" {
 			return
 		}
-		c.bold = r.styles.get("table-cell", tc.attr("style-name")).weight == "bold"
+		style := r.styles.get("table-cell", tc.attr("style-name"))
+		if style.look().struck {
+			c.text = struckCell(c.text)
+		}
+		c.bold = style.weight == "bold"
 		r.w.countCells(repeats)
 		for range repeats {
 			own.add(c)
@@ -118,6 +122,8 @@ var (
 func odsValue(tc *node, shown string) string {
 	stored := tc.attr("date-value")
 	switch {
+	case shown == "" && tc.child("p") != nil: // its format hides it
+		return ""
 	case shown == "" && stored != "":
 		return isoDate(stored)
 	case shown == "" || shown == "###": // a column too narrow for its number

@@ -61,7 +61,7 @@ var odfShapes = map[string]bool{
 
 // An odfParagraph is the text of a paragraph, and the frames and notes that follow it.
 type odfParagraph struct {
-	text   strings.Builder
+	text   []byte
 	after  []block
 	hidden bool
 }
@@ -71,7 +71,7 @@ func (o *odfReader) paragraph(n *node, inList bool) []block {
 	style := o.styles.get("paragraph", n.attr("style-name"))
 	var p odfParagraph
 	o.inline(&p, n, style)
-	b := block{kind: styleKind(style.name), text: p.text.String()}
+	b := block{kind: styleKind(style.name), text: string(p.text)}
 	switch {
 	case p.hidden:
 		return nil
@@ -96,27 +96,30 @@ func (o *odfReader) inline(p *odfParagraph, parent *node, style odfStyle) {
 		}
 		switch n.name {
 		case "":
-			text := odfSpaces.Replace(n.data)
-			if style.isRaised() {
-				text = superscript(p.text.String(), text)
-			}
-			p.text.WriteString(text)
+			p.text = appendRun(p.text, odfSpaces.Replace(n.data), style.look())
 		case "s":
 			const mostSpaces = 80
-			p.text.WriteString(strings.Repeat(" ", min(n.number("c", 1), mostSpaces)))
+			p.text = append(p.text, strings.Repeat(" ", min(n.number("c", 1), mostSpaces))...)
 		case "tab":
-			p.text.WriteByte('\t')
+			p.text = append(p.text, '\t')
 		case "line-break":
-			p.text.WriteByte('\n')
+			p.text = append(p.text, '\n')
 		case "span":
 			inner := o.styles.get("text", n.attr("style-name"))
 			inner.display, inner.position = cmp.Or(inner.display, style.display), cmp.Or(inner.position, style.position)
+			inner.strike = cmp.Or(inner.strike, style.strike)
 			o.inline(p, n, inner)
 		case "note":
 			o.noteCount++
 			label := strconv.Itoa(o.noteCount)
-			p.text.WriteString("[^" + label + "]")
+			p.text = append(p.text, "[^"+label+"]"...)
 			p.after = append(p.after, block{kind: noteBlock, label: label, text: flatten(o.appendBlocks(nil, n.child("note-body")))})
+		case "frame":
+			object := o.object(n.child("object"))
+			if object != nil && object.name == "math" {
+				p.text = append(p.text, mathML(object)...)
+			}
+			p.after = o.appendBlocks(o.appendChart(p.after, object.child("body", "chart", "chart")), n)
 		case "hidden-paragraph":
 			p.hidden = p.hidden || n.is("is-hidden")
 		case "annotation", "ruby-text", "number", "script":
@@ -155,7 +158,7 @@ func (o *odfReader) appendList(blocks []block, list *node, depth int, levels *od
 				first, label := o.paragraph(n, true), levels.next(counter, depth, item)
 				if len(first) > 0 && first[0].kind == headingBlock {
 					first[0].label = label
-				} else if len(first) > 0 && first[0].kind != noteBlock && first[0].kind != tableBlock {
+				} else if len(first) > 0 && levels.marks(depth) && first[0].kind != noteBlock && first[0].kind != tableBlock {
 					first[0].kind, first[0].level, first[0].label = itemBlock, depth, label
 				}
 				blocks, isCounted = append(blocks, first...), true

@@ -85,3 +85,15 @@ func alternative(n *node) *node {
 	}
 	return n.child("Choice")
 }
+
+// isOn returns the value of a property such as vanish, which is true if it is
+// there with no value.
+func isOn(property *node, inherited bool) bool {
+	if property == nil {
+		return inherited
+	}
+	value := property.attr("val")
+	return value != "0" && value != "false" && value != "off"
+}
+
+func isSuperscript(font *node) bool { return font.child("vertAlign").attr("val") == "superscript" }

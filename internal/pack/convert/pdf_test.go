@@ -60,41 +60,6 @@ func drawnRow(font string, y int, cells ...string) (content string) {
 	return content
 }
 
-// pagedText returns a file's warnings and its Markdown, with a line before each page.
-func pagedText(t testing.TB, name string, data []byte) string {
-	t.Helper()
-	doc, err := Convert(name, data, encoding.Nop)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var text bytes.Buffer
-	for _, warning := range doc.Warnings {
-		fmt.Fprintf(&text, "[warning: %s]\n", warning)
-	}
-	for _, part := range doc.Parts {
-		if part.Page > 0 {
-			fmt.Fprintf(&text, "[page %d]\n", part.Page)
-		}
-		text.Write(part.Markdown)
-	}
-	return text.String()
-}
-
-func wantText(t *testing.T, name string, data []byte, want string) {
-	t.Helper()
-	if got := pagedText(t, name, data); got != want {
-		t.Errorf("got\n%s\nwant\n%s", got, want)
-	}
-}
-
-func wantSkipped(t *testing.T, name string, data []byte, cause Cause, words string) {
-	t.Helper()
-	_, err := Convert(name, data, encoding.Nop)
-	if skip, ok := errors.AsType[*SkipError](err); !ok || skip.Cause != cause || !strings.Contains(skip.Error(), words) {
-		t.Errorf("got %v, want %s with %q", err, cause, words)
-	}
-}
-
 const pdfSentence = "The text of the page is long enough to set the size of the body."
 
 func TestPDFLayout(t *testing.T) {

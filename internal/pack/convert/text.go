@@ -36,8 +36,19 @@ func visible(r rune) rune {
 	return r
 }
 
+var terminalCode = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+
+// withoutColours drops the codes of a terminal, whose tails would stick to words.
+func withoutColours(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return terminalCode.ReplaceAllString(text, "")
+}
+
 // printable returns text as valid UTF-8 with no control characters but LF and tab.
 func printable(text string) string {
+	text = withoutColours(text)
 	return strings.Map(visible, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
@@ -127,14 +138,3 @@ func backticks(text string, least int) string {
 	}
 	return strings.Repeat("`", least)
 }
-
-// superscript raises digits that follow a digit, where plain ones would turn
-// 10⁶ into 106. Elsewhere, as in m2, they are left as a person would type them.
-func superscript(before, text string) string {
-	if before == "" || !strings.Contains("0123456789", before[len(before)-1:]) || strings.Trim(text, "0123456789-− ") != "" {
-		return text
-	}
-	return raised.Replace(text)
-}
-
-var raised = strings.NewReplacer("0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹", "-", "⁻", "−", "⁻")

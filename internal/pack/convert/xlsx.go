@@ -19,8 +19,8 @@ type xlsxReader struct {
 }
 
 type xlsxStyle struct {
-	format numberFormat
-	bold   bool
+	format       numberFormat
+	bold, struck bool
 }
 
 func readXlsx(src source, w *writer) error {
@@ -67,9 +67,9 @@ func (x *xlsxReader) readShared(main officePart) error {
 		id := n.number("numFmtId", 0)
 		formats[id] = newNumberFormat(id, n.attr("formatCode"))
 	}
-	bold := map[int]bool{}
+	fonts := map[int]xlsxStyle{}
 	for i, font := range styles.child("fonts").find("font") {
-		bold[i] = isOn(font.child("b"), false)
+		fonts[i] = xlsxStyle{bold: isOn(font.child("b"), false), struck: isOn(font.child("strike"), false)}
 	}
 	for n := range styles.child("cellXfs").each("xf") {
 		id := n.number("numFmtId", 0)
@@ -77,7 +77,9 @@ func (x *xlsxReader) readShared(main officePart) error {
 		if !isDefined {
 			format = newNumberFormat(id, "")
 		}
-		x.styles = append(x.styles, xlsxStyle{format, bold[n.number("fontId", 0)]})
+		style := fonts[n.number("fontId", 0)]
+		style.format = format
+		x.styles = append(x.styles, style)
 	}
 	if main.byKind["sharedStrings"] == "" {
 		return nil
@@ -92,16 +94,12 @@ func (x *xlsxReader) readShared(main officePart) error {
 
 // richText returns a string without its phonetic guide.
 func richText(n *node) string {
-	var text strings.Builder
-	text.WriteString(n.child("t").text())
+	text := []byte(n.child("t").text())
 	for run := range n.each("r") {
-		part := run.child("t").text()
-		if run.child("rPr", "vertAlign").attr("val") == "superscript" {
-			part = superscript(text.String(), part)
-		}
-		text.WriteString(part)
+		font := run.child("rPr")
+		text = appendRun(text, run.child("t").text(), look{isSuperscript(font), isOn(font.child("strike"), false)})
 	}
-	return cellString(text.String())
+	return cellString(string(text))
 }
 
 var escapedCharacter = regexp.MustCompile(`_x00[0-9A-Fa-f]{2}_`)
@@ -194,7 +192,11 @@ func (s *xlsxSheet) row(n *node) {
 		if i := c.number("s", 0); i < len(s.styles) {
 			style = s.styles[i]
 		}
-		r.add(cell{column: column, text: s.value(c, style.format), bold: style.bold})
+		text := s.value(c, style.format)
+		if style.struck {
+			text = struckCell(text)
+		}
+		r.add(cell{column: column, text: text, bold: style.bold})
 	}
 	slices.SortStableFunc(r.cells, func(a, b cell) int { return cmp.Compare(a.column, b.column) })
 	s.w.countCells(len(r.cells))
