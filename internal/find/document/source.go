@@ -63,7 +63,7 @@ func DescribeAs(o image.Object, version int) Source {
 	s.Columns, _ = o.Meta.Text("columns")
 	if header := HeaderBytes(o.Bytes); header > 0 && s.Heading == "" {
 		line, _, _ := bytes.Cut(bytes.TrimLeft(o.Bytes[header:], "\r\n"), newline)
-		if marks, words, _ := bytes.Cut(line, []byte(" ")); len(marks) > 0 && bytes.HasPrefix([]byte("######"), marks) {
+		if marks, words, _ := bytes.Cut(line, []byte(" ")); len(marks) > 0 && len(marks) <= 6 && len(bytes.Trim(marks, "#")) == 0 {
 			s.Heading = string(bytes.ToValidUTF8(bytes.TrimSpace(words), nil))
 		}
 	}

@@ -1,10 +1,19 @@
 package markup
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
+
+// maxFenceMarks bounds the mark that is carried from one chunk to the next.
+const maxFenceMarks = 32
 
 // A Fence is a fenced block of code. Its opening line ends at Code, and its
 // closing line, if it has one, goes from CodeEnd to End. The zero Fence is none.
-type Fence struct{ Code, CodeEnd, End int }
+type Fence struct {
+	Code, CodeEnd, End int
+	unclosed           string // its opening mark, if the text ends first
+}
 
 // FenceAt returns the block that the line at i opens.
 func FenceAt(text []byte, i int) Fence {
@@ -33,11 +42,11 @@ func closeFence(text []byte, code int, mark byte, size int) Fence {
 		closing, closingSize, rest := fenceMarks(text, line)
 		next := lineEnd(text, rest)
 		if closing == mark && closingSize >= size && endsLine(text, rest) {
-			return Fence{code, line, next}
+			return Fence{code, line, next, ""}
 		}
 		line = next
 	}
-	return Fence{code, len(text), len(text)}
+	return Fence{code, len(text), len(text), strings.Repeat(string(mark), min(size, maxFenceMarks))}
 }
 
 // fenceMarks reads three or more backticks or tildes, after any marks of a quotation or a list.

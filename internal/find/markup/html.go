@@ -40,6 +40,7 @@ func (s *scanner) comment(i int) int {
 		s.noCommentEnd = true
 	}
 	if i == s.lineText {
+		s.open = OpenComment
 		return s.add(i, len(s.text), Comment)
 	}
 	return i + 1

@@ -12,6 +12,7 @@ package markup
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -62,6 +63,18 @@ func Append(ranges []Range, text []byte, within string) []Range {
 	s.scan(within)
 	return s.ranges
 }
+
+// Within returns what to pass to [Append] for the text that follows this one.
+func Within(text []byte, within string) string {
+	if within == "" && !slices.ContainsFunc(openings, func(mark []byte) bool { return bytes.Contains(text, mark) }) {
+		return ""
+	}
+	s := scanner{text: text, afterBlank: true}
+	s.scan(within)
+	return s.open
+}
+
+var openings = [][]byte{[]byte(OpenComment), []byte("```"), []byte("~~~")}
 
 // mayHaveMarkup spares most plain text and code the scan, byte by byte.
 func mayHaveMarkup(text []byte) bool {

@@ -54,6 +54,17 @@ func TestAppend(t *testing.T) {
 	}
 }
 
+func TestWithin(t *testing.T) {
+	for _, c := range [][3]string{
+		{"", "text\n<!-- open\n", "<!--"}, {"", "write <!-- so", ""}, {"<!--", "more\n```\n", "<!--"}, {"<!--", "end -->\n~~~~ sh\n", "~~~~"},
+		{"```", "<!-- code\n", "```"}, {"````", "```\n", "````"}, {"```", "```\ntext", ""}, {"", "```\ncode\n```\n", ""},
+	} {
+		if got := Within([]byte(c[1]), c[0]); got != c[2] {
+			t.Errorf("%q within %q leaves %q open, want %q", c[1], c[0], got, c[2])
+		}
+	}
+}
+
 func TestKinds(t *testing.T) {
 	got := Append([]Range{{}}, []byte("<!----><b>[](a)&lt;"), "")
 	if want := []Range{{}, {0, 7, Comment}, {7, 10, Tag}, {12, 15, Target}, {15, 19, Entity}}; !slices.Equal(got, want) {

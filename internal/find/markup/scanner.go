@@ -6,6 +6,7 @@ import "bytes"
 type scanner struct {
 	text   []byte
 	ranges []Range
+	open   string // the mark of the comment or the fence that the text ends in
 
 	afterBlank bool  // whether the last line was blank, or indented code
 	nested     bool  // whether indented lines continue a list or an element
@@ -25,12 +26,17 @@ const maxTicks = 8
 var notable = [256]bool{'\n': true, '\\': true, '`': true, '<': true, '{': true, '&': true, '[': true, ']': true}
 
 func (s *scanner) scan(within string) {
-	i := 0
+	var i int
 	if within == OpenComment && len(s.text) > 0 {
-		_, after, _ := bytes.Cut(s.text, []byte("-->"))
+		_, after, closed := bytes.Cut(s.text, []byte("-->"))
+		if !closed {
+			s.open = OpenComment
+		}
 		i = s.add(0, len(s.text)-len(after), Comment)
 	} else {
-		i = s.line(OpenFence(s.text, within).End)
+		fence := OpenFence(s.text, within)
+		s.open = fence.unclosed
+		i = s.line(fence.End)
 	}
 	for i < len(s.text) {
 		if !notable[s.text[i]] {
@@ -84,8 +90,8 @@ func (s *scanner) line(i int) int {
 			i = lineEnd(s.text, start)
 			continue
 		}
-		if end := FenceAt(s.text, start).End; end > 0 {
-			s.brackets, i = s.brackets[:0], end
+		if fence := FenceAt(s.text, start); fence.End > 0 {
+			s.brackets, s.open, i = s.brackets[:0], fence.unclosed, fence.End
 			continue
 		}
 		// A chunk that starts indented may as well start inside a list.

@@ -50,8 +50,8 @@ func (v *viewer) hide(field int, text []byte, header int, marked bool, within st
 	if header == 0 && len(v.ranges) == 0 {
 		return text
 	}
-	seen := append(v.copies[field][:0], text...)
-	v.copies[field] = seen
+	v.copies[field] = append(v.copies[field][:0], text...)
+	seen := v.copies[field]
 	blank(seen[:header])
 	for _, r := range v.ranges {
 		blank(seen[header+r.Start : header+r.End])

@@ -74,7 +74,8 @@ func (l *lexicon) edits(word []byte, use func(edited []byte)) {
 	buf := make([]byte, 0, len(word)+utf8.UTFMax)
 	for at := 0; ; {
 		_, size := utf8.DecodeRune(word[at:])
-		head, rest := append(buf[:0], word[:at]...), word[at+size:]
+		buf = append(buf[:0], word[:at]...)
+		head, rest := buf, word[at+size:]
 		for _, letter := range l.letters[from:to] {
 			use(append(utf8.AppendRune(head, letter), word[at:]...))
 			if size > 0 {
