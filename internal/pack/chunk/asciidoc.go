@@ -12,9 +12,9 @@ var (
 	inlineAnchor = regexp.MustCompile(`\[\[[^\[\]]*\]\]`)
 )
 
-// scanAsciiDoc reports section titles, delimited blocks, and each line that
+// scanAdoc reports section titles, delimited blocks, and each line that
 // follows a blank one. Nothing in a delimited block is a title.
-func scanAsciiDoc(doc []byte, add func(block)) {
+func scanAdoc(doc []byte, add func(block)) {
 	afterBlank := true
 	lead := -1 // where the anchors, attributes and comments before the next block start
 	for pos := 0; pos < len(doc); {

@@ -22,13 +22,13 @@ var (
 	// Text has no headings, and blank lines between its blocks.
 	Text             = &Format{"text", []string{".txt", ".text"}, scanText}
 	ReStructuredText = &Format{"reStructuredText", []string{".rst"}, scanReStructuredText}
-	AsciiDoc         = &Format{"AsciiDoc", []string{".adoc", ".asciidoc"}, scanAsciiDoc}
+	Adoc             = &Format{"AsciiDoc", []string{".adoc", ".asciidoc"}, scanAdoc}
 	// Converted is the Markdown that another format was turned into. It has no
 	// front matter, and its tags and templates are text.
 	Converted = &Format{scan: func(doc []byte, add func(block)) { scanMarkdown(convertedParser, doc, 0, windowBytes, add) }}
 
 	// Formats are those that a file's name can mark.
-	Formats = []*Format{Markdown, MDX, Text, ReStructuredText, AsciiDoc}
+	Formats = []*Format{Markdown, MDX, Text, ReStructuredText, Adoc}
 )
 
 // FormatOf returns the format that a file's name marks, and whether it marks a

@@ -44,7 +44,8 @@ func scanReStructuredText(doc []byte, add func(block)) {
 		case gridTable.Match(line):
 			add(block{start: pos, whole: true, columns: columnsOf(below)})
 		default:
-			title, style := line, adornment{}
+			var style adornment
+			title := line
 			if under, afterUnder := lineAt(doc, afterBelow); isRule(line) && len(below) > 0 && bytes.Equal(line, under) {
 				title, style, next = below, adornment{line[0], true}, afterUnder
 			} else if isRule(below) && line[0] != ' ' && line[0] != '\t' && len(below) >= min(utf8.RuneCount(line), 4) {

@@ -23,7 +23,7 @@ func TestEveryHeadingLabelsItsOwnText(t *testing.T) {
 		"reStructuredText": {ReStructuredText, []string{
 			"=====\n Top\n=====\nText::\n\n  No\n  ---\n\n----\n\n", "Top", "The :mod:`os` part\n==================\n\nIn\n--\nText.\n\n", "Top > The os part > In",
 			"``Next``\n========\n\n== ==\na  b\n== ==\n", "Top > Next"}},
-		"AsciiDoc": {AsciiDoc, []string{
+		"AsciiDoc": {Adoc, []string{
 			"// note\n= Top\nAn Author\n\n[source]\n----\n\n== no\n----\n", "Top", "[#b]\n== B [[x]] ==\nText.\n\n////\n== no\n////\n\n", "Top > B", "Old\n~~~\n", "Top > B > Old"}},
 		"converted": {Converted, []string{"---\ntitle: x\n\n---\n<h2>No</h2>\n<!--\n", "", "# A\n", "A"}},
 	} {
@@ -52,8 +52,8 @@ func TestTheMiddleOfATableCarriesItsColumns(t *testing.T) {
 		{Markdown, "<table>\n<tr><th>day</th><th><b>rate</b></th></tr>\n", "<tr><td>Monday</td><td>120</td></tr>\n", "</table>\n", "| day | rate"},
 		{ReStructuredText, "+--+--+\n| day | rate |\n+==+==+\n", "| Monday | 120 |\n+--+--+\n", "", "| day | rate |"},
 		{ReStructuredText, "=== ===\nday rate\n=== ===\n", "Monday 120\n\n", "Friday 1\n=== ===\n", "day rate"},
-		{AsciiDoc, "|===\n|day |rate\n\n", "|Monday\n|120\n\n", "|===\n", "|day |rate"},
-		{AsciiDoc, "|===\n|day\n|rate\n\n", "|Monday\n|120\n\n", "|===\n", "|day |rate"},
+		{Adoc, "|===\n|day |rate\n\n", "|Monday\n|120\n\n", "|===\n", "|day |rate"},
+		{Adoc, "|===\n|day\n|rate\n\n", "|Monday\n|120\n\n", "|===\n", "|day |rate"},
 	} {
 		rows := c.head + strings.Repeat(c.row, 2*windowBytes/len(c.row)) + c.end
 		_, chunks := split([]byte(rows+"\n"+prose(1500)+prose(1500)), c.format)

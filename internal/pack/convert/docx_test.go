@@ -71,6 +71,12 @@ var docxCases = map[string]textCase{
 			wordItem(2, 1, "More of it.") + wordItem(3, 0, "Rest") + wordItem(3, 0, "Eat") + wordItem(2, 0, "Dot"),
 		"1. Pack\n   - 1(a) socks\n   - 1(b) hat\n     - IV. red\n2. Go\n   - 2(a) far\n\nMore of it.\n\n7. Rest\n8. Eat\n- Dot\n",
 	},
+	"a heading that looks like markup": {wordParagraph("H1", "Use *.md or *.txt in C #"), "# Use `*.md` or `*.txt` in C `#`\n"},
+	"a form": {
+		`<p><r><fldChar fldCharType="begin"><ffData><checkBox><default val="0"/><checked/></checkBox></ffData></fldChar><fldChar fldCharType="end"/><t> Size </t>` +
+			`<fldChar fldCharType="begin"><ffData><ddList><result val="1"/><listEntry val="S"/><listEntry val="M"/></ddList></ffData></fldChar><fldChar fldCharType="end"/></r></p>`,
+		"☒ Size M\n",
+	},
 	"quotes and code": {
 		wordParagraph("Quote", "Rest.") + wordParagraph("Code", "if x {") + wordParagraph("Code", "") + wordParagraph("Code", "  y }"),
 		"> Rest.\n\n```\nif x {\n\n  y }\n```\n",

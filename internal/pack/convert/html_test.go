@@ -18,6 +18,7 @@ var htmlCases = map[string]struct{ page, want string }{
 		"<ol start=3><li><p>Pack<p>well<ul><li>socks</ul><li value=7>Go</ol>",
 		"3. Pack\n   well\n   - socks\n7. Go\n",
 	},
+	"a list with letters": {"<ol type=a start=2><li>Pack<li>Go</ol>", "- b. Pack\n- c. Go\n"},
 	"a table with spans and lists": {
 		"<table><caption>Rates</caption><tr><th>Grade<th>City<th>Notes<tr><td rowspan=2>A<td>Oslo<td><ul><li>x<li>y|z</ul><tr><td colspan=2>None</table>",
 		"Rates\n\n| Grade | City | Notes |\n| --- | --- | --- |\n| A | Oslo | x; y\\|z |\n| A | None | |\n",

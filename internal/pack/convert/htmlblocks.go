@@ -141,7 +141,7 @@ func (h *htmlWalker) list(list *html.Node) {
 			continue
 		}
 		number = intAttr(n, "value", number)
-		h.item(n, strconv.Itoa(number)+".")
+		h.item(n, listNumber(number, attrOf(list, "type"))+".")
 		number += step
 	}
 	h.flush()

@@ -145,13 +145,16 @@ func headerIndex(g grid) int {
 	sample := g[:min(len(g), 2*maxTitleRows)]
 	widest := slices.MaxFunc(sample, func(a, b row) int { return cmp.Compare(len(a.cells), len(b.cells)) })
 	for i, r := range g[:min(len(g), maxTitleRows+1)] {
-		isAdjacent := i+1 < len(g) && g[i+1].index == r.index+1
-		switch first := r.cells[0]; {
-		case len(r.cells)*2 > len(widest.cells):
+		if len(r.cells)*2 > len(widest.cells) {
 			return i
-		case !isAdjacent:
+		}
+		if i+1 == len(g) || g[i+1].index != r.index+1 {
+			continue
+		}
+		hasGroups, _ := namesGroups(r, g[i+1])
+		switch first := r.cells[0]; {
 		case len(r.cells) == 1 && (first.column <= widest.cells[0].column || covers(first, g[i+1])):
-		case namesGroups(r, g[i+1]), len(r.cells) == 1 && len(widest.cells) == 2:
+		case hasGroups, len(r.cells) == 1 && len(widest.cells) == 2:
 			return i
 		case len(r.cells) > 2 && !r.hasFigure() && g[i+1].hasFigure(): // a header with unnamed columns
 			return i

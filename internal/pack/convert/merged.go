@@ -58,7 +58,7 @@ func (w *writer) applyMerges(g grid) grid {
 func joinHeader(g grid) grid {
 	const mostRows = 4
 	top := g[0]
-	for rows := 1; rows < mostRows && len(g) > 2 && namesGroups(top, g[1]); rows++ {
+	for rows := 1; rows < mostRows && len(g) > 2 && headerGoesOn(top, g[1]); rows++ {
 		joined := row{index: g[1].index}
 		for _, c := range g[1].cells {
 			above := top.between(0, c.column)
@@ -84,24 +84,30 @@ func joinHeader(g grid) grid {
 	return g
 }
 
-// namesGroups reports whether next is more of the header that top starts. If it
-// has a value of its own under a plain cell of top, it is data. So it is if
-// nothing in top leaves room for it, and it has figures.
-func namesGroups(top, next row) bool {
+// headerGoesOn reports whether next is more of the header that top starts. It is
+// data if nothing in top leaves room for it, and it has figures.
+func headerGoesOn(top, next row) bool {
+	some, only := namesGroups(top, next)
+	return some && (!only || !next.hasFigure())
+}
+
+// namesGroups reports whether some cells of top each span several of next, and
+// whether both rows have only such cells. No row names groups if next has a
+// value of its own under one of its plain cells.
+func namesGroups(top, next row) (some, only bool) {
 	groups, members := 0, 0
 	for _, c := range top.cells {
 		below := next.between(c.column, c.lastColumn())
 		switch {
 		case len(c.text) > maxLabelBytes:
-			return false
+			return false, false
 		case len(below) > 1:
 			groups, members = groups+1, members+len(below)
 		case len(below) == 1 && !below[0].repeat:
-			return false
+			return false, false
 		}
 	}
-	allGroups := groups == len(top.cells) && members == len(next.cells)
-	return groups > 0 && (!allGroups || !next.hasFigure())
+	return groups > 0, groups == len(top.cells) && members == len(next.cells)
 }
 
 // mergedTable writes a table that its author drew as one, and that may have

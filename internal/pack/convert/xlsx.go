@@ -16,10 +16,11 @@ type xlsxReader struct {
 	strings []string
 	styles  []xlsxStyle
 	numbers numberFormatter
+	bytes   int // of the text of the cells so far
 }
 
 type xlsxStyle struct {
-	format       numberFormat
+	format       *numberFormat // shared, since a file can have very many styles
 	bold, struck bool
 }
 
@@ -62,10 +63,10 @@ func (x *xlsxReader) readShared(main officePart) error {
 	if err != nil {
 		return err
 	}
-	formats := map[int]numberFormat{}
+	formats := map[int]*numberFormat{}
 	for n := range styles.child("numFmts").each("numFmt") {
 		id := n.number("numFmtId", 0)
-		formats[id] = newNumberFormat(id, n.attr("formatCode"))
+		formats[id] = new(newNumberFormat(id, n.attr("formatCode")))
 	}
 	fonts := map[int]xlsxStyle{}
 	for i, font := range styles.child("fonts").find("font") {
@@ -73,12 +74,11 @@ func (x *xlsxReader) readShared(main officePart) error {
 	}
 	for n := range styles.child("cellXfs").each("xf") {
 		id := n.number("numFmtId", 0)
-		format, isDefined := formats[id]
-		if !isDefined {
-			format = newNumberFormat(id, "")
+		if formats[id] == nil {
+			formats[id] = new(newNumberFormat(id, ""))
 		}
 		style := fonts[n.number("fontId", 0)]
-		style.format = format
+		style.format = formats[id]
 		x.styles = append(x.styles, style)
 	}
 	if main.byKind["sharedStrings"] == "" {
@@ -178,6 +178,7 @@ func (s *xlsxSheet) row(n *node) {
 	}
 	s.index = index
 	r, column := row{index: index}, -1
+	var general numberFormat
 	for c := range n.each("c") {
 		column++
 		if place := c.attr("r"); place != "" {
@@ -188,14 +189,16 @@ func (s *xlsxSheet) row(n *node) {
 			}
 			column = number - 1
 		}
-		var style xlsxStyle
+		style := xlsxStyle{format: &general}
 		if i := c.number("s", 0); i < len(s.styles) {
 			style = s.styles[i]
 		}
-		text := s.value(c, style.format)
+		text := s.value(c, *style.format)
 		if style.struck {
 			text = struckCell(text)
 		}
+		s.bytes += len(text) // a format or a shared string can make a short cell long
+		enforceOutput(s.bytes)
 		r.add(cell{column: column, text: text, bold: style.bold})
 	}
 	slices.SortStableFunc(r.cells, func(a, b cell) int { return cmp.Compare(a.column, b.column) })

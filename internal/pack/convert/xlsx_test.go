@@ -72,6 +72,14 @@ var xlsxCases = map[string]textCase{
 		sheetRows("*Name,City", "Ann,Oslo", "", "*Term,Meaning", "HR,People"),
 		"| Name | City |\n| --- | --- |\n| Ann | Oslo |\n\n| Term | Meaning |\n| --- | --- |\n| HR | People |\n",
 	},
+	"a header of words after figures, and a label within a table": {
+		sheetRows("Name,Age", "Ann,30 y", "", "Leavers", "Bo,40 y", "Cy,50 y", "", "City,Code", "Oslo,47"),
+		"| Name | Age |\n| --- | --- |\n| Ann | 30 y |\n| Leavers | |\n| Bo | 40 y |\n| Cy | 50 y |\n\n| City | Code |\n| --- | --- |\n| Oslo | 47 |\n",
+	},
+	"figures under merged cells are no header": {
+		sheetRows("Low,,High", "1,2,3,4", "5,6,7,8") + `<mergeCells><mergeCell ref="A1:B1"/><mergeCell ref="C1:D1"/></mergeCells>`,
+		"| Low | | High | |\n| --- | --- | --- | --- |\n| 1 | 2 | 3 | 4 |\n| 5 | 6 | 7 | 8 |\n",
+	},
 	"tables side by side": {
 		sheetRows("Name,Age,,City,Code", "Ann,30,,Oslo,NO", "Bo,40", "Cy,50"),
 		"| Name | Age |\n| --- | --- |\n| Ann | 30 |\n| Bo | 40 |\n| Cy | 50 |\n\n| City | Code |\n| --- | --- |\n| Oslo | NO |\n",
