@@ -111,7 +111,7 @@ func (au *auditor) open(cmd *cobra.Command) (*pin.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return config, au.prepare(cmd, config.AuditDir)
+	return config, prepareToRead(cmd, config.AuditDir)
 }
 
 func (au *auditor) addImagesFlag(cmd *cobra.Command) {
@@ -128,7 +128,7 @@ func (au *auditor) openWithImages(cmd *cobra.Command) (auditDir string, shelf *r
 }
 
 // openAll prepares every trail, and names each if there are several.
-func (au *auditor) openAll(cmd *cobra.Command) ([]report.Trail, *replay.Shelf, error) {
+func (au *auditor) openAll(cmd *cobra.Command, prepare func(*cobra.Command, string) error) ([]report.Trail, *replay.Shelf, error) {
 	config, dirs, err := au.findTrails(cmd)
 	if err != nil {
 		return nil, nil, err
@@ -139,7 +139,7 @@ func (au *auditor) openAll(cmd *cobra.Command) ([]report.Trail, *replay.Shelf, e
 		if len(dirs) > 1 {
 			trails[i].Name = filepath.Clean(dir)
 		}
-		if err := au.prepare(cmd, dir); err != nil {
+		if err := prepare(cmd, dir); err != nil {
 			return nil, nil, trails[i].Wrap(err)
 		}
 	}

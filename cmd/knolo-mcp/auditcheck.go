@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -15,8 +16,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
-
-const verifierHelp = "the `VERIFIER` key that audit keygen printed, or a file that holds it"
 
 func (au *auditor) checkCommand() *cobra.Command {
 	var key, html string
@@ -33,14 +32,17 @@ the verifier key from its owner by another way than the bundle.`,
 			if err := needFlags(cmd, "key"); err != nil {
 				return err
 			}
-			if err := keepInputs(html, args[0], key); err != nil {
-				return err
+			if html != "" {
+				if err := pageOutput.mayReplace(html); err != nil {
+					return err
+				}
 			}
 			return au.check(cmd, args[0], key, html)
 		},
 	}
 	cmd.Flags().StringVar(&key, "key", "", verifierHelp)
 	cmd.Flags().StringVar(&html, "html", "", "also write the entries as a page, to `FILE`")
+	takeOnce(cmd, "key")
 	return cmd
 }
 
@@ -76,7 +78,7 @@ func (au *auditor) check(cmd *cobra.Command, path, keyOrFile, html string) error
 	return withAuditOutput(cmd, func(out io.Writer) error {
 		for call, err := range bundle.Calls(cmd.Context()) {
 			if err == nil {
-				err = au.printProven(out, call)
+				err = au.printProven(cmd.Context(), out, call)
 			}
 			if err != nil {
 				return err
@@ -98,12 +100,13 @@ func (au *auditor) check(cmd *cobra.Command, path, keyOrFile, html string) error
 	})
 }
 
-func (au *auditor) printProven(out io.Writer, call *proof.Call) error {
+func (au *auditor) printProven(ctx context.Context, out io.Writer, call *proof.Call) error {
 	if au.json {
 		return cli.PrintJSON(out, struct {
 			report.Row
-			Passages []replay.Passage `json:"passages"`
-		}{report.RowOf(call.Entry), call.Passages})
+			NearTerms []string         `json:"nearTerms,omitempty"`
+			Passages  []replay.Passage `json:"passages"`
+		}{report.ProvenRow(ctx, call.Entry), proof.NearTerms(call.Entry), call.Passages})
 	}
 	printAuditEntry(out, call.Entry, new(replay.Served))
 	for _, passage := range call.Passages {

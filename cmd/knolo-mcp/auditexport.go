@@ -24,21 +24,24 @@ func (au *auditor) exportCommand() *cobra.Command {
 		Short: "Bundle chosen entries, and the text that they were shown, for an outsider",
 		Long: `Write a zip that proves the chosen entries to anyone who has the verifier key. It
 holds their queries, and the whole of each chunk or document that they were shown a
-part of, but no other entry and no other text.
+part of, and no other entry. An entry can also hold words of other documents: the
+near terms that a search tried for a word that no document had, and the chunks that a
+caller sent to an evidence check. The command says how many it reveals.
 
 Choose by ids or entries' numbers, by the filters of audit list, or by both. With
 neither, every entry is bundled. All must be within the checkpoint.`,
 		Example: `  knolo-mcp audit export --signed checkpoint --out call.zip 42
   knolo-mcp audit export --signed checkpoint --out leave.zip --path people/leave.md --since 30d`,
 	}
-	selection := au.addSelection(cmd)
+	selection := au.addSelection(cmd, refuseEmpty)
 	cmd.Flags().StringVar(&signed, "signed", "", "the `CHECKPOINT` file from audit sign")
 	cmd.Flags().StringVar(&out, "out", "", "write the bundle to the file `BUNDLE`")
+	takeOnce(cmd, "signed")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if err := needFlags(cmd, "signed", "out"); err != nil {
 			return err
 		}
-		if err := keepInputs(out, signed); err != nil {
+		if err := bundleOutput.mayReplace(out); err != nil {
 			return err
 		}
 		var request proof.Request
@@ -95,11 +98,20 @@ func (au *auditor) export(cmd *cobra.Command, request proof.Request, selection *
 	if au.json {
 		return cli.PrintJSON(cmd.OutOrStdout(), revealed)
 	}
-	named := ""
-	if revealed.NamedDocuments > 0 {
-		named = fmt.Sprintf(", and names %d more", revealed.NamedDocuments)
-	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "exported %s to %s\nit reveals %s, and text from %s (%s)%s\n", text.Count(revealed.Entries, "entry"), cli.EscapeLine(out),
-		text.Count(revealed.Queries, "query"), text.Count(revealed.Documents, "document"), text.Count(revealed.Objects, "whole object"), named)
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "exported %s to %s\n%s", text.Count(revealed.Entries, "entry"), cli.EscapeLine(out), describeRevealed(revealed))
 	return err
+}
+
+func describeRevealed(r *proof.Revealed) string {
+	lines := fmt.Sprintf("it reveals %s, and text from %s (%s)", text.Count(r.Queries, "query"), text.Count(r.Documents, "document"), text.Count(r.Objects, "whole object"))
+	if r.NamedDocuments > 0 {
+		lines += fmt.Sprintf(", and names %d more", r.NamedDocuments)
+	}
+	if r.NearTerms > 0 {
+		lines += fmt.Sprintf("\nit also reveals %s, which may be from other documents; audit check prints each", text.Count(r.NearTerms, "near term"))
+	}
+	if r.EvidenceChecks > 0 {
+		lines += fmt.Sprintf("\nit also reveals the arguments of %s, which may hold the text of other chunks; audit check prints them", text.Count(r.EvidenceChecks, "evidence check"))
+	}
+	return lines + "\n"
 }

@@ -29,9 +29,9 @@ code is 1. Times are in UTC. A date is
   knolo-mcp audit list --missed --audit-dir laptops/ana --audit-dir laptops/ben`,
 		Args: cobra.NoArgs,
 	}
-	selection := au.addSelection(cmd)
+	selection := au.addSelection(cmd, ignoreEmpty)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		trails, shelf, err := au.openAll(cmd)
+		trails, shelf, err := au.openAll(cmd, prepareToRead)
 		if err != nil {
 			return err
 		}

@@ -1,18 +1,39 @@
 package main
 
 import (
-	"os"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 
-// prepare makes a trail ready to be read. A folder that holds only Knolo's
-// receipts is taken over first.
-func (au *auditor) prepare(cmd *cobra.Command, dir string) error {
+// prepareToRead takes over a folder that holds only receipts, even those of a
+// deleted journal. It warns if there is nothing to read, since no output would
+// pass for an all-clear.
+func prepareToRead(cmd *cobra.Command, dir string) error {
+	if err := takeOver(cmd, dir); err != nil {
+		return err
+	}
+	if fsys := journal.Dir(dir); journal.Empty(fsys) && !trail.Deleted(fsys) {
+		cli.Warn(cmd, cli.EscapeLine(fmt.Sprintf("%s: %s", dir, trail.NoEntries)))
+	}
+	return nil
+}
+
+// prepareToJudge is for a command that vouches for a trail. It leaves a deleted
+// journal's folder as it is, since an import would turn that failure into a warning.
+func prepareToJudge(cmd *cobra.Command, dir string) error {
+	if trail.Deleted(journal.Dir(dir)) {
+		return nil
+	}
+	return takeOver(cmd, dir)
+}
+
+func takeOver(cmd *cobra.Command, dir string) error {
 	if err := trail.Exists(dir); err != nil {
 		return err
 	}
@@ -26,29 +47,4 @@ func (au *auditor) openUntouched(cmd *cobra.Command) (*pin.Config, error) {
 		return nil, err
 	}
 	return config, trail.Exists(config.AuditDir)
-}
-
-// keepInputs refuses an output file that is one of the command's inputs.
-func keepInputs(output string, inputs ...string) error {
-	out, err := os.Stat(output)
-	if err != nil {
-		return nil //nolint:nilerr // Nothing is there to lose, and writing reports the rest.
-	}
-	for _, input := range inputs {
-		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
-			return cli.Usagef("the output would replace %s; name another file", input)
-		}
-	}
-	return nil
-}
-
-// needFlags is cobra's MarkFlagRequired that also refuses an empty value, as an
-// unset shell variable gives.
-func needFlags(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if cmd.Flag(name).Value.String() == "" {
-			return cli.Usagef("audit %s needs --%s", cmd.Name(), name)
-		}
-	}
-	return nil
 }

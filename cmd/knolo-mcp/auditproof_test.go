@@ -49,7 +49,7 @@ func TestAuditProvesACallToAnOutsider(t *testing.T) {
 	s.says(1, "signed by the key", "audit", "verify", "--signed", signed, "--key", stranger)
 	s.says(2, "needs --key", "audit", "verify", "--signed", signed)
 	s.says(2, "needs --signed", "audit", "verify", "--signed", "", "--key", "")
-	s.says(2, "would replace", "audit", "export", "--signed", signed, "--out", signed)
+	s.says(2, "is not replaced", "audit", "export", "--signed", signed, "--out", signed)
 	s.says(1, "entry 3 is newer", "audit", "export", "--signed", signed, "--out", bundle, "--path", "leave.md")
 	if _, err := os.Stat(bundle); err == nil {
 		t.Error("a failed export left a bundle")
@@ -90,6 +90,8 @@ func TestAuditWritesNothingWhereTheJournalWasDeleted(t *testing.T) {
 		s.says(1, "it was deleted", "audit", "verify")
 		s.says(1, "it was deleted", "audit", "sign", "--key", key, "--out", filepath.Join(s.Dir, "checkpoint"))
 		s.run(0, "audit", "prune", "--before", "now", "--dry-run")
+		s.says(1, "it was deleted", "audit", "checkpoint")
+		s.says(1, "it was deleted", "audit", "report", "--out", filepath.Join(s.Dir, "report.html"))
 		if len(removed) > 1 {
 			s.says(1, "it was deleted", "audit", "list")
 			s.says(1, "it was deleted", "audit", "replay")
@@ -128,4 +130,82 @@ func TestAuditPrunesPastAnEntryFromTheFuture(t *testing.T) {
 	s.says(2, "from 1 up", "audit", "prune", "--before-seq", "0")
 	s.says(0, "removed 1 segment from before entry 2", "audit", "prune", "--before-seq", "2")
 	s.says(0, "from number 2 on", "audit", "verify")
+}
+
+// signed returns the files of a new key and of its checkpoint, and the verifier key.
+func (s auditSite) signed() (key, checkpoint, verifier string) {
+	key, verifier = s.keygen()
+	checkpoint = filepath.Join(s.t.TempDir(), "checkpoint")
+	s.run(0, "audit", "sign", "--key", key, "--out", checkpoint)
+	return key, checkpoint, verifier
+}
+
+func TestAuditReplacesOnlyWhatItWrites(t *testing.T) {
+	s := newAuditSite(t, 1)
+	s.search("leave")
+	key, signed, verifier := s.signed()
+	bundle, page := filepath.Join(s.Dir, "bundle"), filepath.Join(s.Dir, "page")
+	s.run(0, "audit", "export", "--signed", signed, "--out", bundle)
+	s.run(0, "audit", "report", "--out", page)
+	foreign := filepath.Join(s.Dir, "index.html")
+	testenv.WriteFile(t, foreign, []byte("<!doctype html><p>Our home page"))
+	for _, c := range []struct {
+		command []string
+		own     string
+		code    int
+	}{
+		{[]string{"audit", "export", "--signed", signed, "--out"}, bundle, 2},
+		{[]string{"audit", "check", bundle, "--key", verifier, "--html"}, page, 2},
+		{[]string{"audit", "report", "--out"}, page, 2},
+		{[]string{"audit", "sign", "--key", key, "--out"}, signed, 1},
+	} {
+		for _, file := range []string{key, signed, bundle, page, foreign, s.firstSegment(), s.Mounts[0].Path, filepath.Join(s.AuditDir, "journal.lock")} {
+			if file == c.own {
+				s.run(0, append(c.command, file)...)
+				continue
+			}
+			before := testenv.ReadFile(t, file)
+			s.run(c.code, append(c.command, file)...)
+			if !bytes.Equal(testenv.ReadFile(t, file), before) {
+				t.Fatalf("%s replaced %s", c.command[1], file)
+			}
+		}
+	}
+}
+
+func TestAuditSaysAllThatABundleHolds(t *testing.T) {
+	s := newAuditSite(t, 1)
+	s.Mount("docs", testenv.AllowAll, testenv.Chunk("| Oslo | 90 |", "path", "rates.md", "columns", "| City | Rate |"), testenv.Chunk("Project marmalade.", "path", "plan.md"))
+	s.says(0, `"columns":"| City | Rate |"`, "search", "oslo", "--json")
+	s.search("marmalde")
+	s.search("zeppelin")
+	_, signed, verifier := s.signed()
+	bundle, page := filepath.Join(s.Dir, "call.zip"), filepath.Join(s.Dir, "call.html")
+	s.says(0, "also reveals 1 near term,", "audit", "export", "--signed", signed, "--out", bundle)
+	check := []string{"audit", "check", bundle, "--key", verifier, "--html", page}
+	for _, c := range []struct{ entry, text, json string }{
+		{"1", "columns    | City | Rate |", `"columns":"| City | Rate |"`},
+		{"2", "near terms marmalade", `"nearTerms":["marmalade"]`},
+		{"3", "zeppelin", `"noHit":true,"unmatchedTerms":["zeppelin"]`},
+	} {
+		for _, command := range [][]string{check, {"audit", "show", c.entry}} {
+			s.says(0, c.text, command...)
+			s.says(0, c.json, append(command, "--json")...)
+		}
+	}
+	if html := string(testenv.ReadFile(t, page)); !strings.Contains(html, "| City | Rate |") || !strings.Contains(html, "<bdi>marmalade</bdi>") {
+		t.Errorf("the page is %s", html)
+	}
+}
+
+func TestAuditWarnsAsItImportsTheReceiptsOfADeletedJournal(t *testing.T) {
+	for _, command := range [][]string{{"list", "--stale"}, {"replay"}, {"show", "2"}} {
+		s := newAuditSite(t, 1)
+		s.search("leave")
+		s.remove("journal", "journal.state", "journal.lock")
+		if warned := s.run(0, append([]string{"audit"}, command...)...).Stderr; !strings.Contains(warned, "all its entries had been deleted") {
+			t.Errorf("%s warns %q", command[0], warned)
+		}
+		s.says(0, "warning: entries are missing", "audit", "list", "--stale")
+	}
 }

@@ -26,9 +26,9 @@ unavailable. Exit 0 only if all match. Nothing is recorded.`,
   knolo-mcp audit replay --since 30d --images /backup/images`,
 		Args: cobra.NoArgs,
 	}
-	selection := au.addSelection(cmd)
+	selection := au.addSelection(cmd, ignoreEmpty)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		trails, shelf, err := au.openAll(cmd)
+		trails, shelf, err := au.openAll(cmd, prepareToRead)
 		if err != nil {
 			return err
 		}

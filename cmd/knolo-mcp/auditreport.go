@@ -5,20 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
 func (au *auditor) reportCommand() *cobra.Command {
-	var out, signed, key string
+	var out string
 	var calls int
 	cmd := &cobra.Command{
 		Use:   "report --out FILE.html",
@@ -33,27 +29,24 @@ or if a filter cannot judge an entry.`,
   knolo-mcp audit report --audit-dir laptops/ana --audit-dir laptops/ben --out team.html`,
 		Args: cobra.NoArgs,
 	}
-	selection := au.addSelection(cmd)
+	selection := au.addSelection(cmd, refuseEmpty)
 	cmd.Flags().StringVar(&out, "out", "", "write the page to `FILE`")
 	cmd.Flags().IntVar(&calls, "calls", report.DefaultCalls, fmt.Sprintf("list the latest `N` calls with their text, at most %d", report.MaxCalls))
-	cmd.Flags().StringVar(&signed, "signed", "", "also require the trail to extend the `CHECKPOINT` file from audit sign")
-	cmd.Flags().StringVar(&key, "key", "", verifierHelp)
+	signed := addSignedFlags(cmd)
 	cobra.CheckErr(cmd.MarkFlagFilename("out", "html"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := cmp.Or(needFlags(cmd, "out"), replacesOnlyAPage(out)); err != nil {
+		if err := cmp.Or(needFlags(cmd, "out"), pageOutput.mayReplace(out)); err != nil {
 			return err
 		}
 		if calls < 0 || calls > report.MaxCalls {
 			return cli.Usagef("--calls is %d, and must be from 0 to %d; narrow the report with a filter instead", calls, report.MaxCalls)
 		}
-		trails, shelf, err := au.openAll(cmd)
+		trails, shelf, err := au.openAll(cmd, prepareToJudge)
 		if err != nil {
 			return err
 		}
-		if cmd.Flags().Changed("signed") || cmd.Flags().Changed("key") {
-			if err := requireSigned(cmd, trails, signed, key); err != nil {
-				return err
-			}
+		if trails[0].Signed, trails[0].Key, err = signed.load(cmd, len(trails)); err != nil {
+			return err
 		}
 		var page *report.Page
 		// The file is begun first, so that a wrong --out fails before a long scan.
@@ -72,29 +65,6 @@ or if a filter cannot judge an entry.`,
 		return au.printReport(cmd, out, page)
 	}
 	return cmd
-}
-
-// replacesOnlyAPage keeps a slip from overwriting a config, an image or a segment.
-func replacesOnlyAPage(path string) error {
-	info, err := os.Stat(path)
-	if err == nil && info.Mode().IsRegular() && info.Size() > 0 && !strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm") {
-		return cli.Usagef("%s exists and is no .html file, so it is not replaced; name another", path)
-	}
-	return nil
-}
-
-func requireSigned(cmd *cobra.Command, trails []report.Trail, signed, key string) (err error) {
-	if len(trails) > 1 {
-		return cli.Usagef("a checkpoint is of one trail, and --audit-dir names %d; verify each with its own", len(trails))
-	}
-	if err := needFlags(cmd, "signed", "key"); err != nil {
-		return err
-	}
-	if trails[0].Key, err = proof.ReadVerifier(key); err != nil {
-		return err
-	}
-	trails[0].Signed, err = proof.ReadCheckpoint(signed)
-	return err
 }
 
 func (au *auditor) printReport(cmd *cobra.Command, file string, page *report.Page) (err error) {

@@ -35,8 +35,18 @@ func (f *auditTime) Set(text string) error {
 	return err
 }
 
+// An emptyRule says what a command does with an empty --agent, --image or --path.
+type emptyRule int
+
+const (
+	// refuseEmpty keeps an unset shell variable from widening a file for others to everyone's calls.
+	refuseEmpty emptyRule = iota
+	// ignoreEmpty is for the commands of the first release, whose scripts may count on it.
+	ignoreEmpty
+)
+
 // addSelection gives cmd the flags that pick entries, and --images.
-func (au *auditor) addSelection(cmd *cobra.Command) *report.Selection {
+func (au *auditor) addSelection(cmd *cobra.Command, empty emptyRule) *report.Selection {
 	s, flags := new(report.Selection), cmd.Flags()
 	flags.Var(&auditTime{at: &s.Since}, "since", "only from this day (2026-03-03, in UTC), RFC 3339 time or age (7d) on")
 	flags.Var(&auditTime{at: &s.Until, end: true}, "until", "only up to and including this day, time or age")
@@ -49,10 +59,16 @@ func (au *auditor) addSelection(cmd *cobra.Command) *report.Selection {
 	flags.BoolVar(&s.Missed, "missed", false, "only searches with no hit, or with words that no document had")
 	au.addImagesFlag(cmd)
 	au.completeImages(cmd)
+	takeOnce(cmd, "since", "until", "agent", "user", "image", "path", "text")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		// An unset shell variable must not widen an export to everyone's calls.
-		if flags.Changed("text") && s.Text == "" || flags.Changed("user") && s.User == "" {
-			return cli.Usagef("--text and --user cannot be empty")
+		for _, name := range []string{"agent", "user", "image", "path", "text"} {
+			switch {
+			case !flags.Changed(name) || cmd.Flag(name).Value.String() != "":
+			case empty == refuseEmpty || name == "user" || name == "text":
+				return cli.Usagef("--%s cannot be empty", name)
+			default:
+				cli.Warn(cmd, "--"+name+" is empty, so it keeps every entry")
+			}
 		}
 		if err := s.Check(); err != nil {
 			return cli.Usagef("%w", err)
@@ -76,6 +92,10 @@ func eachPicked(cmd *cobra.Command, picker *report.Picker, trails []report.Trail
 			cli.Report(cmd, listed.Trail.Wrap(listed.Err))
 			result = cli.ErrReported
 			continue
+		}
+		if listed.Entry.Type == trail.TypeLost { // which a filter would hide
+			progress.Done()
+			cli.Warn(cmd, cli.EscapeLine(listed.Trail.Wrap(errors.New("entries are missing: "+listed.Entry.Loss())).Error()))
 		}
 		picked, err := picker.Pick(cmd.Context(), listed.Entry)
 		if err != nil {

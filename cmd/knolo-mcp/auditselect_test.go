@@ -141,3 +141,56 @@ func TestAuditKnowsEvidenceReceipts(t *testing.T) {
 	s.says(0, r.ReceiptID, "audit", "list")
 	s.says(0, "1 call", "audit", "report", "--out", filepath.Join(s.Dir, "report.html"))
 }
+
+func TestAuditShowsThatAnEvidenceCheckFailed(t *testing.T) {
+	s := newAuditSite(t, 1)
+	example := filepath.Join(testenv.Root(), "docs", "evidence")
+	s.run(0, "pin", filepath.Join(example, "ferry.knolo"), "--graph", filepath.Join(example, "ferry.kar.json"))
+	plan, noPlan := filepath.Join(example, "plan.json"), filepath.Join(s.Dir, "plan.json")
+	testenv.WriteFile(t, noPlan, []byte("{}"))
+	s.run(0, "kar", "evaluate", "Bikes ride free.", "--image", "ferry", "--plan", plan)
+	s.run(1, "kar", "evaluate", "Bikes ride free.", "--image", "ferry", "--plan", noPlan)
+	s.run(1, "kar", "verify", "Bikes pay.", "--image", "ferry", "--plan", plan, "--result", filepath.Join(example, "result.json"))
+	s.run(1, "cortex", "verify", filepath.Join(example, "trace.json"), "--image", "ferry", "--question", "Another?")
+	page := filepath.Join(s.Dir, "report.html")
+	s.run(0, "audit", "report", "--out", page, "--calls", "0")
+	rows, html := s.rows(0), string(testenv.ReadFile(t, page))
+	for i, want := range []report.Evidence{{OK: true, Code: "SATISFIED"}, {Code: "KAR_PLAN_INVALID"}, {Code: "KAR_RESULT_MISMATCH"}, {Code: "CORTEX_ROOT_MISMATCH"}} {
+		if rows[i].Outcome != "ok" || *rows[i].Evidence != want || strings.Contains(html, want.Code) == want.OK {
+			t.Errorf("%s has the outcome %s and %+v, or the page is wrong", want.Code, rows[i].Outcome, rows[i].Evidence)
+		}
+	}
+	s.says(0, "ok (check failed: KAR_RESULT_MISMATCH)", "audit", "list")
+	_, signed, _ := s.signed()
+	s.says(0, "the arguments of 1 evidence check,", "audit", "export", "--signed", signed, "--out", filepath.Join(s.Dir, "call.zip"), "3")
+}
+
+func TestAuditRefusesAnEmptyOrRepeatedFilter(t *testing.T) {
+	s := newAuditSite(t, 1)
+	s.search("leave")
+	_, signed, _ := s.signed()
+	out := filepath.Join(s.Dir, "out")
+	for _, flag := range []string{"--agent", "--image", "--path"} {
+		s.says(2, flag+" cannot be empty", "audit", "export", "--signed", signed, "--out", out, flag, "")
+		s.says(2, flag+" cannot be empty", "audit", "report", "--out", out, flag, "")
+		s.says(0, "1 match", "audit", "replay", flag, "", "--audit-dir", "")
+		s.says(0, "keeps every entry", "audit", "list", flag, "")
+	}
+	for _, flag := range []string{"--agent", "--image", "--path", "--user", "--text", "--since", "--until"} {
+		s.says(2, "takes one value", "audit", "list", flag, "1d", flag, "2d")
+	}
+	s.run(0, "audit", "list", "--path", "a", "--path", "a")
+	s.says(2, "takes one value", "audit", "verify", "--signed", out, "--signed", signed)
+}
+
+func TestAuditWarnsOfAFolderThatIsNoTrail(t *testing.T) {
+	s := newAuditSite(t, 1)
+	s.search("leave")
+	for _, command := range [][]string{{"list", "--stale"}, {"replay"}, {"checkpoint"}} {
+		for dir, want := range map[string]bool{filepath.Dir(s.AuditDir): true, s.AuditDir: false} {
+			if warned := s.run(0, append([]string{"audit", "--audit-dir", dir}, command...)...).Stderr; strings.Contains(warned, "there are no entries") != want {
+				t.Errorf("%s of %s warns %q", command[0], dir, warned)
+			}
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
@@ -27,7 +28,7 @@ func (au *auditor) showCommand() *cobra.Command {
 		Short: "Show one entry, and the exact text that was served",
 		Long: `Show the entry with a receipt id (qr_…), a read id (rr_…), the id of an evidence
 check (er_…) or a sequence number.
-The journal holds no document text: it is read from the image that was pinned then,
+The text that was served is read from the image that was pinned then, which is
 found by its digest beside the mounted images or under --images. The call is also
 replayed, and a mismatch exits 1.`,
 		Example: `  knolo-mcp audit show 42
@@ -80,9 +81,10 @@ func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
 	}
 	if err := cli.PrintJSON(cmd.OutOrStdout(), struct {
 		report.Row
-		Receipts []json.RawMessage `json:"receipts"`
+		NearTerms []string          `json:"nearTerms,omitempty"`
+		Receipts  []json.RawMessage `json:"receipts"`
 		*replay.Served
-	}{report.RowOf(e), receipts, served}); err != nil {
+	}{report.RowOf(cmd.Context(), shelf, e), proof.NearTerms(e), receipts, served}); err != nil {
 		return err
 	}
 	return result
@@ -125,6 +127,9 @@ func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
 	for _, r := range served.Replay {
 		field("replay", "%s", describeReplay(r))
 	}
+	if terms := proof.NearTerms(e); len(terms) > 0 {
+		field("near terms", "%s", strings.Join(terms, ", "))
+	}
 	if e.Evidence != nil {
 		field("evidence", "%s, which is not replayed: %s", e.Evidence.ReceiptID, e.Evidence.Outcome)
 	}
@@ -143,6 +148,9 @@ func printAuditPassage(out io.Writer, p replay.Passage) {
 		return
 	}
 	fmt.Fprintf(out, "\n--- %s, bytes %d-%d\n", name, p.Start, p.End)
+	if p.Columns != "" {
+		fmt.Fprintf(out, "%-10s %s\n", "columns", cli.EscapeLine(p.Columns))
+	}
 	if p.Text == nil {
 		fmt.Fprintf(out, "(the text is unavailable: %s)\n", cli.EscapeLine(p.Error))
 		return

@@ -24,7 +24,6 @@ type verifyFlags struct {
 
 func (au *auditor) verifyCommand() *cobra.Command {
 	var tokens []string
-	var signed, key string
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Check the chain, every receipt's digests and the loose files",
@@ -38,44 +37,36 @@ whole. Only a checkpoint that was signed, or kept elsewhere, shows that.`,
   knolo-mcp audit verify --signed checkpoint --key verifier.pub
   knolo-mcp audit verify --checkpoint "$(cat last-checkpoint)"`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			var flags verifyFlags
-			for _, token := range tokens {
-				head, err := journal.ParseHead(strings.ToLower(strings.Trim(token, "\ufeff \t\r\n")))
-				if err != nil {
-					return cli.Usagef("%.100q is no checkpoint: %w, as audit checkpoint prints them; a file from audit sign goes with --signed", token, err)
-				}
-				flags.heads = append(flags.heads, head)
-			}
-			if cmd.Flags().Changed("signed") || cmd.Flags().Changed("key") {
-				if err := needFlags(cmd, "signed", "key"); err != nil {
-					return err
-				}
-				if flags.key, err = proof.ReadVerifier(key); err != nil {
-					return err
-				}
-				if flags.signed, err = proof.ReadCheckpoint(signed); err != nil {
-					return err
-				}
-			}
-			return au.verifyAll(cmd, flags)
-		},
 	}
 	cmd.Flags().StringArrayVar(&tokens, "checkpoint", nil, "also require the journal to hold this `TOKEN` from audit checkpoint (repeatable)")
-	cmd.Flags().StringVar(&signed, "signed", "", "also require the trail to extend the `CHECKPOINT` file from audit sign")
-	cmd.Flags().StringVar(&key, "key", "", verifierHelp)
+	signed := addSignedFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		var flags verifyFlags
+		for _, token := range tokens {
+			head, err := journal.ParseHead(strings.ToLower(strings.Trim(token, "\ufeff \t\r\n")))
+			if err != nil {
+				return cli.Usagef("%.100q is no checkpoint: %w, as audit checkpoint prints them; a file from audit sign goes with --signed", token, err)
+			}
+			flags.heads = append(flags.heads, head)
+		}
+		_, dirs, err := au.findTrails(cmd)
+		if err == nil && len(flags.heads) > 0 {
+			err = needOneTrail(len(dirs))
+		}
+		if err != nil {
+			return err
+		}
+		if flags.signed, flags.key, err = signed.load(cmd, len(dirs)); err != nil {
+			return err
+		}
+		return au.verifyAll(cmd, dirs, flags)
+	}
 	return cmd
 }
 
-func (au *auditor) verifyAll(cmd *cobra.Command, flags verifyFlags) (result error) {
-	_, dirs, err := au.findTrails(cmd)
-	switch {
-	case err != nil:
-		return err
-	case len(dirs) == 1:
+func (au *auditor) verifyAll(cmd *cobra.Command, dirs []string, flags verifyFlags) (result error) {
+	if len(dirs) == 1 {
 		return au.verify(cmd, dirs[0], "", flags)
-	case len(flags.heads) > 0 || flags.signed != nil:
-		return cli.Usagef("a checkpoint is of one trail, and --audit-dir names %d; verify each with its own", len(dirs))
 	}
 	for _, dir := range dirs {
 		name := filepath.Clean(dir)
@@ -90,10 +81,8 @@ func (au *auditor) verifyAll(cmd *cobra.Command, flags verifyFlags) (result erro
 // verify checks one trail. It has a name only if it is one of several.
 func (au *auditor) verify(cmd *cobra.Command, dir, name string, flags verifyFlags) (err error) {
 	fsys, out := journal.Dir(dir), cmd.OutOrStdout()
-	if !trail.Deleted(fsys) {
-		if err := au.prepare(cmd, dir); err != nil {
-			return err
-		}
+	if err := prepareToJudge(cmd, dir); err != nil {
+		return err
 	}
 	var report *trail.Report
 	progress := cli.NewProgress(cmd.ErrOrStderr())
@@ -174,13 +163,19 @@ auditDir cannot; audit verify --checkpoint then shows any change up to that entr
 		Example: `  knolo-mcp audit checkpoint > last-checkpoint`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := au.open(cmd)
+			config, err := au.findTrail(cmd)
+			if err == nil {
+				err = prepareToJudge(cmd, config.AuditDir)
+			}
 			if err != nil {
 				return err
 			}
 			head, err := trail.Checkpoint(journal.Dir(config.AuditDir))
 			if err != nil {
 				return err
+			}
+			if head.Seq == 0 {
+				cli.Warn(cmd, trail.NoEntries)
 			}
 			if au.json {
 				return cli.PrintJSON(cmd.OutOrStdout(), struct {

@@ -63,6 +63,10 @@ func openArchive(file io.ReaderAt, size int64) (*archive, error) {
 	if len(a.seqs) == 0 {
 		return nil, errors.New("it holds no entries")
 	}
+	if err := checkLayout(file, size, reader.File); err != nil {
+		return nil, err
+	}
+	reader.RegisterDecompressor(zip.Deflate, inflateExactly)
 	slices.Sort(a.seqs)
 	return a, nil
 }

@@ -35,6 +35,7 @@ type Bundle struct {
 type object struct {
 	text                   string
 	path, heading, locator string
+	meta                   cbor.Value
 }
 
 // A Call is a proven entry, with what it disclosed.
@@ -98,13 +99,19 @@ func (b *Bundle) call(seq uint64) (*Call, error) {
 		}
 		o, err := b.object(states[d.ImageID], d.ObjectID)
 		if err == nil {
-			err = checkRange(d, len(o.text))
+			err = d.CheckRange(len(o.text))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("entry %d: %w", seq, err)
 		}
 		d.Path = cmp.Or(d.Path, o.path) // which an imported receipt does not record
 		call.Passages[i] = replay.Passage{Disclosure: d, Text: new(o.text[d.Start:d.End]), Heading: o.heading, Locator: o.locator}
+		call.Passages[i].Columns = replay.ColumnsShown(e, i, func(d trail.Disclosure) cbor.Value {
+			if proven := b.objects[objectName(states[d.ImageID], d.ObjectID)]; proven != nil {
+				return proven.meta
+			}
+			return nil
+		})
 	}
 	return call, nil
 }
@@ -184,7 +191,8 @@ func (b *Bundle) object(state, id image.Digest) (*object, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s is not an object", name)
 	}
-	o, meta := &object{text: string(text)}, content.Get("meta")
+	meta := content.Get("meta")
+	o := &object{text: string(text), meta: slices.Clone(meta)} // a copy, so that data can go
 	o.path, _ = meta.Get("path").Text()
 	o.heading, _ = meta.Get("heading").Text()
 	o.locator, _ = meta.Get("locator").Text()

@@ -18,7 +18,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // A Request says what to bundle.
@@ -32,21 +31,10 @@ type Request struct {
 	Progress func(seq uint64)
 }
 
-// Revealed counts what a bundle tells its reader.
-type Revealed struct {
-	Entries int `json:"entries"`
-	Queries int `json:"queries"` // calls, each with its arguments
-	// Documents have some of their text in the bundle, in so many Objects.
-	Documents int `json:"documents"`
-	Objects   int `json:"objects"`
-	// NamedDocuments are the other documents, of which it has only the names.
-	NamedDocuments int `json:"namedDocuments"`
-}
-
 // Export writes the bundle of the chosen entries, in one pass over the trail.
 // After an error, what it has written is no bundle.
 func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*Revealed, error) {
-	x := &exporter{Request: request, zip: zip.NewWriter(out), written: map[string]bool{}, hasText: map[documentKey]bool{}, found: map[string]bool{}}
+	x := &exporter{Request: request, zip: zip.NewWriter(out), written: map[string]bool{}, census: newCensus(), found: map[string]bool{}}
 	for _, id := range request.IDs {
 		x.found[id] = false
 	}
@@ -90,21 +78,17 @@ func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*R
 			return nil, err
 		}
 	}
-	return x.count(), x.zip.Close()
+	return x.census.total(), x.zip.Close()
 }
 
 type exporter struct {
 	Request
-	zip      *zip.Writer
-	budget   budget
-	written  map[string]bool
-	found    map[string]bool // by id
-	hasText  map[documentKey]bool
-	revealed Revealed
+	zip     *zip.Writer
+	budget  budget
+	written map[string]bool
+	found   map[string]bool // by id
+	census  *census
 }
-
-// A documentKey is the same for a document's versions in several images of a mount.
-type documentKey struct{ imageID, path string }
 
 func (x *exporter) chooses(e *trail.Entry) (bool, error) {
 	x.Progress(e.Line.Mark.Seq)
@@ -128,31 +112,23 @@ func (x *exporter) checkFound() error {
 			return fmt.Errorf("the journal does not hold %s; audit list shows what it holds, and what was pruned", id)
 		}
 	}
-	if x.revealed.Entries == 0 {
+	if x.census.Entries == 0 {
 		return errors.New("no entry was chosen; try the same filters with audit list")
 	}
 	return nil
 }
 
 func (x *exporter) addEntry(e *trail.Entry) error {
-	x.revealed.Entries++
-	if e.Tool != "" {
-		x.revealed.Queries++
-	}
+	x.census.addEntry(e)
 	for _, d := range e.Disclosed {
-		key := documentKey{d.ImageID, d.Path}
 		if d.Start == d.End {
-			if _, known := x.hasText[key]; !known && d.Path != "" {
-				x.hasText[key] = false
-			}
 			continue
 		}
 		o, err := x.addObject(e.Pin(d.ImageID), d)
 		if err != nil {
 			return err
 		}
-		key.path = cmp.Or(key.path, document.Describe(o).Path, o.ID.String())
-		x.hasText[key] = true
+		x.census.addText(d, o)
 	}
 	return x.write(lineName(e.Line.Mark.Seq), e.Line.Text)
 }
@@ -167,7 +143,7 @@ func (x *exporter) addObject(pin trail.Pin, d trail.Disclosure) (image.Object, e
 		return image.Object{}, fmt.Errorf("it discloses the object %s, which its image does not have", d.ObjectID)
 	}
 	o := img.Object(i)
-	if err := checkRange(d, len(o.Bytes)); err != nil {
+	if err := d.CheckRange(len(o.Bytes)); err != nil {
 		return o, err
 	}
 	state := img.StateRoot()
@@ -183,18 +159,11 @@ func (x *exporter) addObject(pin trail.Pin, d trail.Disclosure) (image.Object, e
 	if x.written[objectName(state, o.ID)] {
 		return o, nil
 	}
-	x.revealed.Objects++
+	x.census.Objects++
 	content := cbor.AppendBytes(cbor.AppendText(cbor.AppendMap(nil, 3), "bytes"), o.Bytes)
 	content = cbor.AppendText(cbor.AppendText(content, "kind"), o.Kind)
 	content = append(cbor.AppendText(content, "meta"), o.Meta.CBOR()...)
 	return o, x.write(objectName(state, o.ID), content)
-}
-
-func checkRange(d trail.Disclosure, size int) error {
-	if d.Start < 0 || d.Start > d.End || d.End > size {
-		return fmt.Errorf("it discloses bytes %d to %d of the object %s, which has %d", d.Start, d.End, d.ObjectID, size)
-	}
-	return nil
 }
 
 func (x *exporter) write(name string, data []byte) error {
@@ -209,15 +178,4 @@ func (x *exporter) write(name string, data []byte) error {
 		_, err = member.Write(data)
 	}
 	return err
-}
-
-func (x *exporter) count() *Revealed {
-	for _, hasText := range x.hasText {
-		if hasText {
-			x.revealed.Documents++
-		} else {
-			x.revealed.NamedDocuments++
-		}
-	}
-	return &x.revealed
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
@@ -30,6 +32,40 @@ type Passage struct {
 	// Heading and Locator are those of the whole object, if it has them.
 	Heading string `json:"heading,omitempty"`
 	Locator string `json:"locator,omitempty"`
+	// Columns is the header row of a table, if the reply gave it with the text.
+	Columns string `json:"columns,omitempty"`
+}
+
+// maxColumnsBytes is where version 2 of the replies cuts a header row, at the latest.
+const maxColumnsBytes = 1000
+
+// ColumnsShown returns the header row that a reply gave with one of its
+// disclosures, as it gave it. An entry records no range for that, since it is
+// metadata. metaOf returns the metadata of a disclosure's object.
+func ColumnsShown(e *trail.Entry, index int, metaOf func(trail.Disclosure) cbor.Value) string {
+	if e.ReplyVersion < 2 || !slices.Contains([]string{"knolo_search", "knolo_get", "knolo_read"}, e.Tool) {
+		return ""
+	}
+	d := e.Disclosed[index]
+	columns, _ := metaOf(d).Get("columns").Text()
+	if columns != "" && e.Tool == "knolo_read" && index > 0 {
+		// A read names only the source of each passage's first chunk.
+		if before := e.Disclosed[index-1]; before.ImageID == d.ImageID && before.Path == d.Path && before.ObjectID != d.ObjectID {
+			from, known := metaOf(before).Get("offset").Int()
+			if to, _ := metaOf(d).Get("offset").Int(); known && from+int64(before.End) == to+int64(d.Start) {
+				return ""
+			}
+		}
+	}
+	return text.Clip(columns, max(min(maxColumnsBytes, e.Limits.MaxReplyBytes/10), 0))
+}
+
+// Columns is [ColumnsShown] from the shelf's images.
+func (s *Shelf) Columns(e *trail.Entry, index int) string {
+	return ColumnsShown(e, index, func(d trail.Disclosure) cbor.Value {
+		o, _ := s.Object(e, d) // whoever asks for its text is told why there is none
+		return o.Meta.CBOR()
+	})
 }
 
 // Show reads what an entry disclosed, and replays it. It fails only when ctx ends.
@@ -49,6 +85,7 @@ func (s *Shelf) Show(ctx context.Context, e *trail.Entry) (*Served, error) {
 		source := document.Describe(o)
 		passage.Path = cmp.Or(d.Path, source.Path) // which an imported receipt does not record
 		passage.Text, passage.Heading, passage.Locator = new(string(o.Bytes[d.Start:d.End])), source.Heading, source.Locator
+		passage.Columns = s.Columns(e, i)
 	}
 	return served, ctx.Err()
 }
@@ -127,8 +164,8 @@ func (s *Shelf) Object(e *trail.Entry, d trail.Disclosure) (image.Object, error)
 		return image.Object{}, mismatchf("the image has no such object")
 	}
 	o := img.Object(i)
-	if d.Start < 0 || d.Start > d.End || d.End > len(o.Bytes) {
-		return image.Object{}, mismatchf("the range lies outside the object's %d bytes", len(o.Bytes))
+	if err := d.CheckRange(len(o.Bytes)); err != nil {
+		return image.Object{}, mismatchf("%v", err)
 	}
 	return o, nil
 }

@@ -2,7 +2,9 @@ package report
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 )
@@ -26,9 +28,9 @@ type Bundle struct {
 }
 
 // NewBundle returns a Bundle without calls.
-func NewBundle(proof Proof) *Bundle {
+func NewBundle(proven Proof) *Bundle {
 	b := &Bundle{room: maxPageTextBytes}
-	b.page.Proof = &proof
+	b.page.Proof = &proven
 	return b
 }
 
@@ -49,7 +51,9 @@ func (b *Bundle) Add(e *trail.Entry, passages []replay.Passage) {
 		return ""
 	})
 	if len(b.page.Calls) < MaxCalls {
-		b.page.Calls = append(b.page.Calls, callOf(ref, e, passages, nil, &b.room))
+		call := callOf(ref, e, passages, nil, &b.room)
+		call.NearTerms = label(strings.Join(proof.NearTerms(e), ", "), maxArgumentsBytes)
+		b.page.Calls = append(b.page.Calls, call)
 	}
 }
 

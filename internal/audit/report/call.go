@@ -30,8 +30,11 @@ type Call struct {
 	IDs             string
 	Imported        bool
 	Refusal         string
+	Evidence        *Evidence
 	Miss            Miss
-	Stale           bool
+	// NearTerms is set only for a bundle, whose page says all that it reveals.
+	NearTerms string
+	Stale     bool
 	// Replay is the worst verdict on its receipts, or empty if it was not replayed.
 	Replay       replay.Verdict
 	ReplayReason string
@@ -48,7 +51,7 @@ type Passage struct {
 	Document
 	Heading, Locator string
 	Start, End       int
-	Text             []Run
+	Columns, Text    []Run
 	Error            string
 }
 
@@ -70,12 +73,16 @@ func callOf(ref Ref, e *trail.Entry, passages []replay.Passage, gone []Gone, roo
 	c := Call{
 		Ref: ref, Asker: askerOf(e), Action: actionOf(e), Subject: subjectOf(e),
 		Tool: label(e.Tool, maxNameBytes), Arguments: label(Arguments(e), maxArgumentsBytes), IDs: label(strings.Join(e.IDs(), ", "), maxLabelBytes),
-		Imported: e.Type == trail.TypeImport, Refusal: refusalOf(e), Stale: len(gone) > 0,
+		Imported: e.Type == trail.TypeImport, Refusal: refusalOf(e), Evidence: evidenceOf(e), Stale: len(gone) > 0,
 	}
-	marks := map[int][]span{}
+	marks, columnMarks := map[int][]span{}, map[int][]span{}
 	for _, g := range gone {
 		for _, r := range g.ranges {
-			marks[r.disclosure] = append(marks[r.disclosure], r.span)
+			into := marks
+			if r.isColumns {
+				into = columnMarks
+			}
+			into[r.disclosure] = append(into[r.disclosure], r.span)
 		}
 	}
 	for _, d := range e.Disclosed {
@@ -102,7 +109,10 @@ func callOf(ref Ref, e *trail.Entry, passages []replay.Passage, gone []Gone, roo
 		if p.Text != nil {
 			shown.Text = runsOf(*p.Text, p.Start, marks[i])
 		}
-		size := passageOverhead + len(shown.Path) + len(shown.Heading)
+		if p.Columns != "" {
+			shown.Columns = runsOf(p.Columns, 0, columnMarks[i])
+		}
+		size := passageOverhead + len(shown.Path) + len(shown.Heading) + len(p.Columns)
 		for _, run := range shown.Text {
 			size += len(run.Text)
 		}
@@ -115,10 +125,10 @@ func callOf(ref Ref, e *trail.Entry, passages []replay.Passage, gone []Gone, roo
 	return c
 }
 
-// runsOf cuts a text, which starts at an offset of its object, at ascending ranges of that object.
+// runsOf cuts a text, which starts at an offset of its object, at ranges of that object.
 func runsOf(shown string, offset int, marks []span) (runs []Run) {
 	at := 0
-	for _, m := range marks {
+	for _, m := range slices.SortedFunc(slices.Values(marks), func(a, b span) int { return cmp.Compare(a.start, b.start) }) {
 		start, end := m.start-offset, m.end-offset
 		runs = append(runs, Run{cli.Escape(shown[at:start]), false}, Run{cli.Escape(shown[start:end]), true})
 		at = end

@@ -50,7 +50,7 @@ func (c *Changes) compare(document []byte) {
 		c.Removed, c.First = true, []Change{{Then: []Run{{Text: cli.Escape(strings.Join(c.gone, " … "))}}}}
 		return
 	}
-	candidates := blocks(document)
+	candidates := blocks(unquoted(document))
 	for _, then := range c.gone {
 		wanted := slices.Compact(slices.Sorted(grams(then)))
 		now, best := "", 0.4 // less alike than this is other text, not an edit

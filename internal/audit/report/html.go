@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
 	"html/template"
@@ -27,6 +28,11 @@ type foldedFindings struct {
 func foldFindings(kind string, f trail.Findings) foldedFindings {
 	n := min(len(f.First), 3)
 	return foldedFindings{kind, f.First[:n], f.First[n:], f.Count - n}
+}
+
+// StartsAsPage reports whether a file's first bytes are those that [Page.Write] writes.
+func StartsAsPage(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("<!doctype html>")) && bytes.Contains(head, []byte(`<meta name="generator" content="knolo-mcp audit">`))
 }
 
 // Write renders the page as one HTML file that needs no other, and no script.

@@ -53,6 +53,8 @@ type Page struct {
 	Misses    Table[string, Question]
 	Words     Table[string, struct{}] // that no document had
 	Refusals  Table[Refusal, struct{}]
+	// FailedChecks are the evidence checks that did not pass, with their codes as reasons.
+	FailedChecks Table[Refusal, struct{}]
 	// The calls of which it is not known whether they are stale, or missed anything.
 	StaleUnknown, MissUnknown Unjudged
 
@@ -115,6 +117,7 @@ type counter struct {
 	misses    tally[string, Question]
 	words     tally[string, struct{}]
 	refusals  tally[Refusal, struct{}]
+	failed    tally[Refusal, struct{}]
 }
 
 func isCall(e *trail.Entry) bool { return e.Type == trail.TypeCall || e.Type == trail.TypeImport }
@@ -153,6 +156,9 @@ func (c *counter) add(trailName string, e *trail.Entry, miss Miss, gone []Gone, 
 		p.Refused, how = p.Refused+1, refused
 		c.refusals.add(Refusal{reason, actionOf(e), subjectOf(e)}, ref, who)
 	}
+	if evidence := evidenceOf(e); evidence != nil && !evidence.OK {
+		c.failed.add(Refusal{label(cmp.Or(evidence.Code, "Failed"), maxNameBytes), actionOf(e), subjectOf(e)}, ref, who)
+	}
 	if e.Type == trail.TypeImport {
 		p.Imported++ // its time is that of the import
 	} else {
@@ -167,5 +173,6 @@ func (c *counter) finish() *Page {
 	p.First, p.Last, p.Chart = c.timeline.first, c.timeline.last, c.timeline.chart()
 	p.Documents, p.Askers, p.Changed = c.documents.table(documentRows), c.askers.table(askerRows), c.changed.table(staleRows)
 	p.Misses, p.Words, p.Refusals = c.misses.table(missRows), c.words.table(wordRows), c.refusals.table(refusalRows)
+	p.FailedChecks = c.failed.table(refusalRows)
 	return p
 }

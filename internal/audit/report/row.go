@@ -3,11 +3,13 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
@@ -42,6 +44,7 @@ type Row struct {
 	Torn          *trail.Torn        `json:"torn,omitempty"`
 	LostHead      *journal.Head      `json:"lostHead,omitempty"`
 	Prune         *trail.Pruned      `json:"prune,omitempty"`
+	Evidence      *Evidence          `json:"evidence,omitempty"`
 
 	Miss
 	// UnmatchedError says why a search's unmatched words are not known.
@@ -50,15 +53,14 @@ type Row struct {
 	Stale []Gone `json:"stale,omitempty"`
 }
 
-// RowOf returns the row for an entry.
-func RowOf(e *trail.Entry) Row {
+func rowOf(e *trail.Entry) Row {
 	row := Row{
 		Seq: e.Line.Mark.Seq, Time: e.Time, Type: e.Type, AgentID: e.Caller.AgentID, Tool: e.Tool,
 		Outcome: cmp.Or(e.Outcome, trail.OK), ReceiptIDs: e.IDs(), Run: e.Run, Checkpoint: e.Line.Mark.String(),
 		User: e.User, Host: e.Host, ClientVersion: e.ClientVersion,
 		SessionID: e.Caller.SessionID, Via: e.Via, Arguments: e.Arguments, ArgumentsCut: e.ArgumentsCut,
 		Pins: e.Pins, Disclosed: e.Disclosed, DeniedItems: e.DeniedItems,
-		Repin: e.Repin, Torn: e.Torn, LostHead: e.LostHead, Prune: e.Prune,
+		Repin: e.Repin, Torn: e.Torn, LostHead: e.LostHead, Prune: e.Prune, Evidence: evidenceOf(e),
 	}
 	if len(e.Receipts) > 0 {
 		row.Query = e.Receipts[0].Query
@@ -69,15 +71,34 @@ func RowOf(e *trail.Entry) Row {
 	return row
 }
 
+// RowOf returns the row that a list without filters has for an entry.
+func RowOf(ctx context.Context, shelf *replay.Shelf, e *trail.Entry) Row {
+	row := rowOf(e)
+	row.setMiss(missOf(ctx, shelf, e))
+	return row
+}
+
+// ProvenRow is [RowOf] for an entry of a bundle, which comes without images.
+func ProvenRow(ctx context.Context, e *trail.Entry) Row {
+	row := RowOf(ctx, new(replay.Shelf), e)
+	if row.UnmatchedError != "" {
+		row.UnmatchedError = "the bundle does not hold enough to tell"
+	}
+	return row
+}
+
+func (r *Row) setMiss(miss Miss, err error) {
+	if r.Miss = miss; err != nil {
+		r.UnmatchedError = err.Error()
+	}
+}
+
 // Row returns the row for a picked entry, with what it missed and, if the
 // selection asks for that, with what is stale.
 func (p *Picker) Row(t Trail, picked *Picked) Row {
-	row := RowOf(picked.Entry)
-	miss, err := picked.Miss()
-	row.Trail, row.Miss = t.Name, miss
-	if err != nil {
-		row.UnmatchedError = err.Error()
-	}
+	row := rowOf(picked.Entry)
+	row.Trail = t.Name
+	row.setMiss(picked.Miss())
 	if p.selection.Stale {
 		row.Stale, _ = picked.Stale() // it was picked for what is known to be gone
 	}
@@ -144,6 +165,9 @@ func Describe(e *trail.Entry) string {
 func Outcome(e *trail.Entry) string {
 	if len(e.DeniedItems) > 0 {
 		return fmt.Sprintf("%s (items %v denied)", e.Outcome, e.DeniedItems)
+	}
+	if evidence := evidenceOf(e); evidence != nil {
+		return fmt.Sprintf("%s (%s)", e.Outcome, evidence)
 	}
 	return e.Outcome
 }

@@ -36,9 +36,6 @@ type Selection struct {
 	Missed bool
 }
 
-// IsZero reports whether the selection wants every entry.
-func (s *Selection) IsZero() bool { return len(s.conditions()) == 0 }
-
 // conditions says in words what the selection wants.
 func (s *Selection) conditions() (words []string) {
 	add := func(applies bool, format string, args ...any) {
@@ -74,14 +71,14 @@ func (s *Selection) Check() error {
 // A Picker applies a Selection. It is not safe for concurrent use.
 type Picker struct {
 	selection Selection
-	words     string // the selection's Text, folded
+	words     []byte // the selection's Text, folded and squeezed
 	hasWords  memo[bool]
 	comparer
 }
 
 // Picker returns a Picker that reads text from the shelf's images.
 func (s *Selection) Picker(shelf *replay.Shelf) *Picker {
-	p := &Picker{*s, string(fold([]byte(s.Text))), memo[bool]{}, comparer{shelf, map[place][]byte{}, memo[[]span]{}}}
+	p := &Picker{*s, quote.Squeeze(fold([]byte(s.Text))), memo[bool]{}, comparer{shelf, map[place]*haystack{}, memo[[]span]{}}}
 	p.selection.ImagesNamed = tools.ImagesNamed
 	return p
 }
@@ -136,7 +133,7 @@ func (p *Picker) Pick(ctx context.Context, e *trail.Entry) (*Picked, error) {
 	p.shelf.Next()
 	picked := &Picked{
 		Entry: e,
-		Miss:  sync.OnceValues(func() (Miss, error) { return p.miss(ctx, e) }),
+		Miss:  sync.OnceValues(func() (Miss, error) { return missOf(ctx, p.shelf, e) }),
 		Stale: sync.OnceValues(func() ([]Gone, error) { return p.stale(e) }),
 	}
 	var doubt error
@@ -146,7 +143,7 @@ func (p *Picker) Pick(ctx context.Context, e *trail.Entry) (*Picked, error) {
 	}{
 		{p.selection.Missed, func() (bool, error) { miss, err := picked.Miss(); return miss.Any(), err }},
 		{p.selection.Stale, func() (bool, error) { gone, err := picked.Stale(); return len(gone) > 0, err }},
-		{p.words != "", func() (bool, error) { return p.wasShown(e) }},
+		{p.selection.Text != "", func() (bool, error) { return p.wasShown(e) }},
 	} {
 		if !condition.applies {
 			continue
@@ -164,11 +161,11 @@ func (p *Picker) Pick(ctx context.Context, e *trail.Entry) (*Picked, error) {
 	return picked, nil
 }
 
-func (p *Picker) miss(ctx context.Context, e *trail.Entry) (Miss, error) {
+func missOf(ctx context.Context, shelf *replay.Shelf, e *trail.Entry) (Miss, error) {
 	if !isSearch(e) {
 		return Miss{}, nil
 	}
-	unmatched, err := p.shelf.Unmatched(ctx, e)
+	unmatched, err := shelf.Unmatched(ctx, e)
 	hasHits := slices.ContainsFunc(e.Receipts, func(r *receipt.Receipt) bool { return len(r.Authorization.AllowedHits) > 0 })
 	return Miss{!hasHits && len(e.Disclosed) == 0, unmatched}, err
 }
@@ -183,8 +180,7 @@ func (p *Picker) wasShown(e *trail.Entry) (bool, error) {
 	for _, s := range stretches {
 		if p.hasWords.of(s, func(s stretch) bool {
 			shown, _ := s.text()
-			_, found := quote.Find(fold(shown), p.words)
-			return found
+			return newHaystack(fold(shown)).has(p.words, quote.InNumber, quote.InNumber)
 		}) {
 			return true, nil
 		}

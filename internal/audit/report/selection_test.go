@@ -180,3 +180,74 @@ func TestWhatCannotBeJudgedIsAnError(t *testing.T) {
 	}
 	s.picks(report.Selection{Stale: true}, "1? 2? 4?")
 }
+
+func TestPartOfANumberIsNotTheText(t *testing.T) {
+	filler := strings.Repeat("Wörds  and\n\nmore words, ", 40) // so that the numbers are far from the start
+	s := newSite(t, doc("a.md", filler+"Rest 2.5 days after 1,500 hours at -20 degrees. Step 3. 7 weeks follow.")...)
+	s.read("a.md")
+	for words, want := range map[string]string{
+		"5 days": "", "rest 2": "", "500 hours": "", "after 1": "", "20 degrees": "",
+		"2.5 days": "1", "1,500 hours": "1", "-20 degrees": "1", "7 weeks": "1", "step 3": "1", "egree": "1",
+	} {
+		s.picks(report.Selection{Text: words}, want)
+	}
+}
+
+func TestStaleTellsAChangeFromAMove(t *testing.T) {
+	for _, c := range []struct{ then, now, want string }{
+		{"The fee is $40.", "The fee is $40.50.", "1"},
+		{"The fee is $40.", "The fee is $40. 50 people pay it.", ""},
+		{"Limit: 5", "Limit: 5,000", "1"},
+		{"5 days carry over", "2.5 days carry over", "1"},
+		{"5 degrees at most", "-5 degrees at most", "1"},
+		{"Limit: 5", "Limit: 5\n\n000 is the code.", ""},
+		{"Steps:\n1. Ask first.\n2. Book it,\n   early.\n3. Go.", "Steps:\n1. Plan.\n2. Ask first.\n3. Book it, early.\n4. Go.", ""},
+		{"9) Ask first.\n10) Go.", "1) Go.\n2) Ask first.", ""},
+		{"1. Ask first.\n2. Wait 5 days.", "1. Wait 6 days.\n2. Ask first.", "1"},
+		{"1. 5 days", "It is 1.5 days", "1"},
+		{"The limit is\n25. Ask first.", "The limit is\n28. Ask first.", "1"},
+		{"1. The limit is\n   25. Ask first.", "1. The limit is\n   28. Ask first.", "1"},
+		{"> Leave is long, at\n> 25 days a year. Ask your\n> manager.", "> Leave is\n> long, at 25 days a\n> year. Ask your manager.", ""},
+		{"> > Leave is\n> > long.\n>\n> 1. Ask.", "> > Leave\n> > is long.\n>\n> 1. Plan.\n> 2. Ask.", ""},
+		{"> Leave is\n> 25 days.", "> Leave is 28\n> days.", "1"},
+		{"> 50 kg pays double", "< 50 kg pays double", "1"},
+	} {
+		t.Run(c.now, func(t *testing.T) {
+			s := newSite(t, doc("a.md", c.then)...)
+			s.read("a.md")
+			s.pin(doc("a.md", "Preface.\n\n"+c.now)...)
+			s.picks(report.Selection{Stale: true}, c.want)
+		})
+	}
+}
+
+// table returns a document whose later chunks start in the middle of a table.
+func table(header string, rows ...string) []imagewriter.Object {
+	chunks := doc("rates.md", header+"\n|---|---|\n")
+	offset := len(chunks[0].Bytes)
+	for _, row := range rows {
+		meta := imagewriter.NewMeta(imagewriter.Text("path", "rates.md"), imagewriter.Int("offset", int64(offset)), imagewriter.Text("columns", header))
+		chunks, offset = append(chunks, imagewriter.Object{Kind: "chunk", Bytes: []byte(row), Meta: meta}), offset+len(row)
+	}
+	return chunks
+}
+
+func TestAHeaderRowIsShownText(t *testing.T) {
+	rows := []string{"| Oslo ferry | 90 |\n", "| Rome ferry | 70 |\n"}
+	s := newSite(t, table("| City | Rate in USD |", rows...)...)
+	s.search("ferry")
+	s.call("grep", testenv.Args{"pattern": "Oslo"}) // whose reply has no columns
+	s.read("rates.md")
+	s.picks(report.Selection{Text: "rate in usd"}, "1 3")
+	s.pin(doc("rates.md", "| City | Rate in USD |\n|---|---|\n"+rows[1]+rows[0])...)
+	s.picks(report.Selection{Stale: true}, "")
+
+	s.pin(table("| City | Rate in EUR |", rows...)...)
+	if stale, numbers := s.rows(report.Selection{Stale: true}); numbers != "1 3" || len(stale[0].Stale) != 1 || stale[0].Stale[0].Text != "| City | Rate in USD |" {
+		t.Errorf("stale in %s: %+v", numbers, stale)
+	}
+	// Once for each hit, and not for the chunks that continue the read.
+	if _, html := s.page(report.Selection{}, 10); strings.Count(html, "columns:</span> <mark>| City | Rate in USD |</mark>") != 2 {
+		t.Errorf("the page is %s", html)
+	}
+}

@@ -1,9 +1,8 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"unicode/utf8"
+	"slices"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -24,9 +23,10 @@ type Gone struct {
 	ranges []objectRange
 }
 
-// An objectRange is some bytes of the object of one of an entry's disclosures.
+// An objectRange is some bytes of the object, or of the header row, of one of an entry's disclosures.
 type objectRange struct {
 	disclosure int
+	isColumns  bool
 	span
 }
 
@@ -35,10 +35,10 @@ type span struct{ start, end int }
 // A comparer compares what calls were shown with the mounts' present images.
 type comparer struct {
 	shelf *replay.Shelf
-	// squeezed holds the present documents that were compared with, and so is
-	// never larger than the present images.
-	squeezed map[place][]byte
-	gone     memo[[]span]
+	// present holds the documents that were compared with, and so is never much
+	// over twice the size of the present images.
+	present map[place]*haystack
+	gone    memo[[]span]
 }
 
 // stale returns what is gone of the entry's text. With an error, more may be.
@@ -54,7 +54,7 @@ func (c *comparer) stale(e *trail.Entry) (gone []Gone, failure error) {
 	})
 	failure = cmp.Or(failure, err)
 	for _, s := range stretches {
-		now, err := c.squeezedDocument(s.place)
+		now, err := c.haystackOf(s.place)
 		if err != nil {
 			failure = cmp.Or(failure, err)
 			continue
@@ -68,10 +68,15 @@ func (c *comparer) stale(e *trail.Entry) (gone []Gone, failure error) {
 			g := Gone{ImageID: s.imageID, Path: s.path, Text: string(shown[missing.start:missing.end]), place: s.place}
 			for i, p := range s.parts {
 				if start, end := max(missing.start-origins[i], p.Start), min(missing.end-origins[i], p.End); start < end {
-					g.ranges = append(g.ranges, objectRange{p.index, span{start, end}})
+					g.ranges = append(g.ranges, objectRange{p.index, s.key.isColumns, span{start, end}})
 				}
 			}
-			gone = append(gone, g)
+			// Each hit from one table repeats its header row.
+			if i := slices.IndexFunc(gone, func(known Gone) bool { return s.key.isColumns && known.place == g.place && known.Text == g.Text }); i >= 0 {
+				gone[i].ranges = append(gone[i].ranges, g.ranges...)
+			} else {
+				gone = append(gone, g)
+			}
 		}
 	}
 	return gone, failure
@@ -85,19 +90,20 @@ func (c *comparer) presentImage(imageID string) (*image.Image, error) {
 	return c.shelf.Image(p)
 }
 
-func (c *comparer) squeezedDocument(at place) ([]byte, error) {
-	if squeezed, known := c.squeezed[at]; known {
-		return squeezed, nil
+func (c *comparer) haystackOf(at place) (*haystack, error) {
+	if c.present[at] == nil {
+		now, err := c.document(at)
+		if err != nil {
+			return nil, err
+		}
+		c.present[at] = newHaystack(norm.NFC.Bytes(unquoted(now)))
 	}
-	now, err := c.document(at)
-	if err != nil {
-		return nil, err
-	}
-	c.squeezed[at] = squeeze(now)
-	return c.squeezed[at], nil
+	return c.present[at], nil
 }
 
-// document returns the present text of a place, which is empty if there is no such place.
+// document returns the present text of a place, which is empty if there is no
+// such place. The header rows of its chunks follow it, since that of an HTML
+// table is not spelled as the text has it.
 func (c *comparer) document(at place) (now []byte, err error) {
 	p, err := c.shelf.Present(at.imageID)
 	if err != nil {
@@ -120,50 +126,42 @@ func (c *comparer) document(at place) (now []byte, err error) {
 	} else if at.path == "" {
 		chunks = catalog.Loose
 	}
+	var headerRows []string
 	for i, chunk := range chunks {
 		if i > 0 && !chunk.Adjoins {
 			now = append(now, '\n')
 		}
-		body := img.Object(chunk.Object).Bytes
-		now = append(now, body[headerBytes(body, at.path):]...)
+		o := img.Object(chunk.Object)
+		now = append(now, o.Bytes[headerBytes(o.Bytes, at.path):]...)
+		if columns, found := o.Meta.Text("columns"); found {
+			headerRows = append(headerRows, columns)
+		}
+	}
+	for _, row := range slices.Compact(headerRows) {
+		now = append(append(now, "\n\n"...), row...)
 	}
 	return now, nil
 }
 
-func squeeze(b []byte) []byte { return quote.Squeeze(norm.NFC.Bytes(b)) }
-
-// missingFrom returns the blocks of the stretch's text that a squeezed document
-// lacks. Each is looked for alone, so that it may have moved.
-func (s stretch) missingFrom(now []byte) (missing []span) {
-	shown, _ := s.text()
-	before, after := s.around()
-	for _, b := range blocks(shown) {
-		// Only a reply's own cut can have split a word or a number.
-		cutBefore := b.start == 0 && runsOn(before, shown)
-		cutAfter := b.end == len(shown) && runsOn(shown, after)
-		if !stands(squeeze(shown[b.start:b.end]), now, cutBefore, cutAfter) {
+// missingFrom returns the blocks of the stretch's text that a document lacks.
+// Each is looked for alone, so that it may have moved.
+func (s stretch) missingFrom(now *haystack) (missing []span) {
+	then, shown := s.inContext()
+	then = unquoted(then)
+	numbers := itemNumbers(then)
+	// "25 days" does not keep "5 days" from being gone, unless the reply's own cut made it "5 days".
+	edge := func(at int) parting {
+		if inWordOrNumber(then, at) {
+			return nowhere
+		}
+		return inWordOrNumber
+	}
+	for _, b := range blocks(then[shown.start:shown.end]) {
+		start, end := shown.start+b.start, shown.start+b.end
+		start = min(max(start, numbers[start]), end)
+		if !now.has(quote.Squeeze(norm.NFC.Bytes(then[start:end])), edge(start), edge(end)) {
 			missing = append(missing, b)
 		}
 	}
 	return missing
-}
-
-func runsOn(left, right []byte) bool {
-	left = left[max(len(left)-utf8.UTFMax, 0):]
-	return quote.InWord(append(bytes.Clone(left), right[:min(len(right), utf8.UTFMax)]...), len(left))
-}
-
-// stands reports whether doc has block, and not just inside longer words:
-// "25 days" does not keep "5 days" from being gone.
-func stands(block, doc []byte, cutBefore, cutAfter bool) bool {
-	for from := 0; ; from++ {
-		i := bytes.Index(doc[from:], block)
-		if i < 0 {
-			return false
-		}
-		from += i
-		if (cutBefore || !quote.InWord(doc, from)) && (cutAfter || !quote.InWord(doc, from+len(block))) {
-			return true
-		}
-	}
 }

@@ -15,7 +15,7 @@ import (
 type place struct{ imageID, kind, path string }
 
 // A stretch is unbroken text that one reply showed, from one object or from
-// several that follow each other in a document.
+// several that follow each other in a document, or a table's header row.
 type stretch struct {
 	place
 	key   stretchKey
@@ -26,15 +26,18 @@ type stretch struct {
 type stretchKey struct {
 	stateRoot   image.Digest
 	first, last trail.Disclosure
+	// isColumns says that the text is the header row in an object's metadata, and not its bytes.
+	isColumns bool
 }
 
 // A part is one disclosure, with what is known of its place.
 type part struct {
 	trail.Disclosure
 	place
-	index int    // among the entry's disclosures
-	chunk int    // among the document's chunks, or -1
-	whole []byte // the object
+	index   int    // among the entry's disclosures
+	chunk   int    // among the document's chunks, or -1
+	whole   []byte // the object
+	columns string // from its metadata
 	// previous and next are the chunks that adjoin the object, if any do.
 	previous, next []byte
 }
@@ -43,6 +46,7 @@ type part struct {
 // some of it cannot be had, it returns the rest and the first error.
 func stretchesOf(shelf *replay.Shelf, e *trail.Entry, keep func(trail.Disclosure) bool) (stretches []stretch, failure error) {
 	var parts []part
+	var headerRows []stretch
 	for i, d := range e.Disclosed {
 		if d.Start == d.End || !keep(d) {
 			continue
@@ -53,6 +57,9 @@ func stretchesOf(shelf *replay.Shelf, e *trail.Entry, keep func(trail.Disclosure
 			continue
 		}
 		parts = append(parts, p)
+		if shown := shelf.Columns(e, i); shown != "" {
+			headerRows = append(headerRows, p.headerRow(e, shown))
+		}
 	}
 	// A search returns neighbours in the order of their scores.
 	slices.SortFunc(parts, func(a, b part) int {
@@ -66,7 +73,16 @@ func stretchesOf(shelf *replay.Shelf, e *trail.Entry, keep func(trail.Disclosure
 		s := &stretches[len(stretches)-1]
 		s.parts, s.key.last = append(s.parts, p), p.Disclosure
 	}
-	return stretches, failure
+	return append(stretches, headerRows...), failure
+}
+
+// headerRow returns the stretch for the columns that were shown with a part.
+func (p part) headerRow(e *trail.Entry, shown string) stretch {
+	row := part{Disclosure: p.Disclosure, place: p.place, index: p.index, chunk: -1, whole: []byte(p.columns)}
+	if row.Start, row.End = 0, len(shown); shown != p.columns {
+		row.End -= len("…") // which marks the reply's cut
+	}
+	return stretch{p.place, stretchKey{e.Pin(p.imageID).StateRoot, row.Disclosure, row.Disclosure, true}, []part{row}}
 }
 
 func partOf(shelf *replay.Shelf, e *trail.Entry, index int) (part, error) {
@@ -80,6 +96,7 @@ func partOf(shelf *replay.Shelf, e *trail.Entry, index int) (part, error) {
 		return part{}, err
 	}
 	p := part{Disclosure: d, place: place{d.ImageID, o.Kind, document.Describe(o).Path}, index: index, chunk: docs.Place(o.ID), whole: o.Bytes}
+	p.columns, _ = o.Meta.Text("columns")
 	p.Start = min(max(p.Start, headerBytes(o.Bytes, p.path)), p.End)
 	doc, found := docs.Catalog.Find(p.path)
 	if !found || p.chunk < 0 {
@@ -130,17 +147,13 @@ func (s stretch) text() (text []byte, origins []int) {
 	return text, origins
 }
 
-// around returns what stands before and after the stretch in its document, as
-// far as the ends of those chunks.
-func (s stretch) around() (before, after []byte) {
+// inContext returns the stretch's text with what its document has around it, as
+// far as the ends of the neighbouring chunks, and the text's place in that.
+func (s stretch) inContext() (context []byte, shown span) {
 	first, last := s.parts[0], s.parts[len(s.parts)-1]
-	if before = first.whole[:first.Start]; len(before) == 0 {
-		before = first.previous
-	}
-	if after = last.whole[last.End:]; len(after) == 0 {
-		after = last.next
-	}
-	return before, after
+	text, _ := s.text()
+	start := len(first.previous) + first.Start
+	return slices.Concat(first.previous, first.whole[:first.Start], text, last.whole[last.End:], last.next), span{start, start + len(text)}
 }
 
 // A memo remembers a judgement of each stretch, since the same few are shown over and over.

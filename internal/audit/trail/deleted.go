@@ -3,6 +3,7 @@ package trail
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
@@ -28,4 +29,9 @@ func (l looseFiles) hadJournal() bool {
 		}
 		return nil
 	}), found)
+}
+
+// Loss says what an entry of type [TypeLost] records.
+func (e *Entry) Loss() string {
+	return fmt.Sprintf("at %s the journal was found gone or cut short: %s", e.Time, describeLoss(*e.LostHead))
 }

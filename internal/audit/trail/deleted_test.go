@@ -45,9 +45,9 @@ func TestADeletedJournalShows(t *testing.T) {
 			}
 			if removed != "journal*" { // where receipts alone are left, they can be imported and replayed
 				check(t, TakeOver(t.Context(), d.dir, nil))
-				if _, err := Checkpoint(dir); AsDamage(err) == nil {
-					t.Errorf("a checkpoint gives %v", err)
-				}
+			}
+			if _, err := Checkpoint(dir); AsDamage(err) == nil {
+				t.Errorf("a checkpoint gives %v", err)
 			}
 			if !maps.Equal(d.files(), before) {
 				t.Error("the folder was changed")

@@ -123,6 +123,14 @@ type Disclosure struct {
 	End      int          `json:"end"`
 }
 
+// CheckRange requires that an object of that size holds the disclosed bytes.
+func (d Disclosure) CheckRange(size int) error {
+	if d.Start < 0 || d.Start > d.End || d.End > size {
+		return fmt.Errorf("the range of bytes %d to %d lies outside the object %s, which has %d", d.Start, d.End, d.ObjectID, size)
+	}
+	return nil
+}
+
 // Cut is what is kept of arguments that are too large, or are not JSON.
 type Cut struct {
 	Bytes  int    `json:"bytes"`

@@ -12,6 +12,9 @@ import (
 // maxFindings bounds each list in a [Report].
 const maxFindings = 20
 
+// NoEntries is the warning for a folder that holds no trail.
+const NoEntries = "there are no entries: nothing was recorded here, or the journal was deleted"
+
 // Report is what [Verify] found.
 type Report struct {
 	Valid      bool         `json:"valid"`
@@ -104,7 +107,7 @@ func VerifyEach(ctx context.Context, fsys fs.FS, checkpoints []journal.Head, vis
 	case Deleted(fsys):
 		v.Problems.add(journal.ErrDeleted.Place, "%s", journal.ErrDeleted.Reason)
 	default:
-		v.Warnings.add(journal.Place{}, "there are no entries: nothing was recorded here, or the journal was deleted")
+		v.Warnings.add(journal.Place{}, NoEntries)
 	}
 	v.checkEnds(view, written)
 	loose.finish()
@@ -141,7 +144,7 @@ func (v *verifier) entry(e *Entry) {
 	case TypeTorn:
 		v.Warnings.add(line.Place, "at %s an interrupted write of %d bytes was set aside in journal/%s", e.Time, e.Torn.Bytes, e.Torn.File)
 	case TypeLost:
-		v.Warnings.add(line.Place, "at %s the journal was found gone or cut short: %s", e.Time, describeLoss(*e.LostHead))
+		v.Warnings.add(line.Place, "%s", e.Loss())
 	case TypePrune:
 		v.vouched = v.vouched || e.vouchesFor(v.start)
 		for _, segment := range e.Prune.Segments {
@@ -205,6 +208,9 @@ func (v *verifier) checkEnds(view *journal.View, written journal.Mark) {
 // Checkpoint returns the journal's head. Kept elsewhere, it shows later
 // whether anything up to here was rewritten or cut off.
 func Checkpoint(fsys fs.FS) (journal.Head, error) {
+	if Deleted(fsys) {
+		return journal.Head{}, journal.ErrDeleted
+	}
 	view, err := journal.Open(fsys)
 	if err != nil {
 		return journal.Head{}, err

@@ -1,0 +1,95 @@
+package proof
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/internal/find/search"
+	"github.com/knolomcp/knolo-mcp/internal/tools"
+)
+
+// Revealed counts what a bundle tells its reader.
+type Revealed struct {
+	Entries int `json:"entries"`
+	Queries int `json:"queries"` // calls, each with its arguments
+	// Documents have some of their text in the bundle, in so many Objects.
+	Documents int `json:"documents"`
+	Objects   int `json:"objects"`
+	// NamedDocuments are the other documents, of which it has only the names.
+	NamedDocuments int `json:"namedDocuments"`
+	// NearTerms are the different words of [NearTerms], which may be from any document.
+	NearTerms int `json:"nearTerms"`
+	// EvidenceChecks are the calls whose arguments may hold chunks in a saved result or trace.
+	EvidenceChecks int `json:"evidenceChecks"`
+}
+
+// NearTerms returns the words of the images that a search's plans name in place
+// of words that no chunk had. The caller was not always shown them.
+func NearTerms(e *trail.Entry) (terms []string) {
+	for _, r := range e.Receipts {
+		var plan struct {
+			Ranked search.Plan `json:"ranked"`
+		}
+		_ = json.Unmarshal(r.QueryResult.Plan, &plan) // a plan of another kind has none
+		for _, mount := range plan.Ranked.Mounts {
+			for _, near := range mount.NearTerms {
+				terms = append(terms, near.Terms...)
+			}
+		}
+	}
+	slices.Sort(terms)
+	return slices.Compact(terms)
+}
+
+// A census counts what the entries of a bundle reveal.
+type census struct {
+	Revealed
+	hasText   map[documentKey]bool
+	nearTerms map[string]bool
+}
+
+// A documentKey is the same for a document's versions in several images of a mount.
+type documentKey struct{ imageID, path string }
+
+func newCensus() *census {
+	return &census{hasText: map[documentKey]bool{}, nearTerms: map[string]bool{}}
+}
+
+func (c *census) addEntry(e *trail.Entry) {
+	c.Entries++
+	if e.Tool != "" {
+		c.Queries++
+	}
+	if tool, known := tools.Named(e.Tool); known && tool.Record == tools.ByEvidence && e.Type == trail.TypeCall {
+		c.EvidenceChecks++
+	}
+	for _, term := range NearTerms(e) {
+		c.nearTerms[term] = true
+	}
+	for _, d := range e.Disclosed {
+		if key := (documentKey{d.ImageID, d.Path}); d.Path != "" && !c.hasText[key] {
+			c.hasText[key] = false
+		}
+	}
+}
+
+func (c *census) addText(d trail.Disclosure, o image.Object) {
+	c.hasText[documentKey{d.ImageID, cmp.Or(d.Path, document.Describe(o).Path, o.ID.String())}] = true
+}
+
+func (c *census) total() *Revealed {
+	total := c.Revealed
+	total.NearTerms = len(c.nearTerms)
+	for _, hasText := range c.hasText {
+		if hasText {
+			total.Documents++
+		} else {
+			total.NamedDocuments++
+		}
+	}
+	return &total
+}
