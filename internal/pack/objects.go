@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/internal/find/markup"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/convert"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
@@ -51,10 +52,20 @@ func (src Source) outcomeOf(doc *sourceDocument) outcome {
 		if address := src.BaseURL.of(doc.path, part.Page); address != "" {
 			shared = append(shared, imagewriter.Text("url", address))
 		}
-		shared = slices.Grow(shared, 5) // for each chunk's own
-		for _, c := range chunks[i] {
-			meta := imagewriter.NewMeta(doc.appendFields(shared, c, o.size)...)
-			o.objects = append(o.objects, imagewriter.Object{Kind: document.ChunkKind, Bytes: texts[i][c.Start:c.End], Meta: meta})
+		shared = slices.Grow(shared, 6) // for each chunk's own
+		within := ""
+		for n, c := range chunks[i] {
+			text, fields := texts[i][c.Start:c.End], doc.appendFields(shared, c, o.size)
+			if within != "" {
+				fields = append(fields, imagewriter.Text("within", within))
+			}
+			o.objects = append(o.objects, imagewriter.Object{Kind: document.ChunkKind, Bytes: text, Meta: imagewriter.NewMeta(fields...)})
+			// No comment or fence runs on into another section.
+			if n+1 < len(chunks[i]) && chunks[i][n+1].Heading == c.Heading && markup.Applies(doc.path) {
+				within = markup.Within(text, within)
+			} else {
+				within = ""
+			}
 		}
 		o.size += len(texts[i])
 	}

@@ -45,6 +45,25 @@ func TestChunksLeadToThePlaceInTheOriginal(t *testing.T) {
 	}
 }
 
+func TestAChunkSaysWhichBlockItStartsIn(t *testing.T) {
+	lines := func(n int) string { return strings.Repeat("Some twenty letters\n", n) }
+	text := "# A\n<!--\n" + lines(200) + "-->\n\n~~~~\n" + lines(150) + "~~~~\n\n" + lines(100) + "\n- ```\n  never closed\n\n# B\nText.\n"
+	doc := &sourceDocument{Document: convert.Document{Parts: []convert.Part{{Markdown: []byte(text)}}}, path: "a.md", markup: chunk.Markdown}
+	var got []string
+	for _, o := range (Source{}).outcomeOf(doc).objects {
+		within := ""
+		for key, value := range cbor.Value(o.Meta).Pairs() {
+			if string(key) == "within" {
+				within, _ = value.Text()
+			}
+		}
+		got = append(got, within)
+	}
+	if got = slices.Compact(got); !slices.Equal(got, []string{"", "<!--", "", "~~~~", ""}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestASecretInConvertedTextNamesItsPage(t *testing.T) {
 	doc := converted(convert.Part{Place: convert.Place{Page: 7}, Markdown: []byte("Use ghp_" + strings.Repeat("aB3", 12) + "\n")})
 	if got := (Source{}).outcomeOf(doc).problems; !slices.Equal(got, []string{"a.pdf, page 7: this looks like a GitHub token"}) {
