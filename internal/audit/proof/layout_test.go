@@ -13,8 +13,7 @@ func TestTheMembersMustFillTheZip(t *testing.T) {
 	s, files := exported(t, "1")
 	name, sound := lineName(1), files.zip()
 	line, others := files[name], files.with(name, nil)
-	forged := members{name: []byte("forged")}.zip()
-	forged = forged[:bytes.Index(forged, []byte("PK\x01\x02"))]
+	forged, _, _ := bytes.Cut(members{name: []byte("forged")}.zip(), []byte("PK\x01\x02"))
 	behind := func(prefix []byte) []byte { // with a directory whose offsets allow for the prefix
 		out := bytes.NewBuffer(slices.Clone(prefix))
 		w := zip.NewWriter(out)

@@ -46,6 +46,9 @@ type Call struct {
 	NamedCount int
 }
 
+// HasLongArguments reports whether they would crowd out the call, as a saved result does.
+func (c Call) HasLongArguments() bool { return len(c.Arguments) > maxLabelBytes }
+
 // A Passage is text that a call was shown.
 type Passage struct {
 	Document

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
@@ -42,20 +43,21 @@ func (p *Page) Write(w io.Writer) error {
 		listed[p.Calls[i].Anchor] = true
 	}
 	page, err := template.New("page.html").Funcs(template.FuncMap{
-		"number":   number,
-		"count":    count,
-		"moment":   moment,
-		"line":     cli.EscapeLine,
-		"day":      func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
-		"clock":    func(t time.Time) string { return t.UTC().Format("15:04:05") },
-		"percent":  func(f float64) string { return fmt.Sprintf("%.2f%%", f) },
-		"share":    func(part, whole int) float64 { return 100 * float64(part) / float64(whole) },
-		"half":     func(n int) int { return n / 2 },
-		"listed":   func(r Ref) bool { return listed[r.Anchor] },
-		"unfold":   func() bool { return len(p.Calls) <= openCalls },
-		"findings": foldFindings,
-		"mounts":   func() bool { return p.SeveralMounts },
-		"textMiB":  func() int { return maxPageTextBytes >> 20 },
+		"number":     number,
+		"splitAfter": strings.SplitAfter,
+		"count":      count,
+		"moment":     moment,
+		"line":       cli.EscapeLine,
+		"day":        func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+		"clock":      func(t time.Time) string { return t.UTC().Format("15:04:05") },
+		"percent":    func(f float64) string { return fmt.Sprintf("%.2f%%", f) },
+		"share":      func(part, whole int) float64 { return 100 * float64(part) / float64(whole) },
+		"half":       func(n int) int { return n / 2 },
+		"listed":     func(r Ref) bool { return listed[r.Anchor] },
+		"unfold":     func() bool { return len(p.Calls) <= openCalls },
+		"findings":   foldFindings,
+		"mounts":     func() bool { return p.SeveralMounts },
+		"textMiB":    func() int { return maxPageTextBytes >> 20 },
 	}).ParseFS(templates, "templates/*")
 	if err != nil {
 		return err

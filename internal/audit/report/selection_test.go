@@ -107,7 +107,7 @@ func TestStaleOfOtherWritersChunks(t *testing.T) {
 
 func TestNoChunkingMakesTextStale(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	words := strings.Split("leave |days |25|0 |é|年假|。|. |The |\n|\n\n|- |# |needle |x", "|")
+	words := strings.Split("leave |days |25|0 |é|年假|。|. |The |\n|\n\n|- |# |needle |x|\n> |\n2. |,|.", "|")
 	for range 15 {
 		text := "needle "
 		for range 120 {
