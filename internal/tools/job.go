@@ -119,8 +119,13 @@ func (j *Job) sourceOf(o image.Object) Source {
 	s := document.DescribeAs(o, j.Version)
 	return Source{
 		text.Clip(s.Path, MaxNameBytes), text.Clip(s.Heading, maxLabelBytes), text.Clip(s.Locator, maxLabelBytes), text.Clip(s.URL, MaxNameBytes),
-		text.Clip(s.Columns, min(maxColumnsBytes, j.MaxReplyBytes/10)),
+		ClipColumns(s.Columns, j.Limits),
 	}
+}
+
+// ClipColumns returns as much of a table's header row as a reply shows.
+func ClipColumns(columns string, limits trail.Limits) string {
+	return text.Clip(columns, max(min(maxColumnsBytes, limits.MaxReplyBytes/10), 0))
 }
 
 func invalid(format string, args ...any) error { return fault.New(fault.QueryInvalid, format, args...) }

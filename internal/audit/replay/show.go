@@ -10,8 +10,8 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 
@@ -36,9 +36,6 @@ type Passage struct {
 	Columns string `json:"columns,omitempty"`
 }
 
-// maxColumnsBytes is where version 2 of the replies cuts a header row, at the latest.
-const maxColumnsBytes = 1000
-
 // ColumnsShown returns the header row that a reply gave with one of its
 // disclosures, as it gave it. An entry records no range for that, since it is
 // metadata. metaOf returns the metadata of a disclosure's object.
@@ -57,7 +54,7 @@ func ColumnsShown(e *trail.Entry, index int, metaOf func(trail.Disclosure) cbor.
 			}
 		}
 	}
-	return text.Clip(columns, max(min(maxColumnsBytes, e.Limits.MaxReplyBytes/10), 0))
+	return tools.ClipColumns(columns, e.Limits)
 }
 
 // Columns is [ColumnsShown] from the shelf's images.

@@ -83,7 +83,7 @@ func TestTheManualsLinksHold(t *testing.T) {
 		}
 		for _, link := range regexp.MustCompile(`\]\(([a-z/-]+\.md)(?:#([a-z_-]+))?\)`).FindAllStringSubmatch(string(testenv.ReadFile(t, page)), -1) {
 			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), link[1]))
-			headings := strings.NewReplacer(",", "", " ", "-").Replace(strings.ToLower(string(target)))
+			headings := strings.NewReplacer(",", "", "'", "", " ", "-").Replace(strings.ToLower(string(target)))
 			if err != nil || link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {
 				t.Errorf("%s: the link %s leads nowhere", filepath.Base(page), link[0])
 			}
