@@ -2,6 +2,8 @@ package image
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
@@ -46,7 +48,13 @@ func readObjects(payload []byte, root Digest) (objectTable, error) {
 		end := r.values[r.position("bytes")].end
 		table.entries = append(table.entries, objectEntry{id, kind, span{end - uint32(len(content)), end}, r.values[r.position("meta")]})
 	})
-	slices.SortFunc(table.entries, func(a, b objectEntry) int { return bytes.Compare(a.id[:], b.id[:]) })
+	slices.SortFunc(table.entries, func(a, b objectEntry) int {
+		// The first eight bytes nearly always decide, and need no call.
+		if x, y := binary.BigEndian.Uint64(a.id[:]), binary.BigEndian.Uint64(b.id[:]); x != y {
+			return cmp.Compare(x, y)
+		}
+		return bytes.Compare(a.id[:], b.id[:])
+	})
 	table.entries = slices.CompactFunc(table.entries, func(a, b objectEntry) bool { return a.id == b.id })
 	return table, err
 }

@@ -36,7 +36,18 @@ func (d Digest) MarshalText() ([]byte, error) {
 func (d Digest) AppendText(dst []byte) ([]byte, error) { return d.appendText(dst), nil }
 
 func (d Digest) appendText(dst []byte) []byte {
-	return hex.AppendEncode(append(dst, digestPrefix...), d[:])
+	dst = append(dst, digestPrefix...)
+	// Opening an image does this twice an object, so it spreads eight digits over a
+	// word at once. Adding 6 carries out of those that are letters.
+	const ones = 0x0101010101010101
+	for i := 0; i < len(d); i += 4 {
+		w := uint64(binary.BigEndian.Uint32(d[i:]))
+		w = (w<<16 | w) & 0x0000FFFF0000FFFF
+		w = (w<<8 | w) & 0x00FF00FF00FF00FF
+		w = (w<<4 | w) & (0x0F * ones)
+		dst = binary.BigEndian.AppendUint64(dst, w+'0'*ones+(w+6*ones)>>4&ones*('a'-'0'-10))
+	}
+	return dst
 }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/base/heap"
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 )
 
@@ -117,6 +118,9 @@ func (l *loader) await(b *block) []byte {
 
 // hashAll hashes the file on one core while another hashes its segments.
 func (l *loader) hashAll() (sum Digest, err error) {
+	for _, s := range l.stored {
+		defer heap.Fill(s.payload)()
+	}
 	err = parallel.All(func() (err error) {
 		whole := sha256.New()
 		for _, b := range l.blocks {

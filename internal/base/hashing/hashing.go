@@ -29,7 +29,10 @@ type Hasher struct {
 	sum      [32]byte
 }
 
-const gatherBytes = 4 << 10
+const (
+	gatherBytes   = 4 << 10
+	longPartBytes = 512 // from here on, a copy costs more than it saves
+)
 
 // New returns a Hasher that is ready for its first payload.
 func New(domain string) *Hasher {
@@ -39,7 +42,7 @@ func New(domain string) *Hasher {
 
 // Add appends part to the payload.
 func (h *Hasher) Add(part []byte) {
-	if len(h.gathered)+len(part) <= gatherBytes {
+	if len(part) < longPartBytes && len(h.gathered)+len(part) <= gatherBytes {
 		h.gathered = append(h.gathered, part...)
 		return
 	}

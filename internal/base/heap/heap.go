@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	// The garbage allowed between collections: a tenth of the live heap, but
-	// enough that a small server does not collect all the time.
-	minHeadroom = 16 << 20
-	liveShare   = 10
+	// The garbage allowed between collections. A small process may have a fixed
+	// amount, so as not to collect all the time, and a large one a share of what is live.
+	smallHeadroom = 16 << 20
+	largeFrom     = 96 << 20
+	liveShare     = 20
 	// Go starts collecting at 4 MiB times the percentage, however little is live.
 	runtimeFloor = 4 << 20
 )
@@ -35,8 +36,12 @@ func adjust(previous uint64) {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), runtimeFloor)
-	debug.SetGCPercent(int(max(minHeadroom, live/liveShare) * 100 / live))
-	if previous > live+minHeadroom {
+	if live < largeFrom {
+		debug.SetGCPercent(int(smallHeadroom * 100 / live))
+	} else {
+		debug.SetGCPercent(100 / liveShare)
+	}
+	if previous > live+smallHeadroom {
 		// An image was let go. The runtime would return its pages only slowly.
 		debug.FreeOSMemory()
 	}
