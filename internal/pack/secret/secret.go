@@ -25,9 +25,10 @@ const privateKey = "a private key"
 
 var shapes = []shape{
 	// The header alone is a mention; with the start of a body, in a file or in
-	// a quoted string, it is a key.
+	// a quoted string, it is a key. A table or a list puts its own marks and line
+	// numbers before the body, and a cell joins its lines.
 	{privateKey, []string{"-----BEGIN "},
-		`[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:\n|\\r|\\n|[\s>#"'+,])*(?:\n|\\n)[\s>#"'+]*[A-Za-z0-9+/]{3,}| *[A-Za-z0-9+/]{32,})`},
+		`[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:\n|\\r|\\n|[\s>#"'+,])*(?:\n|\\n)[\s>#"'+]*[A-Za-z0-9+/]{3,}|[\s|>*•,;"\d.)-]*(?:[A-Za-z0-9+/]{32,}|Proc-Type:|Version:))`},
 	{privateKey, []string{"PuTTY-User-Key-File-"}, `\d: \S+\nEncryption:`},
 	{"an age secret key", []string{"AGE-SECRET-KEY-1"}, `[A-Z0-9]{58}`},
 	{"an AWS access key", []string{"AKIA", "ASIA"}, `[A-Z0-9]{16}\b`},
@@ -112,12 +113,30 @@ func matchAt(text []byte, i int) (kind string, length int) {
 		if !ok {
 			continue
 		}
+		after = after[:min(len(after), 2*maxSecretBytes)] // and as much again for an ellipsis
 		rest := m.rest.Find(after[:min(len(after), maxSecretBytes)])
+		if rest == nil && m.kind != privateKey {
+			after = unwrapped(after)
+			rest = m.rest.Find(after)
+		}
 		if rest != nil && !placeholder.Match(rest) && !isElided(m.kind, after, len(rest)) {
 			return m.kind, len(m.prefix) + len(rest)
 		}
 	}
 	return "", 0
+}
+
+// wrappedToken matches the pieces of a token that a narrow cell has wrapped. They
+// are longer than words, and have digits or capitals within them.
+var wrappedToken = regexp.MustCompile(`\A[\w+/-]{8,}(?: [\w+/-]+[A-Z0-9][\w+/-]*)+`)
+
+// unwrapped returns a text without the spaces in the token that it starts with.
+func unwrapped(text []byte) []byte {
+	token := wrappedToken.Find(text)
+	if token == nil {
+		return nil
+	}
+	return append(bytes.ReplaceAll(token, []byte(" "), nil), text[len(token):]...)
 }
 
 var (
