@@ -31,7 +31,7 @@ var skipReasons = []struct {
 	{folder.LinkFolder, "link to a folder"},
 	{folder.LinkSkipped, "link to a skipped file"},
 	{folder.OtherType, "other type (--include adds it)"},
-	{otherBinary, "other binary type (save a document as PDF to add it)"},
+	{otherBinary, "other type that is not plain text (save a document as PDF to add it)"},
 	{folder.KnoloIgnored, "named by .knoloignore"},
 	{folder.Ignored, "named by .gitignore"},
 	{folder.Excluded, "named by --exclude"},

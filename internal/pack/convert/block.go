@@ -80,6 +80,17 @@ func (w *blockWriter) flush() {
 	w.lines, w.bytes = nil, 0
 }
 
+// boxed makes paragraphs of the headings of a text box. The body goes on after a
+// box, and would otherwise be served under its heading.
+func boxed(blocks []block) []block {
+	for i, b := range blocks {
+		if b.kind == headingBlock {
+			blocks[i] = block{text: strings.TrimSpace(b.label + " " + b.text)}
+		}
+	}
+	return blocks
+}
+
 // flatten returns blocks as one line, for a cell or a note.
 func flatten(blocks []block) string {
 	var texts []string

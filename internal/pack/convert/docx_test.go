@@ -102,7 +102,7 @@ var docxCases = map[string]textCase{
 		"Write e-mail[^1]\n✓\n\n[^1]: Or by post.\n",
 	},
 	"a text box with a copy for old programs": {
-		"<p><r><t>Text</t><AlternateContent><Choice><drawing><txbxContent>" + wordParagraph("", "Box") + "</txbxContent></drawing></Choice>" +
+		"<p><r><t>Text</t><AlternateContent><Choice><drawing><txbxContent>" + wordParagraph("Heading1", "Box") + "</txbxContent></drawing></Choice>" +
 			"<Fallback><pict><txbxContent>" + wordParagraph("", "Box") + "</txbxContent></pict></Fallback></AlternateContent></r></p>",
 		"Text\n\nBox\n",
 	},

@@ -38,7 +38,7 @@ func (d *docxReader) run(p *docxParagraph, run *node, font docxFont) {
 		}
 		switch n.name {
 		case "t":
-			p.text = appendRun(p.text, n.text(), look{isSuperscript(run.child("rPr")), font.struck})
+			p.text = appendRun(p.text, n.text(), lookOf(run.child("rPr"), font.struck))
 		case "tab", "ptab":
 			p.text = append(p.text, '\t')
 		case "br", "cr":
@@ -126,7 +126,7 @@ func (d *docxReader) drawing(p *docxParagraph, parent *node) {
 	for _, n := range parent.nodes() {
 		switch n.name {
 		case "txbxContent":
-			p.after = append(p.after, d.content(n)...)
+			p.after = append(p.after, boxed(d.content(n))...)
 		case "textpath": // WordArt
 			p.after = append(p.after, block{text: n.attr("string")})
 		case "AlternateContent":

@@ -107,8 +107,9 @@ func drawingParagraph(p *node) string {
 		case "r", "fld":
 			font := n.child("rPr")
 			text = appendRun(text, n.child("t").text(), look{
-				raised: font.number("baseline", 0) > 0,
-				struck: cmp.Or(font.attr("strike"), "noStrike") != "noStrike",
+				raised:  font.number("baseline", 0) > 0,
+				lowered: strings.HasPrefix(font.attr("baseline"), "-"),
+				struck:  cmp.Or(font.attr("strike"), "noStrike") != "noStrike",
 			})
 		case "br":
 			text = append(text, '\n')

@@ -14,6 +14,7 @@ type htmlWalker struct {
 	inlineText
 	lists  int    // open lists
 	quotes int    // open block quotes
+	asides int    // open sidebars, after which the body goes on under its own heading
 	inItem bool   // the text so far starts a list item
 	label  string // of that item
 }
@@ -88,7 +89,11 @@ func (h *htmlWalker) heading(n *html.Node) {
 	if h.inItem && text != "" {
 		text, h.inItem = h.label+" "+text, false
 	}
-	h.w.heading(headingLevel(n), text)
+	if h.asides > 0 {
+		h.w.paragraph(text)
+	} else {
+		h.w.heading(headingLevel(n), text)
+	}
 }
 
 func (h *htmlWalker) block(n *html.Node) {
@@ -113,6 +118,10 @@ func (h *htmlWalker) block(n *html.Node) {
 		h.flush()
 		h.quotes--
 	default:
+		if n.DataAtom == atom.Aside || attrOf(n, "role") == "complementary" {
+			h.asides++
+			defer func() { h.asides-- }()
+		}
 		h.endParagraph()
 		h.children(n)
 		h.endParagraph()

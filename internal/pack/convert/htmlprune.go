@@ -13,10 +13,11 @@ var (
 	unseenTags = setOf(`head title script style template noscript noframes noembed iframe svg canvas audio video map
 		select textarea datalist del rp rt nav annotation annotation-xml comment`)  // the last is a cell's, from LibreOffice
 	unseenRoles = setOf("navigation search contentinfo menu menubar toolbar tooltip doc-toc doc-pagebreak doc-backlink")
-	// What site generators add to a page: permalinks, line numbers, links to edit
-	// it, and words for screen readers.
+	// What site generators add to a page: permalinks, line numbers and links to edit it.
 	unseenClasses = setOf(`headerlink hash-link header-anchor anchorjs-link anchor-link heading-anchor mw-editsection
-		linenos lineno rouge-gutter sr-only visually-hidden screen-reader-text skip-link`)
+		linenos lineno rouge-gutter skip-link`)
+	// Words for screen readers.
+	spokenClasses = setOf("sr-only visually-hidden screen-reader-text")
 
 	// Names that mark navigation, if the element is mostly links.
 	navigationName = regexp.MustCompile(`(?i)(^|[^a-z])(nav(bar|igation|header|footer)?|(sphinx)?sidebar|breadcrumbs?|menu|toc|related|pagination|header|footer|skip)($|[^a-z])`)
@@ -41,16 +42,17 @@ func removeIf(n *html.Node, matches func(*html.Node) bool) {
 // removeUnseen removes what a reader of the page is not shown, and what the
 // page itself marks as navigation.
 func removeUnseen(page *html.Node) {
-	sheet := readStyleSheets(page)
+	sheet, spoken := readStyleSheets(page), spokenForIcons(page)
 	removeIf(page, func(n *html.Node) bool {
 		role := attrOf(n, "role")
 		switch {
 		case n.DataAtom == atom.Html || n.DataAtom == atom.Body: // some pages hide all until they have loaded
 			return false
+		case n.DataAtom == atom.Svg && attrOf(n, "aria-label") != "" && attrOf(n, "aria-hidden") != "true": // a picture with a description
 		case unseenTags[n.Data] || unseenRoles[role] || attrOf(n, "id") == "breadcrumb-section":
 			return true
 		case n.DataAtom == atom.Button: // one that is in a heading, or opens a section, names the section
-			return !isHeading(n.Parent) && !hasAttr(n, "aria-controls")
+			return !isHeading(n.Parent) && !hasAttr(n, "aria-controls") && !isInSentence(n)
 		case n.DataAtom == atom.Dialog:
 			return !hasAttr(n, "open")
 		case role == "tabpanel" || attrOf(n, "hidden") == "until-found": // a click shows these
@@ -59,12 +61,43 @@ func removeUnseen(page *html.Node) {
 			return true
 		}
 		for class := range classesOf(n) {
+			if spokenClasses[class] {
+				return !spoken[n]
+			}
 			if unseenClasses[class] {
 				return true
 			}
 		}
 		return hasAttr(n, "hidden") || attrOf(n, "aria-hidden") == "true" || hidingStyle.MatchString(attrOf(n, "style")) || sheet.hides(n)
 	})
+}
+
+// spokenForIcons returns the elements beside one that screen readers pass over,
+// outside links and headings. Words for screen readers there say what it shows.
+func spokenForIcons(page *html.Node) map[*html.Node]bool {
+	spoken := map[*html.Node]bool{}
+	for parent := range page.Descendants() {
+		if parent.DataAtom == atom.A || isHeading(parent) {
+			continue
+		}
+		for n := range parent.ChildNodes() {
+			if n.Type != html.ElementNode {
+				continue
+			}
+			if next := nextElement(n); next != nil && attrOf(n, "aria-hidden") == "true" {
+				spoken[next] = true
+			} else if next != nil && attrOf(next, "aria-hidden") == "true" {
+				spoken[n] = true
+			}
+		}
+	}
+	return spoken
+}
+
+// isInSentence reports whether words stand right before and after n.
+func isInSentence(n *html.Node) bool {
+	isWords := func(n *html.Node) bool { return n != nil && n.Type == html.TextNode && !isBlank(n.Data) }
+	return isWords(n.PrevSibling) && isWords(n.NextSibling)
 }
 
 func isPermalinkSign(text string) bool {

@@ -102,6 +102,12 @@ func (t *inlineText) add(n *html.Node, addChildren func(*html.Node)) {
 	case n.DataAtom == atom.Sup:
 		t.startSuperscript(n)
 		addChildren(n)
+	case n.DataAtom == atom.Sub:
+		t.look.lowered = true
+		addChildren(n)
+		t.look.lowered = false
+	case n.DataAtom == atom.Svg:
+		t.write(" " + oneLine(attrOf(n, "aria-label")) + " ")
 	default:
 		addChildren(n)
 	}
@@ -140,6 +146,8 @@ func (t *inlineText) startSuperscript(n *html.Node) {
 	}
 	first, _ := utf8.DecodeRuneInString(n.Data)
 	switch {
+	case n.Type == html.TextNode && !isLink && strings.HasPrefix(look{raised: true}.setApart(t.text, n.Data), "^"):
+		t.write("^")
 	case n.Type != html.TextNode || !unicode.IsDigit(first) && first != '-' && first != '−':
 	case isLink:
 		t.write(" ")

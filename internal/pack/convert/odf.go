@@ -76,8 +76,9 @@ func (s odfStyle) isHidden() bool { return s.display == "none" || s.display == "
 
 func (s odfStyle) look() look {
 	return look{
-		raised: strings.HasPrefix(s.position, "super") || s.position != "" && '1' <= s.position[0] && s.position[0] <= '9',
-		struck: s.strike != "" && s.strike != "none",
+		raised:  strings.HasPrefix(s.position, "super") || s.position != "" && '1' <= s.position[0] && s.position[0] <= '9',
+		lowered: strings.HasPrefix(s.position, "sub") || strings.HasPrefix(s.position, "-"),
+		struck:  s.strike != "" && s.strike != "none",
 	}
 }
 

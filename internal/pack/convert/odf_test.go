@@ -84,10 +84,14 @@ var odtCases = map[string]textCase{
 			`<p>Shown<span style-name="Secret">no</span><annotation><p>no</p></annotation><hidden-text is-hidden="true">no</hidden-text></p>`,
 		"Shown\n",
 	},
+	"sections with a condition": {
+		`<section display="condition"><p>no</p></section><section display="condition" is-hidden="false"><p>Shown</p></section>`,
+		"[warning: a section that a condition may hide is left out; to have it packed, remove the condition]\nShown\n",
+	},
 	"struck and raised text, a note and a frame": {
 		`<p><span style-name="Void">thirty<s/><span>euros</span></span> 10<span style-name="Up">6</span><note><note-citation>i</note-citation><note-body><p>Net.</p></note-body></note>` +
-			`<frame><text-box><p>Box</p></text-box><desc>no</desc></frame></p>`,
-		"~~thirty euros~~ 10⁶[^1]\n\n[^1]: Net.\n\nBox\n",
+			`<frame><text-box><h>Box</h></text-box><desc>no</desc></frame></p>`,
+		"~~thirty euros~~ 10⁶[^1]\n\n[^1]: Net.\n\n1 Box\n",
 	},
 	"an equation and a chart": {
 		`<p>So <frame><object href="./Formula"/></frame>.<frame><object href="Chart/"/></frame></p>`,

@@ -12,13 +12,19 @@ func readOdt(src source, w *writer) error {
 		return err
 	}
 	out := blockWriter{writer: w}
-	err = o.body("text", isShownSection, func(n *node) { out.blocks(o.appendBlock(nil, n)) })
+	err = o.body("text", o.isShownSection, func(n *node) { out.blocks(o.appendBlock(nil, n)) })
 	out.flush()
 	w.setTitle(o.title)
 	return err
 }
 
-func isShownSection(n *node) bool {
+// isShownSection does not evaluate a condition. Without a stored result, a section
+// that has one is taken to be hidden.
+func (o *odfReader) isShownSection(n *node) bool {
+	if n.name == "section" && n.attr("display") == "condition" && n.attr("is-hidden") == "" {
+		o.w.warn("a section that a condition may hide is left out; to have it packed, remove the condition")
+		return false
+	}
 	return n.name == "section" && n.attr("display") != "none" && !n.is("is-hidden")
 }
 
@@ -40,17 +46,21 @@ func (o *odfReader) appendBlock(blocks []block, n *node) []block {
 	case "table":
 		return append(blocks, o.table(n)...)
 	case "section":
-		if isShownSection(n) {
+		if o.isShownSection(n) {
 			return o.appendBlocks(blocks, n)
 		}
 	case "numbered-paragraph", "bibliography", "index-body", "index-title", "a", "shapes":
 		return o.appendBlocks(blocks, n)
 	default:
 		if odfShapes[n.name] {
-			return o.appendBlocks(blocks, n)
+			return o.appendShape(blocks, n)
 		}
 	}
 	return blocks
+}
+
+func (o *odfReader) appendShape(blocks []block, shape *node) []block {
+	return append(blocks, boxed(o.appendBlocks(nil, shape))...)
 }
 
 // odfShapes are the drawings that can hold paragraphs.
@@ -119,13 +129,13 @@ func (o *odfReader) inline(p *odfParagraph, parent *node, style odfStyle) {
 			if object != nil && object.name == "math" {
 				p.text = append(p.text, mathML(object)...)
 			}
-			p.after = o.appendBlocks(o.appendChart(p.after, object.child("body", "chart", "chart")), n)
+			p.after = o.appendShape(o.appendChart(p.after, object.child("body", "chart", "chart")), n)
 		case "hidden-paragraph":
 			p.hidden = p.hidden || n.is("is-hidden")
 		case "annotation", "ruby-text", "number", "script":
 		default:
 			if odfShapes[n.name] {
-				p.after = o.appendBlocks(p.after, n)
+				p.after = o.appendShape(p.after, n)
 			} else if !n.is("is-hidden") && n.attr("display") != "none" {
 				o.inline(p, n, style)
 			}

@@ -96,4 +96,7 @@ func isOn(property *node, inherited bool) bool {
 	return value != "0" && value != "false" && value != "off"
 }
 
-func isSuperscript(font *node) bool { return font.child("vertAlign").attr("val") == "superscript" }
+func lookOf(font *node, struck bool) look {
+	position := font.child("vertAlign").attr("val")
+	return look{position == "superscript", position == "subscript", struck}
+}

@@ -7,17 +7,14 @@ import (
 )
 
 // A look is the formatting of a run of text that changes what the text says.
-type look struct{ raised, struck bool }
+type look struct{ raised, lowered, struck bool }
 
 const strikeMark = "~~"
 
 // appendRun adds a run to the text of a paragraph. A run that is struck through
 // is marked as in Markdown, or a rule that was crossed out would read as in force.
 func appendRun(text []byte, run string, l look) []byte {
-	if l.raised && len(text) > 0 && isDigit(text[len(text)-1]) && strings.Trim(run, "0123456789-− ") == "" {
-		// Plain digits would turn 10⁶ into 106. Elsewhere, as in m2, they stay as a person would type them.
-		run = raisedDigits.Replace(run)
-	}
+	run = l.setApart(text, run)
 	if !l.struck || isBlank(run) {
 		return append(text, run...)
 	}
@@ -31,6 +28,23 @@ func appendRun(text []byte, run string, l look) []byte {
 		text = append(text, strikeMark...)
 	}
 	return append(text, words+strikeMark+run[lead+len(words):]...)
+}
+
+// setApart keeps a raised or lowered run from joining a number: 10⁶ is not 106, nor
+// 2ⁿ 2n. Elsewhere, as in m2, H2O and 1st, it stays as a person would type it.
+func (l look) setApart(before []byte, run string) string {
+	afterDigit := len(before) > 0 && isDigit(before[len(before)-1])
+	switch {
+	case !afterDigit || isBlank(run):
+		return run
+	case l.lowered:
+		return "_" + run
+	case l.raised && strings.Trim(run, "0123456789-− ") == "":
+		return raisedDigits.Replace(run)
+	case l.raised && len(run) == 1 && strings.ContainsAny(run, "nkxyijt"): // other letters end ordinals, as in 2e and 1o
+		return "^" + run
+	}
+	return run
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }

@@ -97,7 +97,7 @@ func richText(n *node) string {
 	text := []byte(n.child("t").text())
 	for run := range n.each("r") {
 		font := run.child("rPr")
-		text = appendRun(text, run.child("t").text(), look{isSuperscript(font), isOn(font.child("strike"), false)})
+		text = appendRun(text, run.child("t").text(), lookOf(font, isOn(font.child("strike"), false)))
 	}
 	return cellString(string(text))
 }

@@ -189,6 +189,9 @@ func (w *walker) walk(dir, rel string, in ignores) error {
 	return nil
 }
 
+// encodedTypes are documents whose files are text that no one can read as it is.
+var encodedTypes = []string{".rtf", ".mht", ".mhtml", ".fodt", ".fods", ".fodp", ".ps", ".eps"}
+
 // take packs what --include names as the text it is, unless it is a binary
 // format that can only be converted.
 func (w *walker) take(f File) {
@@ -199,7 +202,7 @@ func (w *walker) take(f File) {
 	if _, isText := chunk.FormatOf(f.Path); isText || included || f.Format != nil {
 		w.Files = append(w.Files, f)
 	} else {
-		w.Skipped = append(w.Skipped, Skip{Path: f.Path, Reason: OtherType, NotText: f.isBinary()})
+		w.Skipped = append(w.Skipped, Skip{Path: f.Path, Reason: OtherType, NotText: slices.Contains(encodedTypes, strings.ToLower(path.Ext(f.Path))) || f.isBinary()})
 	}
 }
 

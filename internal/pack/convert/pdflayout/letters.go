@@ -57,7 +57,9 @@ func isUnspaced(r rune) bool {
 		unicode.In(r, unicode.Han, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
-func isRightToLeft(r rune) bool { return r >= 0x590 && r <= 0x8ff }
+func isRightToLeft(r rune) bool {
+	return r >= 0x590 && r <= 0x8ff || r >= 0xfb1d && r <= 0xfdff || r >= 0xfe70 && r <= 0xfefc
+}
 
 func firstRune(s string) rune {
 	r, _ := utf8.DecodeRuneInString(s)

@@ -40,6 +40,36 @@ func TestLetters(t *testing.T) {
 	}
 }
 
+func TestRightToLeftTextIsInTheOrderOfReading(t *testing.T) {
+	page, font := Page{Box: letter}, Font{Size: 10 * Point}
+	page.draw(100*Point, 300*Point, font, 0, "Our company name is رون ةكرش in Dubai")
+	var d Document
+	d.Add(page)
+	if got, want := d.Blocks(nil)[0][0].Text, "Our company name is شركة نور in Dubai"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestABrowsersHeaderGoesAndATablesHeaderGoesOn(t *testing.T) {
+	var d Document
+	font := Font{Size: 10 * Point}
+	for n, names := range []string{"Name Ann Bob Cy", "Di Ed Flo Gus", "Hal Ida Jo Kay"} {
+		page := Page{Box: letter}
+		page.draw(30*Point, 22*Point, font, 0, "Printed staff list")
+		for i, name := range strings.Fields(names) {
+			for column, text := range []string{name, name + "ton", name + "ia"} {
+				page.draw((72+120*column)*Point, (35+14*i+n)*Point, font, 0, text)
+			}
+		}
+		d.Add(page)
+	}
+	for n, blocks := range d.Blocks(nil) {
+		if len(blocks) != 1 || blocks[0].Kind != Table || blocks[0].Rows[0][0] != "Name" {
+			t.Errorf("page %d has %+v", n+1, blocks)
+		}
+	}
+}
+
 func TestAccentDrawnOverItsLetter(t *testing.T) {
 	page, font := Page{Box: letter}, Font{Size: 10 * Point}
 	page.draw(100*Point, 300*Point, font, 0, "f¨")

@@ -11,6 +11,9 @@ const (
 	maxRunningRows = 5
 	// runningNeighbours is how many like lines on other pages a line is compared with.
 	runningNeighbours = 8
+	// printerMargin is how near the edge a browser prints its header, with the text
+	// right below it. No body of text starts there.
+	printerMargin = 28 * Point
 )
 
 // An edgeRow is a row of text near the top or bottom of a page.
@@ -176,7 +179,7 @@ func runningDepth(edge []*edgeRow) int {
 		gap, em := inner.gapY(next.Box), inner.height()
 		headsTable := inner.distance > 0 && !inner.numbered && len(inner.spans) > 1 && len(next.spans) > 1 &&
 			len(inner.spans)*3 >= len(next.spans)*2 && gap < 2*em
-		if !headsTable && (inner.apart || gap*3 > em*2 || inner.numbered && depth == 1 && gap*3 > em) {
+		if abs(inner.distance) < printerMargin || !headsTable && (inner.apart || gap*3 > em*2 || inner.numbered && depth == 1 && gap*3 > em) {
 			break
 		}
 	}

@@ -91,14 +91,18 @@ type spanner struct {
 	span     span
 	word     word
 	text     []byte // of word
+	spelling spelling
 	previous Glyph
+	byPlace  bool // span has words from inOrderOfPlace
 	space    bool // white space follows previous
 	newline  bool // PDFium saw a line end after previous
 }
 
 func findSpans(page Page, turn Turn) []span {
 	var s spanner
-	for i, g := range page.Glyphs {
+	glyphs, byPlace := inOrderOfPlace(page.Glyphs)
+	for i, g := range glyphs {
+		placed := byPlace[g.Box]
 		switch {
 		case g.Rune == '\r' || g.Rune == '\n':
 			s.newline = true
@@ -112,7 +116,8 @@ func findSpans(page Page, turn Turn) []span {
 				baseline := Box{g.X, g.Y, g.X, g.Y}.turned(turn).Top
 				g.Box.Top, g.Box.Bottom = baseline-g.Font.Size*4/5, baseline+g.Font.Size/5
 			}
-			s.add(g, page.Glyphs[min(i+1, len(page.Glyphs)-1)].Rune, g.Turn != turn)
+			s.add(g, glyphs[min(i+1, len(glyphs)-1)].Rune, g.Turn != turn)
+			s.byPlace = s.byPlace || placed
 		}
 	}
 	s.endSpan()
@@ -156,6 +161,9 @@ func (s *spanner) add(g Glyph, next rune, aside bool) {
 	s.word.Left, s.word.Right = min(s.word.Left, g.Box.Left), max(s.word.Right, g.Box.Right)
 	if aside {
 		s.word.Box = s.word.Union(g.Box)
+	}
+	if !aside {
+		s.spelling.add(g, p, len(s.text))
 	}
 	switch {
 	case !isUnknown(g.Rune):
@@ -220,15 +228,18 @@ func (s *spanner) endWord() {
 	if len(s.text) == 0 {
 		return
 	}
-	s.word.text, s.text = string(norm.NFC.Bytes(s.text)), s.text[:0]
+	s.word.text, s.text = string(norm.NFC.Bytes(s.spelling.finish(s.text))), s.text[:0]
 	s.span.extend(span{Box: s.word.Box, words: []word{s.word}, aside: s.span.aside})
 }
 
 func (s *spanner) endSpan() {
 	s.endWord()
 	if len(s.span.words) > 0 {
+		if s.byPlace {
+			turnQuoted(s.span.words)
+		}
 		s.span.order = len(s.spans)
 		s.spans = append(s.spans, s.span)
 	}
-	s.span = span{}
+	s.span, s.byPlace = span{}, false
 }

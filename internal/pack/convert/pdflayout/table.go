@@ -103,6 +103,9 @@ func repeatHeaders(pages [][]Block) {
 		}
 		header, first := before.Rows[0], table.Rows[0]
 		goesOn := slices.ContainsFunc(first, isFigure) && !slices.ContainsFunc(header, isFigure) || before.font.Bold && !table.font.Bold
+		// Where the header looks like any row, a first row that is like the last one before is data.
+		goesOn = goesOn || !table.font.Bold && len(before.Rows) > 2 && abs(before.box.Left-table.box.Left) <= 2*Point &&
+			slices.EqualFunc(before.Rows[len(before.Rows)-1], first, func(a, b string) bool { return isFigure(a) == isFigure(b) })
 		if goesOn && len(header) == len(first) && !slices.Equal(header, first) && len(strings.Join(header, "")) <= maxHeaderBytes {
 			table.Rows, table.font = slices.Insert(table.Rows, 0, header), before.font
 		}
