@@ -73,6 +73,11 @@ func varied() (objects []imagewriter.Object) {
 	document(strings.Repeat("deep/", 42)+"a.md", "Deep.\n", "", "lines 9-2")
 	add("| Oslo | 90 |\n", 0, "path", "rates.pdf", "locator", "page 2", "page", "2", "sheet", "Rates", "columns", "| City | Rate |")
 	document("deck.md", "<!-- Draft.\n", "A", "slide 1", "More draft. -->\n| *a* | &amp; |\n|-|-|\n", "A > B", "slide 2", "```\n*c*\n```\n> ![d](e) `f` \\* <del>g</del> 1<sup>2</sup> -5 — it’s…\n", "C > B", "slide 4")
+	document("marks.md", "Step:\n1. Open <a@b.example>\n2. ***Shut** it*\\\n\n---\n## Two ##\n[a][b] [c][d] [b] e[^1] caf&eacute; un**don**e `x\ny`\n"+
+		"- 5 of \"v2\" at 5\" a--b\nfee\n30. Pay 10 000 or 2.5, 5-7 二十五 Cafe\u0301\n\n{/* no1 */} <i style='line-through'>no2</i> ~no3~\n[//]: # (no4)\n[b]: /e\n<s>no5", "", "")
+	document("marks.rst", ".. gone\n\nkept\n> 500 EUR\n", "", "")
+	add("tail -->\n</s> seen", 5000, "path", "cut.md")
+	add("code\n```\n**open**", 5000, "path", "fence.md", "within", "```")
 	add("| Rome |\n", 14, "path", "rates.pdf", "locator", "sheet Later", "sheet", "Later")
 	add("| Pisa |\n", 23, "path", "rates.pdf", "locator", "sheet Last")
 	add("Soup of leave.", -1, "path", "/srv/menu\u0308/a.docx", "heading", "Lunch")
@@ -187,6 +192,9 @@ func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Diges
 		"Ask ": {"Ask  a\nmanager.", "Leave is unpaid.", "leave ends"}, "## S": {"legal", "休暇 は一年", "休暇は二年"}, "A lo": {"line about tea leave"},
 		"dle ": {"and less words", "a short short line"}, "bad ": {"good leave bytes"}, "No p": {"leave"}, "Migr": {"leave"}, "| Os": {"Oslo"},
 		"More": {"More draft.", "a &", "a & *c* d f", "a & c"}, "```\n": {"d f * ~~g~~", "f * g", "12", "5", "-5 -- it's...", "it"}, "Soup": {"Soup"},
+		"Step": {"Step: Open a@b.example Shut it Two a [c][d] b e café undone x y", "> - 5 of 'v2' at 5\" a–b", "- 5 of \"v2\" <!-- x -->", "fee Pay", "Pay 10", "2. 5", "7",
+			"五", "Café", "no1", "no2", "no3", "no4", "no5"},
+		".. g": {"gone", "kept", "kept 500 EUR"}, "tail": {"tail", "seen"}, "code": {"code open"},
 		"sour": {"source", "Leave text. ## Later"}, "Deni": {"Denied"}, "none": {"x"},
 	} {
 		citations := []args{{"imageId": "kb", "objectId": ids["Soup"], "quote": "Soup"}}
@@ -198,7 +206,8 @@ func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Diges
 	for _, eql := range []string{`FROM chunk SEARCH "leave" ORDER BY meta.offset DESC`, "FROM chunk JOIN chunk ON kind = kind LIMIT 2", `FROM * WHERE meta.path = "none"`} {
 		call("query", args{"imageId": "kb", "eql": eql})
 	}
-	for _, arguments := range []args{{"query": "café leave"}, {"query": `"25 days" unpaid`}, {"query": `"leave unpaid"`, "path": "people"}, {"query": "note", "path": "gone"}} {
+	for _, arguments := range []args{{"query": "café leave"}, {"query": `"25 days" unpaid`}, {"query": `"leave unpaid"`, "path": "people"}, {"query": "note", "path": "gone"},
+		{"query": "managr", "alternatives": []string{"sick", "Oslo rate"}, "brief": true}, {"query": "leave", "path": "./people/", "limit": 2}} {
 		call("search", arguments)
 	}
 }
