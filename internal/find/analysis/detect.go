@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -17,16 +18,24 @@ import (
 // words the samples use most. It is English unless another has a twentieth of
 // the words, so that stray matches in code or tables decide nothing. Neighbours
 // share many stop words, so in a short text the letters settle a tie.
-func Detect(samples iter.Seq[[]byte]) *Language { return DetectOr(latinLanguages[0], samples) }
+func Detect(samples iter.Seq[[]byte]) *Language { return vote(latinLanguages[0], samples, false) }
 
-// DetectOr is [Detect] with another language in the place of English.
-func DetectOr(usual *Language, samples iter.Seq[[]byte]) *Language {
+// DetectOr is [Detect] for one short text, with another language in the place of
+// English. Names in code are often some language's stop words, so here one counts
+// only in a sentence, and a language needs two different ones.
+func DetectOr(usual *Language, sample []byte) *Language {
+	return vote(usual, slices.Values([][]byte{sample}), true)
+}
+
+func vote(usual *Language, samples iter.Seq[[]byte], proseOnly bool) *Language {
 	var (
 		lexer   Lexer
 		voters  = stopWordVoters()
 		votes   = make([]int, len(latinLanguages))
 		letters = make([]int, len(latinLanguages))
 		words   int
+		first   = make([]string, len(latinLanguages)) // the first word that voted for each
+		varied  = make([]bool, len(latinLanguages))   // whether another has too
 	)
 	for sample := range samples {
 		mixedCase := bytes.ContainsFunc(sample, unicode.IsLower)
@@ -41,7 +50,8 @@ func DetectOr(usual *Language, samples iter.Seq[[]byte]) *Language {
 				return // MIT, DES and EU
 			}
 			if bytes.ContainsFunc(written, isVietnamese) {
-				votes[slices.Index(latinLanguages, vietnameseLanguage)]++
+				vietnamese := slices.Index(latinLanguages, vietnameseLanguage)
+				votes[vietnamese], varied[vietnamese] = votes[vietnamese]+1, true
 				return
 			}
 			voter := t.Word
@@ -49,7 +59,13 @@ func DetectOr(usual *Language, samples iter.Seq[[]byte]) *Language {
 				voter = voter[:i+1]
 			}
 			for _, language := range voters[string(voter)] {
-				votes[language]++
+				if proseOnly && !inSentence(sample, t) {
+					break
+				}
+				if votes[language]++; first[language] == "" {
+					first[language] = string(voter)
+				}
+				varied[language] = varied[language] || first[language] != string(voter)
 			}
 			if !text.IsASCII(written) {
 				countLetters(letters, written)
@@ -58,11 +74,18 @@ func DetectOr(usual *Language, samples iter.Seq[[]byte]) *Language {
 	}
 	best := slices.Index(latinLanguages, usual)
 	for language, n := range votes {
-		if n > 0 && n*20 >= words && (n > votes[best] || n == votes[best] && letters[language] > letters[best]) {
+		if n > 0 && n*20 >= words && (varied[language] || !proseOnly) && (n > votes[best] || n == votes[best] && letters[language] > letters[best]) {
 			best = language
 		}
 	}
 	return latinLanguages[best]
+}
+
+// inSentence reports whether white space comes before a word, and a space and another word after it.
+func inSentence(sample []byte, t Token) bool {
+	next, _ := utf8.DecodeRune(sample[min(t.End+1, len(sample)):])
+	return (t.Start == 0 || sample[t.Start-1] == ' ' || sample[t.Start-1] == '\n') &&
+		t.End < len(sample) && (sample[t.End] == ' ' || sample[t.End] == '\n') && (unicode.IsLetter(next) || unicode.IsDigit(next))
 }
 
 // isVietnamese reports whether no other language has r. Folded, its syllables

@@ -221,3 +221,17 @@ func TestMatcherAgreesWithStemmer(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyProseHasASecondLanguage(t *testing.T) {
+	english := Detect(slices.Values([][]byte{}))
+	for sample, want := range map[string]string{
+		"Der Antrag ist bei der Leitung einzureichen.":   "german",
+		"Les congés sont payés par l'employeur.":         "french",
+		"sa.raw.Len = sa.Len; er = el(de, te)":           "english",
+		"func extend(lo uint, lo int) // lo and lo only": "english",
+	} {
+		if got := DetectOr(english, []byte(sample)).String(); got != want {
+			t.Errorf("%q: got %s, want %s", sample, got, want)
+		}
+	}
+}

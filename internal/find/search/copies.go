@@ -22,7 +22,7 @@ func (x *Index) copyKey(chunk int) uint64 {
 
 // findCopies fills x.copies from the chunks' copy keys.
 func (x *Index) findCopies(keys []uint64) {
-	x.copies = make(map[int32][]int32)
+	x.copies, x.copied = make(map[int32][]int32), make([]uint64, len(x.objects)/64+1)
 	slices.Sort(keys)
 	byPassage := func(a, b int32) int { return bytes.Compare(x.passage(int(a)), x.passage(int(b))) }
 	eachRepeat(keys, func(a, b uint64) bool { return a^b < maxChunks }, func(keys []uint64) {
@@ -34,6 +34,7 @@ func (x *Index) findCopies(keys []uint64) {
 		eachRepeat(chunks, func(a, b int32) bool { return byPassage(a, b) == 0 }, func(same []int32) {
 			for _, chunk := range same {
 				x.copies[chunk] = same
+				x.copied[chunk/64] |= 1 << (chunk % 64)
 			}
 		})
 	})
@@ -55,8 +56,8 @@ func eachRepeat[T any](items []T, equal func(a, b T) bool, use func([]T)) {
 
 // original returns the one chunk that stands for all with the same passage.
 func (x *Index) original(chunk int) int {
-	if same := x.copies[int32(chunk)]; same != nil {
-		return int(same[0])
+	if x.copied[chunk/64]>>(chunk%64)&1 != 0 {
+		return int(x.copies[int32(chunk)][0])
 	}
 	return chunk
 }

@@ -38,6 +38,7 @@ type Index struct {
 	parts   []*part           // the image's main language first
 	partOf  []uint8           // by chunk number, or nil if there is one part
 	copies  map[int32][]int32 // for each chunk that is not unique, all with its passage, by path
+	copied  []uint64          // a bit for each chunk in copies, which a ranking asks too often for a map
 }
 
 // A part indexes the chunks of one language.

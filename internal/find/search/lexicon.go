@@ -63,16 +63,21 @@ func (l *lexicon) containing(piece []byte, anywhere bool, use func(term []byte))
 	}
 }
 
-// edits calls use with each text that is one edit from word: a letter dropped,
-// added or changed, or two swapped. The new letters are those of the lexicon from
+// edits calls use with each text that is one edit from word, within its last
+// letters: one dropped, added or changed, or two swapped. The new letters are those of the lexicon from
 // the block of Unicode that word begins in.
-func (l *lexicon) edits(word []byte, use func(edited []byte)) {
+func (l *lexicon) edits(word []byte, last int, use func(edited []byte)) {
 	const block = 0x100
 	first, _ := utf8.DecodeRune(word)
 	from, _ := slices.BinarySearch(l.letters, first&^(block-1))
 	to, _ := slices.BinarySearch(l.letters, first&^(block-1)+block)
 	buf := make([]byte, 0, len(word)+utf8.UTFMax)
-	for at := 0; ; {
+	at := 0
+	for utf8.RuneCount(word[at:]) > last {
+		_, size := utf8.DecodeRune(word[at:])
+		at += size
+	}
+	for {
 		_, size := utf8.DecodeRune(word[at:])
 		buf = append(buf[:0], word[:at]...)
 		head, rest := buf, word[at+size:]

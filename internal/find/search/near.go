@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
@@ -27,6 +28,9 @@ const (
 	// for at the start or the end of a term than in its middle or with an edit.
 	leastAtEnds   = 4
 	leastAnywhere = 5
+
+	// endingLetters is how far from a word's end a slip can change what its stem is.
+	endingLetters = 6
 )
 
 // standIn gives near terms to the words that no mount has. It returns how many
@@ -44,7 +48,7 @@ func (s *sourceReading) standIn(q *query, counts []int64) (chunks []int, used []
 		near := NearTerm{Word: q.text[u.start:u.end]}
 		for _, r := range s.readings {
 			t := &r.terms[u.whole]
-			for _, found := range r.part.near([]byte(q.words[u.whole])) {
+			for _, found := range r.part.near([]byte(q.words[u.whole]), r == s.readings[0]) {
 				t.near, t.list, t.peak = append(t.near, found.term), union(t.list, found.list), max(t.peak, found.peak)
 				near.Terms = append(near.Terms, r.spell(found))
 			}
@@ -70,7 +74,7 @@ type foundTerm struct {
 }
 
 // near returns the commonest terms that are one edit from a word or contain it.
-func (p *part) near(word []byte) (found []foundTerm) {
+func (p *part) near(word []byte, isMain bool) (found []foundTerm) {
 	if letters(word) < leastAtEnds {
 		return nil
 	}
@@ -82,12 +86,12 @@ func (p *part) near(word []byte) (found []foundTerm) {
 	lexicon, stemmer := p.lexicon(), analysis.NewStemmer(p.language)
 	stem := bytes.Clone(stemmer.Term(word))
 	if letters(stem) >= leastAnywhere {
-		lexicon.edits(stem, consider)
+		lexicon.edits(stem, maxNearBytes, consider)
 	}
 	// A slip in the ending keeps it from being taken off: vacatoin. Stemming every
-	// edit finds those too, at several times the cost.
-	if len(found) == 0 && letters(word) >= leastAnywhere {
-		lexicon.edits(word, func(edited []byte) { consider(stemmer.Term(edited)) })
+	// edit of the ending finds those too, at a cost that only the main language is worth.
+	if isMain && len(found) == 0 && letters(word) >= leastAnywhere {
+		lexicon.edits(word, endingLetters, func(edited []byte) { consider(stemmer.Term(edited)) })
 	}
 	if letters(stem) < leastAtEnds {
 		stem = word
@@ -112,10 +116,13 @@ func letters(word []byte) int {
 func (r *reading) spell(found foundTerm) string {
 	f := finder{lexer: analysis.Lexer{Extended: r.rules.extendedTokens}, matcher: analysis.NewMatcher(r.part.language)}
 	f.matcher.AddTerm(found.term)
-	v := viewer{rules: r.rules}
+	v, start := viewer{rules: r.rules}, found.term[:min(len(found.term), leastAtEnds-1)]
 	fields, _ := v.view(r.index.object(found.list[0].chunk()))
 	for _, field := range fields {
 		for line := range bytes.Lines(field) {
+			if text.IsASCII(line) && !bytes.Contains(bytes.ToLower(line), start) {
+				continue
+			}
 			if f.scan(line); len(f.matches) > 0 {
 				return strings.ToLower(string(line[f.matches[0].start:f.matches[0].end]))
 			}

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-
 	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
@@ -59,7 +57,7 @@ func (w *worker) reset() {
 // than indexing, so it is tried only if two different foreign stop words or more
 // make up an eighth of the length, and only on the start of the text.
 func (w *worker) languageOf(text []byte, length uint64) *analysis.Language {
-	const sampleBytes = 1024
+	const sampleBytes = 512
 	var distinct, foreign uint64
 	for _, c := range w.counts.entries {
 		distinct, foreign = distinct+c.id.foreign(), foreign+c.id.foreign()*uint64(c.tf)
@@ -67,7 +65,7 @@ func (w *worker) languageOf(text []byte, length uint64) *analysis.Language {
 	if distinct < 2 || 8*foreign < length {
 		return w.words.part.language
 	}
-	return analysis.DetectOr(w.words.part.language, slices.Values([][]byte{text[:min(len(text), sampleBytes)]}))
+	return analysis.DetectOr(w.words.part.language, text[:min(len(text), sampleBytes)])
 }
 
 // count adds the terms of one field, and returns its weighted length: the number

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"sync"
 	"testing"
 
@@ -37,11 +38,18 @@ func BenchmarkBuild(b *testing.B) {
 func BenchmarkSearch(b *testing.B) {
 	c, index := indexedCorpus(b)
 	ask, queries := ranker(index), c.queries(1000, 1)
-	for _, form := range []struct{ name, quote string }{{"words", ""}, {"phrase", `"`}} {
+	var mistyped, phrases []string
+	for forms := range slices.Chunk(inThreeForms(queries), 3) {
+		mistyped, phrases = append(mistyped, forms[2].Query), append(phrases, `"`+forms[0].Query+`"`)
+	}
+	for _, form := range []struct {
+		name    string
+		queries []string
+	}{{"words", queries}, {"phrase", phrases}, {"typo", mistyped}} {
 		b.Run(form.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
-				if _, err := ask(form.quote + queries[i%len(queries)] + form.quote); err != nil {
+				if _, err := ask(form.queries[i%len(queries)]); err != nil {
 					b.Fatal(err)
 				}
 			}
