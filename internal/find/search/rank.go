@@ -19,6 +19,9 @@ type cursor struct {
 // are summed a window of chunks at a time.
 func (r *reading) rankWords(ctx context.Context, p *shortlist) error {
 	cursors := r.cursors()
+	if len(cursors) == 0 {
+		return ctx.Err()
+	}
 	var w window
 	for weak := 0; ; {
 		if err := ctx.Err(); err != nil {
@@ -92,7 +95,7 @@ func (w *window) drain(weak []cursor, p *shortlist) {
 			for n := len(weak) - 1; n >= 0 && score+weak[n].reach > p.bar; n-- {
 				score += weak[n].scoreAt(chunk)
 			}
-			if p.admits(chunk, score) {
+			if score > p.bar && p.admits(chunk, score) { // most fail the first test, and need no call
 				p.add(chunk, score)
 			}
 		}
@@ -102,7 +105,19 @@ func (w *window) drain(weak []cursor, p *shortlist) {
 
 // scoreAt moves the term's list up to a chunk, and returns what it adds there.
 func (t *term) scoreAt(chunk int) int64 {
-	if t.list = t.list.from(chunk); t.list.startsAt(chunk) {
+	// The chunk is mostly within a few steps, which are quicker than a search.
+	const steps = 8
+	list, target := t.list, newPosting(chunk, 0)
+	if len(list) > steps && list[steps] >= target {
+		behind := 0
+		for _, p := range list[:steps] {
+			behind += int((uint64(p) - uint64(target)) >> 63)
+		}
+		t.list = list[behind:]
+	} else {
+		t.list = list.from(chunk)
+	}
+	if t.list.startsAt(chunk) {
 		return t.weight * t.list[0].impact()
 	}
 	return 0
