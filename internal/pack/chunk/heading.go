@@ -78,6 +78,9 @@ func appendWords(dst []byte, n ast.Node, src []byte) []byte {
 var escape = regexp.MustCompile(`\\[[:punct:]]|&#?[[:alnum:]]+;`)
 
 func resolveEscapes(s []byte) []byte {
+	if !bytes.ContainsAny(s, `\&`) {
+		return s
+	}
 	return escape.ReplaceAllFunc(s, func(m []byte) []byte {
 		if m[0] == '\\' {
 			return m[1:]
