@@ -239,7 +239,7 @@ func TestSmallReplies(t *testing.T) {
 	site := testenv.NewSite(t)
 	var chunks []imagewriter.Object
 	for n := range 20 {
-		chunks = append(chunks, testenv.Chunk(strings.Repeat("Annual leave is \"due\".\n", 70), "path", "people/leave.md",
+		chunks = append(chunks, testenv.Chunk(strings.Repeat(fmt.Sprintf("Leave %d is \"due\".\n", n), 70), "path", "people/leave.md",
 			"heading", "People > Leave > Annual leave", "locator", fmt.Sprintf("lines %d-%d", 70*n+1, 70*n+70)))
 	}
 	site.Mount("guide", testenv.AllowAll, chunks...).Tools = []string{"read"}
