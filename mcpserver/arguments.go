@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/files/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 

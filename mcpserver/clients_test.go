@@ -14,7 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/files/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 	"github.com/knolomcp/knolo-mcp/internal/tools"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
-	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/files/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
 

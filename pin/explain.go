@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/files/jsondoc"
 )
 
 // This file words the mistakes that people make in configs.

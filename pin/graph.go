@@ -7,7 +7,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
-	"github.com/knolomcp/knolo-mcp/internal/find/kar"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
-	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/files/jsondoc"
 )
 
 // An Action is what a principal asks to do with an object.

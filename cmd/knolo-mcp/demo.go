@@ -10,7 +10,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/cli/demo"
+	"github.com/knolomcp/knolo-mcp/internal/demo"
 )
 
 func (a *app) demoCommand() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/files/jsonfile"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jsonfile"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 

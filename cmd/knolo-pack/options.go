@@ -9,7 +9,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
-	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 )

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
-	"github.com/knolomcp/knolo-mcp/internal/find/kar"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 

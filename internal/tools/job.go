@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/audit/evidence"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/evidence"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 

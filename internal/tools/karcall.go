@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/evidence"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
-	"github.com/knolomcp/knolo-mcp/internal/find/kar"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/evidence"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 

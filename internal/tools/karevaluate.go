@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/find/kar"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
 )
 
 var karEvaluateTool = &Tool{

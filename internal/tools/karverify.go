@@ -3,8 +3,8 @@ package tools
 import (
 	"context"
 
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
-	"github.com/knolomcp/knolo-mcp/internal/find/kar"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
 )
 
 var karVerifyTool = &Tool{

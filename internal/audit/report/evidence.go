@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/find/kar"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
 )
 
 // Evidence is how an evidence check came out. The call's own outcome is ok

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/evidence"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/evidence"
 )
 
 func evaluation(t testing.TB) *Call {

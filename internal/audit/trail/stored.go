@@ -3,7 +3,7 @@ package trail
 import (
 	"encoding/json"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/evidence"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/evidence"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 

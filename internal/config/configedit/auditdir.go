@@ -3,8 +3,8 @@ package configedit
 import (
 	"path/filepath"
 
-	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
-	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/files/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
-	"github.com/knolomcp/knolo-mcp/internal/find/kar"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/policy"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/audit/evidence"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/evidence"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 	"github.com/knolomcp/knolo-mcp/pin"
 )

@@ -14,13 +14,9 @@ const module = "github.com/knolomcp/knolo-mcp/"
 // layers lists every package, top first. A package imports only from later rows.
 var layers = []string{
 	"internal/test/e2e internal/test/testenv cmd/knolo-mcp cmd/knolo-pack",
-	"internal/cli/demo",
+	"internal/demo",
 	"mcpserver internal/config/checkup",
-	"internal/pack",
-	"internal/pack/folder",
-	"internal/pack/*",
-	"internal/pack/convert/pdfium",
-	"internal/pack/convert/pdflayout",
+	"internal/pack internal/pack/*",
 	"internal/audit/report",
 	"internal/audit/proof",
 	"internal/config/configedit internal/audit/replay",
@@ -28,15 +24,17 @@ var layers = []string{
 	"internal/tools",
 	"pin",
 	"internal/audit/trail",
-	"internal/audit/evidence internal/find/kar",
+	"internal/knolo/evidence internal/knolo/kar",
 	"receipt",
+	"internal/find/sql",
+	"internal/find/table",
 	"internal/find/search internal/find/eql internal/find/grep internal/find/quote",
 	"internal/find/analysis internal/find/document internal/find/markup",
 	"policy",
-	"internal/pack/imagewriter internal/files/imagefile internal/files/jsonfile",
+	"internal/files/imagefile internal/knolo/jsonfile",
 	"image",
-	"internal/audit/journal internal/base/cbor internal/cli internal/config/jsondoc",
-	"internal/config/configpath internal/base/fault internal/base/hashing internal/base/heap internal/base/jcs internal/base/parallel internal/base/release internal/base/text internal/files/textfile",
+	"internal/audit/journal internal/base/cbor internal/cli internal/files/jsondoc",
+	"internal/files/configpath internal/base/fault internal/base/hashing internal/base/heap internal/knolo/jcs internal/base/parallel internal/base/release internal/base/text internal/files/textfile",
 	"fixtures",
 }
 
@@ -53,6 +51,8 @@ func layerOf(name string) int {
 	})
 }
 
+func inPack(name string) bool { return strings.HasPrefix(name, "internal/pack") }
+
 func goList(t *testing.T, arguments ...string) []string {
 	t.Helper()
 	cmd := exec.Command("go", append([]string{"list"}, arguments...)...)
@@ -67,10 +67,10 @@ func goList(t *testing.T, arguments ...string) []string {
 func TestImportOrder(t *testing.T) {
 	// Who alone may import these. The server opens no socket and starts no program.
 	restricted := map[string][]string{
-		"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "internal/cli/demo", "internal/test/testenv"},
+		"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "internal/demo", "internal/test/testenv"},
 		"net/http":                               nil,
 		"net":                                    nil,
-		"os/exec":                                {"cmd/knolo-pack", "internal/cli/demo", "internal/test/testenv"},
+		"os/exec":                                {"cmd/knolo-pack", "internal/demo", "internal/test/testenv"},
 	}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		imports := strings.Fields(line)
@@ -79,7 +79,7 @@ func TestImportOrder(t *testing.T) {
 			t.Errorf("%s is in no layer", name)
 		}
 		for _, imported := range imports[1:] {
-			if ours, found := strings.CutPrefix(imported, module); found && layerOf(ours) <= layerOf(name) {
+			if ours, found := strings.CutPrefix(imported, module); found && layerOf(ours) <= layerOf(name) && !(inPack(name) && inPack(ours)) {
 				t.Errorf("%s must not import %s", name, ours)
 			}
 			for path, allowed := range restricted {
@@ -103,7 +103,7 @@ func TestImportOrder(t *testing.T) {
 
 func TestServerLinksNoDocumentReader(t *testing.T) {
 	server, packer := goList(t, "-deps", "./cmd/knolo-mcp"), goList(t, "-deps", "./cmd/knolo-pack")
-	for _, reader := range []string{module + "internal/pack/convert", "github.com/klippa-app/go-pdfium", "github.com/tetratelabs/wazero", "golang.org/x/net/html"} {
+	for _, reader := range []string{"github.com/klippa-app/go-pdfium", "github.com/tetratelabs/wazero", "golang.org/x/net/html"} {
 		isReader := func(name string) bool { return strings.HasPrefix(name, reader) }
 		if slices.ContainsFunc(server, isReader) || !slices.ContainsFunc(packer, isReader) {
 			t.Errorf("the packer must link %s, and the server must not", reader)

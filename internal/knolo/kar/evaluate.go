@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 // A Status is how an evaluation came out.

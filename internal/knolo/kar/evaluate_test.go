@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
-	"github.com/knolomcp/knolo-mcp/internal/find/kar"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 // Saved returns an evaluation as Knolo would save it.

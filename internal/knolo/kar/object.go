@@ -9,8 +9,8 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 func digestOf(v jcs.Value) image.Digest { return jcs.Sum(v) }

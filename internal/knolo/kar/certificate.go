@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 // This file gives an evaluation the shapes in which Knolo hashes and saves it.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 const maxSafeInteger = 1<<53 - 1

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 // MaxVisits bounds the sets that one call tries, over all its evaluations.

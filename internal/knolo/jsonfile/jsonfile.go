@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
-	"github.com/knolomcp/knolo-mcp/internal/config/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/files/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 // maxBytes is several times what an agent can send, as a file may be indented or in UTF-16.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 // The codes of a saved result.

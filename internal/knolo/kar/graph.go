@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 // ErrOtherImage reports a graph that was not built for the image at hand.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/cli/demo"
+	"github.com/knolomcp/knolo-mcp/internal/demo"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 

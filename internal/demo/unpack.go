@@ -12,7 +12,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/fixtures"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
-	"github.com/knolomcp/knolo-mcp/internal/config/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
 )
 
 const (

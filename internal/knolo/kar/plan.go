@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 // A frontier is a role that evidence can have. They are numbered in the order of their names.

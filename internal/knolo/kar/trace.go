@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/base/jcs"
+	"github.com/knolomcp/knolo-mcp/internal/knolo/jcs"
 )
 
 // This file reads a Cortex trace, and checks it against itself. The order of
