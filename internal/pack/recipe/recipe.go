@@ -1,0 +1,135 @@
+// Package recipe stores how a mount is packed: its folder and every flag that
+// shapes its image, in ID.pack.json beside the config.
+//
+// People read, edit and commit a recipe, and it is a stored format: what one
+// release wrote, every later one reads. A key that is not known is an error,
+// since it may be a misspelt restriction. docs/packing.md describes the keys.
+package recipe
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/internal/files/jsondoc"
+	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
+)
+
+// Suffix follows the mount's id in the name of its recipe.
+const Suffix = ".pack.json"
+
+const (
+	version  = 1
+	maxBytes = 16 << 20
+)
+
+// A Recipe says how one mount is packed. The zero value is that of a mount
+// which has none yet.
+type Recipe struct {
+	Comment string `json:"comment,omitempty"`
+	// Folder is absolute, or relative to the recipe, with forward slashes. It is
+	// empty if a document was withdrawn from a mount whose folder is not known.
+	Folder       string       `json:"folder,omitempty"`
+	Include      []string     `json:"include,omitempty"`
+	Exclude      []string     `json:"exclude,omitempty"`
+	Withdrawn    []Withdrawal `json:"withdrawn,omitempty"`
+	BaseURL      string       `json:"baseUrl,omitempty"`
+	Encoding     string       `json:"encoding,omitempty"`
+	OCR          string       `json:"ocr,omitempty"`
+	LibreOffice  bool         `json:"libreoffice,omitempty"`
+	Pictures     string       `json:"pictures,omitempty"`
+	AllowSecrets bool         `json:"allowSecrets,omitempty"`
+	Strict       bool         `json:"strict,omitempty"`
+	// LastPack is the packer's own record, by which it notices a rule that has
+	// stopped working.
+	LastPack []Rule `json:"lastPack,omitempty"`
+}
+
+// A Withdrawal keeps a document out for good.
+type Withdrawal struct {
+	Path string `json:"path"`
+	// SHA256 is the file's digest in hex, if known, so that it stays out under
+	// another name too.
+	SHA256 string `json:"sha256,omitempty"`
+}
+
+// A Rule is an exclusion as the last pack found it: any --exclude, or a line of
+// a .knoloignore that kept documents out. The names that it matched are never
+// stored, since they may be the very secret.
+type Rule struct {
+	// File is the .knoloignore, from the packed folder. It is empty for an --exclude.
+	File string `json:"file,omitempty"`
+	Text string `json:"rule"`
+	// Named counts the documents, and the folders with documents, that the rule
+	// named without a wildcard.
+	Named int `json:"named,omitempty"`
+}
+
+//go:embed recipe.schema.json
+var schemaSource string
+
+var schema = jsondoc.NewSchema(schemaSource)
+
+// Path returns where the recipe of the mount id is kept in the folder out.
+func Path(out, id string) string { return filepath.Join(out, id+Suffix) }
+
+// Read returns the recipe of the mount id, which is the zero value if there is
+// no such file.
+func Read(out, id string) (Recipe, error) {
+	path := Path(out, id)
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return Recipe{}, nil
+	}
+	data, err := textfile.Read(path, maxBytes)
+	if err != nil {
+		return Recipe{}, fmt.Errorf("cannot read the recipe: %w", err)
+	}
+	r, err := parse(data)
+	if err != nil {
+		return Recipe{}, fmt.Errorf("the recipe %s: %w", path, err)
+	}
+	return r, nil
+}
+
+func parse(data []byte) (r Recipe, err error) {
+	value, err := jsondoc.Parse(data, jsondoc.Options{DistinctKeys: true})
+	if err != nil {
+		return r, err
+	}
+	keys, _ := value.(map[string]any)
+	if found, _ := keys["version"].(float64); found > version {
+		return r, fmt.Errorf("it has version %v, and this release reads version %d; use a later knolo-pack", found, version)
+	}
+	err = schema.Decode(value, &r)
+	return r, err
+}
+
+// Bytes returns the recipe as it is stored.
+func (r Recipe) Bytes() []byte {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(struct { // strings, numbers and booleans always encode
+		Version int `json:"version"`
+		Recipe
+	}{version, r})
+	return b.Bytes()
+}
+
+// Equal reports whether two recipes say the same, however their files are laid out.
+func (r Recipe) Equal(other Recipe) bool { return bytes.Equal(r.Bytes(), other.Bytes()) }
+
+// Withdraw keeps the document at path, as the image names it, out of every
+// later pack. sha256 is the digest of its file in hex, or empty.
+func (r *Recipe) Withdraw(path, sha256 string) {
+	if w := (Withdrawal{path, sha256}); !slices.Contains(r.Withdrawn, w) {
+		r.Withdrawn = append(slices.Clip(r.Withdrawn), w)
+	}
+}
