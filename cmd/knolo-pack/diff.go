@@ -65,6 +65,9 @@ func describeChanges(c *pack.Changes) string {
 		totals = append(totals, fmt.Sprintf("%d with the same text but other metadata", len(c.Relabeled)))
 	}
 	fmt.Fprintf(&b, "Documents: %s, %d unchanged.\n", strings.Join(totals, ", "), c.Unchanged)
+	for _, path := range c.Unread {
+		fmt.Fprintf(&b, "An unread file came, went or changed: %s\n", cli.EscapeLine(path))
+	}
 	if c.OtherObjects > 0 {
 		fmt.Fprintf(&b, "Outside any document: %s added or removed.\n", text.Count(c.OtherObjects, "object"))
 	}

@@ -28,7 +28,7 @@ type options struct {
 	baseURL, encoding           string
 	include, exclude, agents    []string
 	allowSecrets, check, strict bool
-	verbose, json               bool
+	speakerNotes, verbose, json bool
 }
 
 func rootCommand() *cobra.Command {
@@ -70,7 +70,7 @@ leave the folder are skipped. These formats are read:
 	flags.StringArrayVar(&o.include, "include", nil, "also pack, as text, the files that match this `glob`; repeatable")
 	flags.StringArrayVar(&o.exclude, "exclude", nil, "drop the files and folders that match this `glob`; repeatable")
 	flags.StringVar(&o.baseURL, "base-url", "", "give each document a link: this `address`, with {path} or {stem} in it or else the path after it")
-	flags.StringVar(&o.encoding, "encoding", "", "the `encoding` of files that are not UTF-8, such as windows-1252")
+	o.addReadingFlags(root)
 	flags.BoolVar(&o.allowSecrets, "allow-secrets", false, "pack private keys and tokens too")
 	flags.BoolVar(&o.strict, "strict", false, "stop at a document that cannot be read, instead of skipping it")
 	flags.StringSliceVar(&o.agents, "agents", nil, "the `ids` of the agents that may use the mount, with commas (default: the mount's own, else the config's agent)")
@@ -80,7 +80,7 @@ leave the folder are skipped. These formats are read:
 	flags.BoolVar(&o.check, "check", false, "write nothing, and exit 1 if the pin is out of date")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "name every skipped file")
 	root.PersistentFlags().BoolVar(&o.json, "json", false, "print the result as JSON")
-	root.AddCommand(diffCommand(&o.json))
+	root.AddCommand(diffCommand(&o.json), showCommand(&o.json))
 	return root
 }
 

@@ -11,19 +11,20 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
+	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 )
 
 // source checks the flags that say what to pack.
 func (o *options) source(dir string) (src pack.Source, err error) {
-	src = pack.Source{Dir: dir, AllowSecrets: o.allowSecrets, Strict: o.strict}
+	src = pack.Source{Dir: dir, AllowSecrets: o.allowSecrets, Strict: o.strict, SpeakerNotes: o.speakerNotes}
 	if src.Include, err = parseGlobs("--include", o.include); err != nil {
 		return src, err
 	}
 	if src.Exclude, err = parseGlobs("--exclude", o.exclude); err != nil {
 		return src, err
 	}
-	if src.Encoding, err = folder.ParseEncoding(o.encoding); err != nil {
+	if src.Encoding, err = charset.ParseEncoding(o.encoding); err != nil {
 		return src, cli.Usagef("--encoding: %w", err)
 	}
 	if o.baseURL != "" {

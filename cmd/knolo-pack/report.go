@@ -31,12 +31,13 @@ type report struct {
 	TextBytes  int64        `json:"textBytes"`
 	ImageBytes int64        `json:"imageBytes"`
 	// UpToDate says that the run found nothing to change.
-	UpToDate bool           `json:"upToDate"`
-	Stale    *pack.Stale    `json:"stale,omitempty"`
-	Skipped  []folder.Skip  `json:"skipped"`
-	Notes    []string       `json:"notes"`
-	Warnings []string       `json:"warnings"`
-	Formats  map[string]int `json:"formats"`
+	UpToDate bool            `json:"upToDate"`
+	Stale    *pack.Stale     `json:"stale,omitempty"`
+	Skipped  []folder.Skip   `json:"skipped"`
+	Notes    []string        `json:"notes"`
+	Warnings []string        `json:"warnings"`
+	Formats  map[string]int  `json:"formats"`
+	LeftOut  []pack.Omission `json:"leftOut"`
 	// Previous is the image that was pinned before, and Changes lead from it if it loads.
 	Previous string        `json:"previous,omitempty"`
 	Changes  *pack.Changes `json:"changes,omitempty"`
@@ -50,9 +51,9 @@ func newReport(p *pack.Packed, target pack.Target, notes, warnings []string) *re
 	r := &report{
 		ID: target.ID, Image: target.ImagePath(p), Policy: configedit.PolicyPathFor(target.ImagePath(p)), Config: target.Config(),
 		SHA256: p.SHA256.Hex(), StateRoot: p.Image.StateRoot(), PolicyRoot: p.Image.PolicyRoot(),
-		Documents: p.Documents, Chunks: p.Image.Len(), TextBytes: p.TextBytes, ImageBytes: p.Image.Size(),
+		Documents: p.Documents, Chunks: p.Chunks, TextBytes: p.TextBytes, ImageBytes: p.Image.Size(),
 		Skipped: append([]folder.Skip{}, p.Skipped...), Notes: append([]string{}, notes...), Warnings: append(append([]string{}, warnings...), p.Warnings...),
-		Formats: p.Formats,
+		Formats: p.Formats, LeftOut: append([]pack.Omission{}, p.Omissions...),
 	}
 	for _, glob := range p.Unused {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the glob %q matched nothing; paths start inside the packed folder, and hidden or ignored files stay out", glob))

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/pack/convert"
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 )
 
@@ -17,12 +17,14 @@ var skipReasons = []struct {
 	reason folder.Reason
 	words  string
 }{
-	{folder.Reason(convert.Damaged), "damaged"},
-	{folder.Reason(convert.Password), "with a password"},
-	{folder.Reason(convert.NoText), "without text"},
-	{folder.Reason(convert.OldFormat), "in an old Office format"},
-	{folder.Reason(convert.TooLarge), "over a limit"},
-	{folder.Reason(convert.Encoding), "in another encoding"},
+	{folder.Reason(doc.PackerFault), "not read, by a fault in knolo-pack"},
+	{folder.Reason(doc.Damaged), "damaged"},
+	{folder.Reason(doc.Password), "with a password"},
+	{folder.Reason(doc.NoText), "without text"},
+	{folder.Reason(doc.OldFormat), "in an old Office format"},
+	{folder.Reason(doc.TooLarge), "over a limit"},
+	{folder.Reason(doc.Encoding), "in another encoding"},
+	{folder.Reason(doc.Unpublished), "draft or unpublished"},
 	{folder.Binary, "binary"},
 	{folder.Empty, "empty"},
 	{folder.Special, "not a regular file"},

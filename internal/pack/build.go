@@ -1,7 +1,7 @@
 // Package pack turns a folder of documents into a pinned image.
 //
 // [Build] is a function of the documents' paths and content, the policy and the
-// base URL, and of nothing else. [Publish] writes its result and moves the pin.
+// options that shape the text, and of nothing else. [Publish] writes its result and moves the pin.
 package pack
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
+	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -31,7 +32,8 @@ const maxProblems = 20
 type Source struct {
 	Dir string
 	folder.Selection
-	Encoding     folder.Encoding
+	Encoding     charset.Encoding
+	SpeakerNotes bool
 	BaseURL      BaseURL
 	AllowSecrets bool
 	// Strict stops the run at a document that would be skipped with a warning.
@@ -39,6 +41,8 @@ type Source struct {
 	Policy *policy.Policy
 	// Progress, if set, is told of each step, from several goroutines.
 	Progress func(format string, args ...any)
+
+	explain bool // whether to keep the text that is left out
 }
 
 // A Packed is a verified image that is not yet on the disk.
@@ -48,7 +52,9 @@ type Packed struct {
 	Image  *image.Image
 	Policy *policy.Policy
 
-	Documents int
+	Documents int            // that have text
+	Chunks    int            // that have text, which cards do not
+	Omissions []Omission     // sorted by path
 	Formats   map[string]int // documents by the name of their format
 	TextBytes int64
 	Warnings  []string
@@ -75,7 +81,7 @@ func Build(src Source) (*Packed, error) {
 		return nil, &NoDocumentsError{src.Dir, p.Skipped, p.Warnings}
 	}
 
-	src.Progress("Building an image of %d chunks", len(objects))
+	src.Progress("Building an image of %d chunks", p.Chunks)
 	// The image is one allocation, too large to reuse the parser's garbage.
 	debug.FreeOSMemory()
 	if p.Bytes, err = imagewriter.Build(actor, src.Policy.Root(), objects); err != nil {
@@ -133,13 +139,17 @@ func (p *Packed) readAll(src Source, files []folder.File) ([]imagewriter.Object,
 	var objects [][]imagewriter.Object
 	for i, o := range outcomes {
 		p.Warnings = append(p.Warnings, o.warnings...)
+		objects = append(objects, o.objects)
+		if c := o.card; c != nil && len(c.LeftOut)+len(c.Gaps) > 0 {
+			p.Omissions = append(p.Omissions, Omission{c.Path, c.LeftOut, c.Gaps, c.UnreadPages})
+		}
 		if o.skip != "" {
 			p.Skipped = append(p.Skipped, folder.Skip{Path: files[i].Path, Reason: o.skip})
 			continue
 		}
-		objects = append(objects, o.objects)
+		p.Chunks += len(o.objects) - 1
 		p.Documents++
-		p.Formats[o.format]++
+		p.Formats[o.card.Format]++
 		p.TextBytes += int64(o.size)
 	}
 	return slices.Concat(objects...), nil

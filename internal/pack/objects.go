@@ -6,76 +6,116 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/find/markup"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
-	"github.com/knolomcp/knolo-mcp/internal/pack/convert"
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read"
 	"github.com/knolomcp/knolo-mcp/internal/pack/secret"
 )
 
 // A sourceDocument is the text of one file, ready to be cut.
 type sourceDocument struct {
-	convert.Document
-	path, format string
-	markup       *chunk.Format
-	sourceSHA256 string // only of a binary file
+	read.Document
+	path   string
+	format *doc.Format
+	markup *chunk.Format // nil if the text is converted
+	sha256 string
+	size   int64
 }
 
-// outcomeOf scans a document for secrets, and makes its chunks.
-func (src Source) outcomeOf(doc *sourceDocument) outcome {
-	o := outcome{format: doc.format}
-	for _, warning := range doc.Warnings {
-		o.warnings = append(o.warnings, fmt.Sprintf("%q: %s", doc.path, warning))
+// outcomeOf scans a document for secrets, and makes its chunks and its card.
+func (src Source) outcomeOf(d *sourceDocument) outcome {
+	var o outcome
+	for _, warning := range d.Warnings {
+		o.warnings = append(o.warnings, fmt.Sprintf("%q: %s", d.path, warning))
 	}
 	var splitter chunk.Splitter
-	chunks, texts := make([][]chunk.Chunk, len(doc.Parts)), make([][]byte, len(doc.Parts))
-	for i, part := range doc.Parts {
-		texts[i] = withoutDataPayloads(part.Markdown)
+	chunks := make([][]chunk.Chunk, len(d.Parts))
+	for i, part := range d.Parts {
 		if part.Page == 0 { // a section may run over pages, but not over slides or sheets
 			splitter.CloseSections()
 		}
-		chunks[i] = splitter.Split(texts[i], doc.markup)
+		if d.markup == nil {
+			chunks[i] = splitter.SplitMarked(part.Text, part.Marks)
+		} else {
+			chunks[i] = splitter.Split(part.Text, d.markup)
+		}
 		if !src.AllowSecrets {
-			o.problems = append(o.problems, doc.secretsIn(texts[i], part.Place)...)
+			o.problems = append(o.problems, d.secretsIn(part.Text, part.Place)...)
 		}
 	}
-	title := cmp.Or(doc.Title, splitter.Title(), path.Base(doc.path))
+	title := cmp.Or(d.Title, splitter.Title(), path.Base(d.path))
 	if !src.AllowSecrets && len(o.problems) == 0 {
-		o.problems = doc.secretsIn([]byte(doc.Title), convert.Place{})
+		o.problems = d.secretsIn([]byte(d.Title+"\n"+strings.Join(d.Warnings, "\n")), doc.Place{})
 	}
+	dialect := cmp.Or(d.format.Dialect, document.Converted)
+	hasMarkup := dialect == document.Markdown || d.markup != nil && markup.Applies(d.path)
 	o.secrets = len(o.problems) > 0
 
-	for i, part := range doc.Parts {
-		shared := append(placeFields(part.Place), imagewriter.Text("path", doc.path), imagewriter.Text("title", title))
-		if address := src.BaseURL.of(doc.path, part.Page); address != "" {
+	for i, part := range d.Parts {
+		shared := append(placeFields(part.Place), imagewriter.Text("path", d.path), imagewriter.Text("title", title))
+		if address := src.BaseURL.of(d.path, part.Page); address != "" {
 			shared = append(shared, imagewriter.Text("url", address))
 		}
+		if d.markup == nil {
+			shared = append(shared, imagewriter.Text("dialect", string(dialect)))
+		}
+		tables := part.Tables
 		shared = slices.Grow(shared, 6) // for each chunk's own
 		within := ""
 		for n, c := range chunks[i] {
-			text, fields := texts[i][c.Start:c.End], doc.appendFields(shared, c, o.size)
+			text, fields := part.Text[c.Start:c.End], d.appendFields(shared, c, o.size)
+			for len(tables) > 0 && tables[0].Line+tables[0].Lines < c.FirstLine {
+				tables = tables[1:]
+			}
+			if cells := cellsIn(c, part.Text, tables); cells != nil {
+				fields = append(fields, imagewriter.Encoded(document.CellsKey, document.EncodeCells(cells)))
+			}
 			if within != "" {
 				fields = append(fields, imagewriter.Text("within", within))
 			}
 			o.objects = append(o.objects, imagewriter.Object{Kind: document.ChunkKind, Bytes: text, Meta: imagewriter.NewMeta(fields...)})
 			// No comment or fence runs on into another section.
-			if n+1 < len(chunks[i]) && chunks[i][n+1].Heading == c.Heading && markup.Applies(doc.path) {
+			if n+1 < len(chunks[i]) && chunks[i][n+1].Heading == c.Heading && hasMarkup {
 				within = markup.Within(text, within)
 			} else {
 				within = ""
 			}
 		}
-		o.size += len(texts[i])
+		o.size += len(part.Text)
 	}
+	card := src.cardOf(d)
+	card.Title = title
+	o.addCard(card)
 	return o
 }
 
+// cellsIn returns what tables say of the rows that start in a chunk of text.
+func cellsIn(c chunk.Chunk, text []byte, tables []document.Cells) (found []document.Cells) {
+	origin := c.FirstLine - 1
+	first := origin
+	if c.Start > 0 && text[c.Start-1] != '\n' {
+		first++
+	}
+	for _, table := range tables {
+		if table.Line >= c.LastLine {
+			break
+		}
+		if cells := table.Between(first, c.LastLine, origin); !cells.IsEmpty() {
+			found = append(found, cells)
+		}
+	}
+	return found
+}
+
 // appendFields adds what is a chunk's own. Its part starts at an offset in the document.
-func (doc *sourceDocument) appendFields(fields []imagewriter.Field, c chunk.Chunk, offset int) []imagewriter.Field {
+func (d *sourceDocument) appendFields(fields []imagewriter.Field, c chunk.Chunk, offset int) []imagewriter.Field {
 	fields = append(fields, imagewriter.Int("offset", int64(offset+c.Start)))
-	if doc.markup != chunk.Converted { // whose lines are not those of any file
+	if d.markup != nil { // whose lines are not those of any file
 		fields = append(fields, imagewriter.Text("locator", document.Lines{First: c.FirstLine, Last: c.LastLine}.String()))
 	}
 	if c.Heading != "" {
@@ -84,13 +124,10 @@ func (doc *sourceDocument) appendFields(fields []imagewriter.Field, c chunk.Chun
 	if c.Columns != "" {
 		fields = append(fields, imagewriter.Text("columns", c.Columns))
 	}
-	if doc.sourceSHA256 != "" && offset+c.Start == 0 {
-		fields = append(fields, imagewriter.Text("sourceSha256", doc.sourceSHA256))
-	}
 	return fields
 }
 
-func placeFields(place convert.Place) []imagewriter.Field {
+func placeFields(place doc.Place) []imagewriter.Field {
 	var number imagewriter.Field
 	switch {
 	case place.Page > 0:
@@ -102,27 +139,17 @@ func placeFields(place convert.Place) []imagewriter.Field {
 	default:
 		return nil
 	}
-	return []imagewriter.Field{number, imagewriter.Text("locator", locatorOf(place))}
-}
-
-func locatorOf(place convert.Place) string {
-	switch {
-	case place.Page > 0:
-		return "page " + strconv.Itoa(place.Page)
-	case place.Slide > 0:
-		return "slide " + strconv.Itoa(place.Slide)
-	}
-	return "sheet " + place.Sheet
+	return []imagewriter.Field{number, imagewriter.Text("locator", place.String())}
 }
 
 // secretsIn names the secrets in one part, each where a person will find it.
-func (doc *sourceDocument) secretsIn(text []byte, place convert.Place) (problems []string) {
+func (d *sourceDocument) secretsIn(text []byte, place doc.Place) (problems []string) {
 	for _, found := range secret.Scan(text, maxProblems+1) {
-		where := doc.path
-		if doc.markup != chunk.Converted {
+		where := d.path
+		if d.markup != nil {
 			where += ":" + strconv.Itoa(found.Line)
-		} else if place != (convert.Place{}) {
-			where += ", " + locatorOf(place)
+		} else if place != (doc.Place{}) {
+			where += ", " + place.String()
 		}
 		problems = append(problems, fmt.Sprintf("%s: this looks like %s", where, found.Kind))
 	}

@@ -110,6 +110,9 @@ func checkDocument(t rapid.TB, img *image.Image, doc document.Document, want str
 	var text string
 	for _, c := range doc.Chunks {
 		o := img.Object(c.Object)
+		if document.IsCard(o) {
+			continue
+		}
 		first := 1 + strings.Count(text, "\n")
 		offset, _ := o.Meta.Int("offset")
 		if len(o.Bytes) > 1600 || offset != int64(len(text)) {
@@ -174,9 +177,41 @@ func TestMetadata(t *testing.T) {
 			}
 		}
 		img := build(t, src).Image
-		if got := document.Describe(img.Object(0)); img.Len() != 1 || got != tc.want {
+		chunk := img.Object(0)
+		if document.IsCard(chunk) {
+			chunk = img.Object(1)
+		}
+		if got := document.Describe(chunk); img.Len() != 2 || got != tc.want {
 			t.Errorf("%d objects; got %+v, want %+v", img.Len(), got, tc.want)
 		}
+	}
+}
+
+func TestCardsAndCellsComeBackFromTheImage(t *testing.T) {
+	src := source(t, t.TempDir())
+	const rows = 400
+	testenv.WriteFile(t, filepath.Join(src.Dir, "a.csv"), []byte("\uFEFFName;Sum\r\n"+strings.Repeat("Bo\U000e0041;1,5\r\n", rows)))
+	testenv.WriteFile(t, filepath.Join(src.Dir, "old.doc"), []byte("abc"))
+	packed, cards, lines := build(t, src), map[string]document.Card{}, 0
+	for i := range packed.Image.Len() {
+		o := packed.Image.Object(i)
+		if card, ok := document.CardOf(o); ok {
+			cards[card.Path] = card
+		}
+		for _, cells := range document.CellsOf(o) {
+			if lines += cells.Lines; cells.Decimal != "," || cells.Lines != bytes.Count(o.Bytes, []byte("\n")) {
+				t.Errorf("got %+v for %q", cells, o.Bytes)
+			}
+		}
+	}
+	if lines != rows+2 || packed.Documents != 1 || packed.Chunks != packed.Image.Len()-2 {
+		t.Errorf("%d lines of tables, %d documents and %d chunks", lines, packed.Documents, packed.Chunks)
+	}
+	if c := cards["a.csv"]; c.LeftOut["tag-characters"] != rows || len(c.Warnings) != 1 || c.SourceBytes != 9+11*rows {
+		t.Errorf("got %+v", c)
+	}
+	if c := cards["old.doc"]; c.Unread != "old-format" || !strings.HasPrefix(c.SourceSHA256, "ba7816bf") {
+		t.Errorf("got %+v", c)
 	}
 }
 
@@ -201,7 +236,7 @@ func TestDiff(t *testing.T) {
 		testenv.Chunk("a", "path", "recut.md", "locator", "line 1"), testenv.Chunk("b", "path", "recut.md", "locator", "line 2"),
 		imagewriter.Object{Kind: "claims"}, testenv.Chunk("no path, kept"))
 	want := &pack.Changes{
-		Added: []string{"new.md"}, Removed: []string{"gone.md"}, Changed: []string{"edit.md"}, Relabeled: []string{"recut.md"},
+		Added: []string{"new.md"}, Removed: []string{"gone.md"}, Changed: []string{"edit.md"}, Relabeled: []string{"recut.md"}, Unread: []string{},
 		Unchanged: 1, PolicyChanged: true, OtherObjects: 2,
 	}
 	if got := pack.Diff(before, after); !reflect.DeepEqual(got, want) {

@@ -7,16 +7,23 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/knolomcp/knolo-mcp/image"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
-	"github.com/knolomcp/knolo-mcp/internal/pack/convert"
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/text"
+	"github.com/knolomcp/knolo-mcp/internal/pack/secret"
 )
 
 // maxFileTime bounds the conversion of one file. Passing it stops the run: to
@@ -34,8 +41,8 @@ func Formats() (formats []Format) {
 	for _, f := range chunk.Formats {
 		formats = append(formats, Format{f.Name, f.Extensions})
 	}
-	for _, f := range convert.Formats {
-		if !f.Old() {
+	for _, f := range read.Formats {
+		if !f.Refused {
 			formats = append(formats, Format{f.Name, f.Extensions})
 		}
 	}
@@ -45,7 +52,7 @@ func Formats() (formats []Format) {
 // An outcome is what became of one file: objects, a reason to skip it, or problems.
 type outcome struct {
 	objects  []imagewriter.Object
-	format   string
+	card     *document.Card
 	size     int
 	skip     folder.Reason
 	warnings []string
@@ -64,7 +71,7 @@ type reader struct {
 }
 
 func newReader(src Source) *reader {
-	return &reader{Source: src, held: semaphore.NewWeighted(convert.MaxFileBytes), patience: maxFileTime}
+	return &reader{Source: src, held: semaphore.NewWeighted(doc.MaxFileBytes), patience: maxFileTime}
 }
 
 // reserve counts text against what an image can hold.
@@ -77,36 +84,50 @@ func (r *reader) reserve(size int64) error {
 
 // read fails only where the run cannot go on to the other files.
 func (r *reader) read(f folder.File) (outcome, error) {
-	read := r.readText
-	if f.Format != nil {
-		read = r.readConverted
-	}
-	doc, err := read(f)
-	skip, skipped := errors.AsType[*convert.SkipError](err)
+	d, err := r.load(f)
+	skip, skipped := errors.AsType[*doc.SkipError](err)
 	switch _, namedAsText := chunk.FormatOf(f.Path); {
 	case err == nil:
-		return r.outcomeOf(doc), nil
+		return r.outcomeOf(d), nil
 	case errors.Is(err, imagewriter.ErrTooLarge), errors.Is(err, errTooSlow):
 		return outcome{}, err
+	case skipped && skip.Cause == doc.Unpublished:
+		return outcome{skip: folder.Reason(skip.Cause)}, nil
 	case skipped:
-		return r.leaveOut(f, folder.Reason(skip.Cause), skip.Error()), nil
+		return r.leaveOut(f, d, folder.Reason(skip.Cause), skip.Error()), nil
 	case errors.Is(err, errEmpty):
 		return outcome{skip: folder.Empty}, nil
-	case errors.Is(err, folder.ErrBinary) && namedAsText:
-		return r.leaveOut(f, folder.Binary, "it is named like a document, but holds NUL bytes or other binary data; "+
+	case errors.Is(err, charset.ErrBinary) && namedAsText:
+		return r.leaveOut(f, d, folder.Binary, "it is named like a document, but holds NUL bytes or other binary data; "+
 			"if it is UTF-16 without a byte order mark, pass --encoding utf-16le or utf-16be, or else save it as UTF-8"), nil
-	case errors.Is(err, folder.ErrBinary):
+	case errors.Is(err, charset.ErrBinary):
 		return outcome{skip: folder.Binary}, nil
 	}
 	return outcome{problems: []string{f.Path + ": " + err.Error()}}, nil
 }
 
 // leaveOut is the outcome of a document that the user would expect to be packed.
-func (r *reader) leaveOut(f folder.File, reason folder.Reason, why string) outcome {
+func (r *reader) leaveOut(f folder.File, d *sourceDocument, reason folder.Reason, why string) outcome {
 	if r.Strict {
 		return outcome{problems: []string{f.Path + ": " + why}}
 	}
-	return outcome{skip: reason, warnings: []string{fmt.Sprintf("%q is left out: %s", f.Path, why)}}
+	if d.sha256 == "" { // it was refused before it was read
+		sum := sha256.New()
+		size, err := f.CopyTo(sum)
+		if err != nil {
+			return outcome{problems: []string{f.Path + ": cannot read it: " + err.Error()}}
+		}
+		d.sha256, d.size = hex.EncodeToString(sum.Sum(nil)), size
+	}
+	o := outcome{skip: reason, warnings: []string{fmt.Sprintf("%q is left out: %s", f.Path, why)}}
+	card := r.cardOf(d)
+	card.Unread, card.Date, card.Warnings = string(reason), "", nil
+	// The other messages may quote the file or a library, or vary with an option.
+	if slices.Contains([]doc.Cause{doc.Password, doc.NoText, doc.OldFormat, doc.TooLarge}, doc.Cause(reason)) && len(secret.Scan([]byte(why), 1)) == 0 {
+		card.Warnings = []string{why}
+	}
+	o.addCard(card)
+	return o
 }
 
 var (
@@ -114,67 +135,73 @@ var (
 	errTooSlow = errors.New("nothing was packed")
 )
 
-func (r *reader) readText(f folder.File) (*sourceDocument, error) {
-	text, err := f.Read(r.Encoding, r.reserve)
+// load reads a file. Even with an error, it returns what is known of it.
+func (r *reader) load(f folder.File) (*sourceDocument, error) {
+	d := &sourceDocument{path: f.Path, format: f.Format}
+	if f.Format != nil {
+		return d, r.loadConverted(f, d)
+	}
+	d.format = text.FormatOf(f.Path)
+	d.markup, _ = chunk.FormatOf(f.Path)
+	content, err := f.Read(r.Encoding, r.reserve)
 	if err != nil {
-		return nil, err
+		return d, err
 	}
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, errEmpty
+	if len(bytes.TrimSpace(content)) == 0 {
+		return d, errEmpty
 	}
-	markup, _ := chunk.FormatOf(f.Path)
-	return &sourceDocument{Document: convert.Document{Parts: []convert.Part{{Markdown: text}}}, path: f.Path, format: markup.Name, markup: markup}, nil
+	d.identify(content)
+	decoded := *d.format
+	decoded.Decode = nil // that is done
+	return d, r.readInTime(d, &decoded, content)
 }
 
-func (r *reader) readConverted(f folder.File) (*sourceDocument, error) {
+func (r *reader) loadConverted(f folder.File, d *sourceDocument) error {
 	var held int64
 	defer func() { r.held.Release(held) }()
 	data, err := f.ReadBytes(func(size int64) error {
 		switch {
-		case size == 0 && !f.Format.Binary:
+		case size == 0 && !f.Format.IsBinary():
 			return errEmpty
-		case f.Format.Old():
-			_, remedy := convert.Convert(f.Path, nil, nil)
-			return remedy
-		case size > convert.MaxFileBytes:
-			return convert.ErrFileTooLarge
+		case size > doc.MaxFileBytes:
+			return doc.ErrFileTooLarge
 		}
 		held = size
 		return r.held.Acquire(context.Background(), size)
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	converted, err := r.convertInTime(f.Path, data)
-	if err != nil {
-		return nil, err
+	d.identify(f.Format.Content(doc.Source{Name: path.Base(f.Path), Data: data}, r.options()))
+	if err := r.readInTime(d, f.Format, data); err != nil {
+		return err
 	}
-	doc := &sourceDocument{Document: *converted, path: f.Path, format: f.Format.Name, markup: chunk.Converted}
-	if f.Format.Binary {
-		sum := sha256.Sum256(data)
-		doc.sourceSHA256 = hex.EncodeToString(sum[:])
-	}
-	for _, part := range doc.Parts {
-		if err := r.reserve(int64(len(part.Markdown))); err != nil {
-			return nil, err
+	for _, part := range d.Parts {
+		if err := r.reserve(int64(len(part.Text))); err != nil {
+			return err
 		}
 	}
-	return doc, nil
+	return nil
 }
 
-// convertInTime cannot stop a conversion, and leaves a slow one to end with the process.
-func (r *reader) convertInTime(name string, data []byte) (*convert.Document, error) {
-	var doc *convert.Document
+// readInTime does not wait for a slow reader, which stops at its next block.
+func (r *reader) readInTime(d *sourceDocument, format *doc.Format, data []byte) error {
+	ctx, cancel := context.WithTimeout(context.Background(), r.patience)
+	defer cancel()
+	var got *read.Document
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		doc, err = convert.Convert(name, data, r.Encoding.Of(data))
+		got, err = read.File(ctx, format, d.path, data, r.options())
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return doc, err
-	case <-time.After(r.patience):
-		return nil, fmt.Errorf("%w: reading %s takes more than %v; split the file, or name it in .knoloignore", errTooSlow, name, r.patience)
+		if ctx.Err() == nil {
+			d.Document = *got
+			return err
+		}
+	case <-ctx.Done():
 	}
+	return fmt.Errorf("%w: reading %s takes more than %v; split the file, or name it in .knoloignore", errTooSlow, d.path, r.patience)
 }

@@ -9,6 +9,7 @@ package chunk
 
 import (
 	"bytes"
+	"cmp"
 	"sort"
 	"unicode/utf8"
 )
@@ -51,7 +52,7 @@ func (s *Splitter) Split(part []byte, format *Format) []Chunk {
 func (s *Splitter) CloseSections() { clear(s.trail.open[:]) }
 
 // Title returns the title that the parts so far have stated, or "".
-func (s *Splitter) Title() string { return s.trail.title }
+func (s *Splitter) Title() string { return cmp.Or(s.trail.stated, s.trail.outline.Title()) }
 
 // A block is the place where a structural element starts: always the start of
 // a line. It runs to the next block.

@@ -119,8 +119,8 @@ func TestTrail(t *testing.T) {
 func TestTitle(t *testing.T) {
 	for doc, want := range map[string]string{
 		"no heading\n":                                          "",
-		"## Second\n# First\n# Other\n":                         "First",
-		"### Only\n## Later\n":                                  "Only",
+		"## Second\n# First\n# Other\n":                         "",
+		"### Only\n## Later\n":                                  "",
 		"#\n# Named\n":                                          "Named",
 		"Two\nlines\n===\n":                                     "Two lines",
 		"# Use **`a_b*c`** in [CI](http://x/y) ##\n":            "Use a_b*c in CI",

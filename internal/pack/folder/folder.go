@@ -18,8 +18,9 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
-	"github.com/knolomcp/knolo-mcp/internal/pack/convert"
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read"
 )
 
 // A File is one that is to be packed.
@@ -27,7 +28,7 @@ type File struct {
 	Path   string // relative to the folder, with forward slashes, in NFC
 	Source string // where it is read from
 	// Format is nil for a file that is packed as the text it is.
-	Format *convert.Format
+	Format *doc.Format
 }
 
 // A Skip is a file, or a folder with a final slash, that is left out.
@@ -41,7 +42,7 @@ type Skip struct {
 // A Reason says why something is left out. Its values are printed by --json.
 type Reason string
 
-// The reasons for a Skip, beside each [convert.Cause].
+// The reasons for a Skip, beside each [doc.Cause].
 const (
 	Hidden       Reason = "hidden"
 	Ignored      Reason = "gitignored"
@@ -196,7 +197,7 @@ var encodedTypes = []string{".rtf", ".mht", ".mhtml", ".fodt", ".fods", ".fodp",
 // format that can only be converted.
 func (w *walker) take(f File) {
 	included := w.matches(w.Include, f.Path)
-	if format := convert.FormatOf(f.Path); format != nil && (format.Binary || !included) {
+	if format := read.FormatOf(f.Path); format != nil && (format.IsBinary() || !included) {
 		f.Format = format
 	}
 	if _, isText := chunk.FormatOf(f.Path); isText || included || f.Format != nil {

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
 )
 
 // tree writes files under a new folder. Content "-> x" makes a link to x.
@@ -147,9 +149,9 @@ func TestNamesThatCannotBeStored(t *testing.T) {
 	}
 }
 
-func read(t *testing.T, content, encoding string) (string, error) {
+func readAs(t *testing.T, content, encoding string) (string, error) {
 	t.Helper()
-	fallback, err := ParseEncoding(encoding)
+	fallback, err := charset.ParseEncoding(encoding)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -175,13 +177,13 @@ func readsAlike(t *testing.T, clean string) {
 				t.Fatal(err)
 			}
 			forms = append(forms, form)
-			if got, err := read(t, form[2:], map[bool]string{true: "utf-16le", false: "utf-16be"}[order == unicode.LittleEndian]); got != clean {
+			if got, err := readAs(t, form[2:], map[bool]string{true: "utf-16le", false: "utf-16be"}[order == unicode.LittleEndian]); got != clean {
 				t.Errorf("%.20q reads as %.20q, %v", form[2:], got, err)
 			}
 		}
 		for _, form := range forms {
 			for _, encoding := range []string{"", "latin-1", "utf-16le", "iso-2022-jp"} {
-				if got, err := read(t, form, encoding); err != nil || got != clean {
+				if got, err := readAs(t, form, encoding); err != nil || got != clean {
 					t.Errorf("%.20q reads as %.20q, %v", form, got, err)
 				}
 			}
@@ -207,7 +209,7 @@ func TestOtherEncodings(t *testing.T) {
 		{"\x1b$B5Y2K\x1b(B\n", "iso-2022-jp", "休暇\n", ""},
 		{"\xff\xfe\x00\x00a\x00\x00\x00", "", "", "binary"},
 	} {
-		got, err := read(t, tc.content, tc.encoding)
+		got, err := readAs(t, tc.content, tc.encoding)
 		if got != tc.want || (err == nil) != (tc.wantErr == "") || err != nil && !strings.Contains(err.Error(), tc.wantErr) {
 			t.Errorf("%q as %q: got %q, %v", tc.content, tc.encoding, got, err)
 		}
@@ -216,7 +218,7 @@ func TestOtherEncodings(t *testing.T) {
 
 func TestControlCharactersInUTF8AreText(t *testing.T) {
 	want := strings.Repeat("\x01", sniffBytes-1) + "語" // the head ends inside it
-	if got, err := read(t, want, ""); got != want {
+	if got, err := readAs(t, want, ""); got != want {
 		t.Errorf("got %d bytes, %v", len(got), err)
 	}
 }
@@ -226,7 +228,7 @@ func TestBinaries(t *testing.T) {
 		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "\x00\x01\x02\x03", "hello \x00world", "some\n\x00more", "café \n\x00more", "%PDF-1.4\n", "\x1f\x8b\x08\x02\x03\xa5",
 		strings.Repeat("text ", sniffBytes) + "\x00",
 	} {
-		if _, err := read(t, content, "windows-1252"); !errors.Is(err, ErrBinary) {
+		if _, err := readAs(t, content, "windows-1252"); !errors.Is(err, charset.ErrBinary) {
 			t.Errorf("%.20q: got %v", content, err)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
 )
 
@@ -73,7 +74,7 @@ func readKnoloRules(file string) ([]byte, error) {
 	if err != nil || bytes.IndexByte(text, 0) >= 0 {
 		return nil, fmt.Errorf("%s is not UTF-8; save it as UTF-8", file)
 	}
-	return unixLines(text), nil
+	return charset.UnixLines(text), nil
 }
 
 // inheritedIgnores returns the rules that reach root from the folders above it

@@ -6,60 +6,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
-	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-
-	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
 )
-
-// ErrBinary reports a file that is not text in any encoding.
-var ErrBinary = errors.New("the file is binary")
 
 // sniffBytes is how much of a file is read to tell text from binary, as in git.
 const sniffBytes = 8000
-
-// An Encoding is that of the files that are not UTF-8 and have no byte order
-// mark. With the zero value such files are errors.
-type Encoding struct {
-	name  string
-	codec encoding.Encoding
-}
-
-// ParseEncoding looks an encoding up by any name that web browsers know it by.
-func ParseEncoding(label string) (Encoding, error) {
-	if label == "" {
-		return Encoding{}, nil
-	}
-	codec, err := htmlindex.Get(label)
-	if err != nil { // Python's spellings: latin-1, euc_kr
-		if codec, err = htmlindex.Get(strings.NewReplacer("n-", "n", "_", "-").Replace(strings.ToLower(label))); err != nil {
-			return Encoding{}, fmt.Errorf("unknown encoding %q; examples are windows-1252, iso-8859-2, shift_jis, gbk and euc-kr", label)
-		}
-	}
-	name, err := htmlindex.Name(codec)
-	switch {
-	case err != nil || name == "utf-8":
-		return Encoding{}, err
-	case codec == encoding.Replacement:
-		return Encoding{}, fmt.Errorf("the encoding %q cannot be read; convert the files to UTF-8", label)
-	}
-	return Encoding{name, codec}, nil
-}
-
-// Of returns the encoding to read data in, should it have no byte order mark.
-// UTF-8 stays as it is. UTF-16 has NULs, and a 7-bit encoding only ASCII, so
-// neither is taken for it.
-func (e Encoding) Of(data []byte) encoding.Encoding {
-	if e.codec == nil || utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 && (e.name != "iso-2022-jp" || !text.IsASCII(data)) {
-		return encoding.Nop
-	}
-	return e.codec
-}
 
 // read returns the file's bytes, unless admit refuses it by its head and size.
 func (f File) read(admit func(head []byte, size int64) error) (data []byte, err error) {
@@ -93,41 +47,40 @@ func (f File) ReadBytes(reserve func(size int64) error) ([]byte, error) {
 }
 
 func (f File) isBinary() bool {
-	_, err := f.Read(Encoding{}, func(int64) error { return io.EOF })
-	return errors.Is(err, ErrBinary)
+	_, err := f.Read(charset.Encoding{}, func(int64) error { return io.EOF })
+	return errors.Is(err, charset.ErrBinary)
 }
 
-// Read is ReadBytes for a file that must be text. It returns UTF-8 with LF line
-// ends and no byte order mark.
-func (f File) Read(fallback Encoding, reserve func(size int64) error) (content []byte, err error) {
+// Read is ReadBytes for a file that must be text, which it decodes.
+func (f File) Read(fallback charset.Encoding, reserve func(size int64) error) ([]byte, error) {
 	data, err := f.read(func(head []byte, size int64) error {
 		if !isText(head, fallback) {
-			return ErrBinary
+			return charset.ErrBinary
 		}
 		return reserve(size)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if content, err = decode(data, fallback); err != nil {
-		return nil, err
-	}
-	if bytes.IndexByte(content, 0) >= 0 {
-		return nil, ErrBinary
-	}
-	return unixLines(bytes.TrimLeft(content, "\uFEFF")), nil
+	return charset.Decode(data, fallback)
 }
 
-func hasMark(data []byte) bool {
-	return slices.ContainsFunc([]string{"\xff\xfe", "\xfe\xff", "\uFEFF"}, func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) })
+// CopyTo writes the file's bytes to w, and holds few of them at a time.
+func (f File) CopyTo(w io.Writer) (size int64, err error) {
+	file, _, err := textfile.Open(f.Source)
+	if err != nil {
+		return 0, withoutPath(err)
+	}
+	size, err = io.Copy(w, file)
+	return size, errors.Join(withoutPath(err), file.Close())
 }
 
 // isText judges a file by its head.
-func isText(head []byte, fallback Encoding) bool {
+func isText(head []byte, fallback charset.Encoding) bool {
 	switch {
 	case bytes.HasPrefix(head, []byte("%PDF-")):
 		return false
-	case hasMark(head), strings.HasPrefix(fallback.name, "utf-16"):
+	case charset.HasMark(head), fallback.IsUTF16():
 		return true
 	}
 	const escape = 0x1b // colours a log
@@ -151,35 +104,6 @@ func startsAsUTF8(head []byte) bool {
 		head = head[size:]
 	}
 	return true
-}
-
-func decode(data []byte, fallback Encoding) ([]byte, error) {
-	decoded, err := textfile.Decode(data, fallback.Of(data))
-	switch {
-	case err == nil || hasMark(data):
-		return decoded, err
-	case fallback.name == "":
-		return nil, fmt.Errorf("%w, or give its encoding, as in --encoding windows-1252", err)
-	}
-	return nil, fmt.Errorf("it is neither UTF-8 nor %s; give its encoding with --encoding, or save it as UTF-8", fallback.name)
-}
-
-// unixLines turns CRLF and CR into LF, in place.
-func unixLines(text []byte) []byte {
-	first := bytes.IndexByte(text, '\r')
-	if first < 0 {
-		return text
-	}
-	out := text[:first]
-	for i := first; i < len(text); i++ {
-		switch {
-		case text[i] != '\r':
-			out = append(out, text[i])
-		case i+1 == len(text) || text[i+1] != '\n':
-			out = append(out, '\n')
-		}
-	}
-	return out
 }
 
 // withoutPath drops the absolute path from an error that is to be shown beside

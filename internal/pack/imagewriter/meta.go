@@ -22,6 +22,9 @@ func Text(key, value string) Field { return Field{key, cbor.AppendText(nil, valu
 // Int returns a field whose value is an integer.
 func Int(key string, value int64) Field { return Field{key, cbor.AppendInt(nil, value)} }
 
+// Encoded returns a field whose value is canonical CBOR.
+func Encoded(key string, value cbor.Value) Field { return Field{key, value} }
+
 // NewMeta encodes fields, whose keys must be distinct.
 func NewMeta(fields ...Field) Meta {
 	fields = slices.Clone(fields)

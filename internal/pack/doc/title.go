@@ -1,0 +1,38 @@
+package doc
+
+// An Outline follows the headings of a document, to find one that names the
+// whole of it. The zero value is ready.
+type Outline struct {
+	top    string // the first heading of the highest level
+	level  int
+	opens  bool // no text or heading comes before it
+	leads  bool // another heading follows it at once
+	peers  bool // its level has other headings
+	isLast bool // it is the last thing met
+	begun  bool
+}
+
+// Heading takes the next heading.
+func (o *Outline) Heading(level int, text string) {
+	switch {
+	case text == "":
+	case o.top == "" || level < o.level:
+		*o = Outline{top: text, level: level, opens: !o.begun, isLast: true, begun: true}
+	default:
+		o.peers, o.leads, o.isLast = o.peers || level == o.level, o.leads || o.isLast, false
+	}
+}
+
+// Text takes the next block that is no heading.
+func (o *Outline) Text() { o.begun, o.isLast = true, false }
+
+// Title returns the heading that stands over all the others, or "". One among
+// equals, such as the "Attendance" of some minutes, names only its own section.
+func (o *Outline) Title() string {
+	standsAlone := !o.peers && (o.opens || o.level == 1)
+	headsTheRest := o.opens && o.leads && o.level == 1
+	if standsAlone || headsTheRest {
+		return o.top
+	}
+	return ""
+}

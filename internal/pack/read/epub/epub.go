@@ -1,0 +1,145 @@
+// Package epub reads electronic books.
+package epub
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	nethtml "golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/archive"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/html"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
+)
+
+// Format is the format of EPUB files.
+var Format = &doc.Format{Name: "EPUB", Extensions: []string{".epub"}, Converter: "epub", Version: 1, Read: readEPUB}
+
+var errDRM = doc.Skip(doc.Password, "its chapters are encrypted (DRM)", "get a copy without DRM")
+
+func readEPUB(src doc.Source, w *doc.Builder) error {
+	book, err := archive.Open(src.Data, w)
+	if err != nil {
+		return err
+	}
+	container, err := book.Tree("META-INF/container.xml")
+	if err != nil {
+		return err
+	}
+	packagePath := container.Child("rootfiles", "rootfile").Attr("full-path")
+	if packagePath == "" {
+		return doc.Damage("META-INF/container.xml names no package")
+	}
+	root, err := book.Tree(packagePath)
+	if err != nil {
+		return err
+	}
+	if titles := root.Child("metadata").Find("title"); len(titles) > 0 {
+		w.SetTitle(titles[0].Text())
+	}
+	encrypted, err := encryptedParts(book)
+	if err != nil {
+		return err
+	}
+	items := map[string]*xmltree.Node{}
+	for item := range root.Child("manifest").Each("item") {
+		items[item.Attr("id")] = item
+	}
+	contents := readContents(book, packagePath, root.Child("manifest"))
+	for ref := range root.Child("spine").Each("itemref") {
+		item := items[ref.Attr("idref")]
+		name := archive.Resolve(packagePath, item.Attr("href"))
+		switch {
+		case item == nil:
+			return doc.Damage("its spine lists %q, which its manifest lacks", ref.Attr("idref"))
+		case encrypted[archive.PartKey(name)]:
+			return errDRM
+		case isContentsPage(item) || strings.HasPrefix(item.Attr("media-type"), "image/"):
+			continue
+		}
+		chapter, err := parseChapter(book, name, w)
+		if err != nil {
+			return err
+		}
+		html.RemoveUnseen(chapter)
+		// Many books set their headings as styled paragraphs.
+		if entry, listed := contents[archive.PartKey(name)]; listed && html.FlatText(chapter) != "" &&
+			html.FirstElement(chapter, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6) == nil {
+			w.Heading(entry.level, entry.title)
+		}
+		html.Write(w, chapter)
+	}
+	return nil
+}
+
+func isContentsPage(item *xmltree.Node) bool {
+	return slices.Contains(strings.Fields(item.Attr("properties")), "nav")
+}
+
+// parseChapter ignores the encoding given for text files: a book is UTF-8 unless it says otherwise.
+func parseChapter(book *archive.Archive, name string, w *doc.Builder) (*nethtml.Node, error) {
+	data, err := book.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	text, err := html.Decode(doc.Source{Name: name, Data: data}, charset.Encoding{}, w)
+	if skip, ok := errors.AsType[*doc.SkipError](err); ok && skip.Cause == doc.Encoding {
+		return nil, doc.Damage("%s: %s", name, skip.Detail)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return html.ParseMarkup(text)
+}
+
+// encryptedParts is not empty for many a free book, whose fonts are scrambled.
+func encryptedParts(book *archive.Archive) (map[string]bool, error) {
+	list, err := book.OptionalTree("META-INF/encryption.xml")
+	parts := map[string]bool{}
+	for _, ref := range list.Find("CipherReference") {
+		parts[archive.PartKey(ref.Attr("URI"))] = true
+	}
+	return parts, err
+}
+
+type contentsEntry struct {
+	title string
+	level int
+}
+
+// readContents returns the first entry for each chapter in the book's table of
+// contents. No text is lost if that cannot be read, so it is no error.
+func readContents(book *archive.Archive, packagePath string, manifest *xmltree.Node) map[string]contentsEntry {
+	entries := map[string]contentsEntry{}
+	var walk func(n *xmltree.Node, from string, level int)
+	walk = func(n *xmltree.Node, from string, level int) {
+		if n.Name == "navPoint" || n.Name == "li" {
+			level++
+			link, title := n.Child("content").Attr("src"), n.Child("navLabel").Text()
+			if n.Name == "li" {
+				link, title = n.Child("a").Attr("href"), n.Child("a").Text()
+			}
+			if key := archive.PartKey(archive.Resolve(from, link)); entries[key].level == 0 {
+				entries[key] = contentsEntry{title, level}
+			}
+		}
+		if n.Name != "nav" || n.Attr("type") == "toc" {
+			for _, child := range n.Nodes() {
+				walk(child, from, level)
+			}
+		}
+	}
+	for item := range manifest.Each("item") {
+		if isContentsPage(item) || item.Attr("media-type") == "application/x-dtbncx+xml" {
+			name := archive.Resolve(packagePath, item.Attr("href"))
+			if root, err := book.Tree(name); err == nil {
+				walk(root, name, 0)
+			}
+		}
+	}
+	return entries
+}

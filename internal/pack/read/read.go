@@ -1,0 +1,87 @@
+// Package read is the registry of formats. A new one is a package under this
+// one that declares a [doc.Format], and a line in [Formats].
+//
+// [File] is a function of a file's name, its bytes and the options, and of
+// nothing else: the text goes into an image whose digest is pinned.
+package read
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/markdown"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/delimited"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/epub"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/html"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/legacy"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/notebook"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/opendocument"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/sheet"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/slides"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/text"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/word"
+)
+
+// Formats are those that are converted, or known and refused. Callers must not change them.
+var Formats = []*doc.Format{
+	pdf.Format,
+	word.Format,
+	slides.Format,
+	sheet.Format,
+	delimited.CSV,
+	delimited.TSV,
+	opendocument.Text,
+	opendocument.Spreadsheet,
+	html.Format,
+	epub.Format,
+	notebook.Format,
+	legacy.Word,
+	legacy.PowerPoint,
+	legacy.Excel,
+}
+
+// FormatOf returns the one of [Formats] that a file's extension names, in either case, or nil.
+func FormatOf(name string) *doc.Format {
+	extension := strings.ToLower(path.Ext(name))
+	for _, format := range Formats {
+		if slices.Contains(format.Extensions, extension) {
+			return format
+		}
+	}
+	return nil
+}
+
+// DocumentFormat is FormatOf, but also knows the documents that are packed as they are written.
+func DocumentFormat(name string) *doc.Format {
+	if _, isText := chunk.FormatOf(name); isText {
+		return text.FormatOf(name)
+	}
+	return FormatOf(name)
+}
+
+// A Document is the text of one file.
+type Document struct {
+	doc.Facts
+	Parts []markdown.Part // in reading order; none is empty
+}
+
+// File reads a file. A [*doc.SkipError] is the same on every machine, and comes
+// with a document that has facts and no parts. Any other error must stop the
+// run. File is safe for concurrent use.
+func File(ctx context.Context, format *doc.Format, name string, data []byte, options doc.Options) (*Document, error) {
+	if len(data) > doc.MaxFileBytes {
+		return &Document{}, doc.ErrFileTooLarge
+	}
+	options.FormatOf = DocumentFormat
+	var w markdown.Writer
+	facts, err := doc.Read(ctx, format, doc.Source{Name: path.Base(name), Data: data}, options, &w)
+	if err != nil {
+		return &Document{Facts: facts}, err
+	}
+	return &Document{facts, w.Parts()}, nil
+}
