@@ -50,7 +50,7 @@ func raised(before, run, after string) (string, Role) {
 		power = "^(" + core + ")" + trailing
 	}
 	hasDigit := strings.ContainsFunc(core, unicode.IsDigit)
-	isVariable := len(core) == 1 && strings.Contains("nkxyijt", core) // other letters end ordinals, as in 2e and 1o
+	isVariable := len(core) == 1 && strings.ContainsAny(core, "nkxyijt") // other letters end ordinals, as in 2e and 1o
 	isNumbers := hasDigit && strings.Trim(core, "0123456789,–- ") == "" && startsWith(core, unicode.IsDigit)
 	letters := utf8.RuneCountInString(before[len(strings.TrimRightFunc(before, unicode.IsLetter)):])
 	isUnit := letters > 0 && letters <= longestUnit
