@@ -23,9 +23,9 @@ const (
 	MaxSide   = 65_535
 	MaxPages  = 20_000
 
-	// A decoded page is shrunk to what OCR needs and takes: A4 at 300 dpi.
-	pagePixels = 9_000_000
-	pageSide   = 30_000
+	// MaxPagePixels is what a decoded page is shrunk to: A4 at 300 dpi, which is all that OCR needs.
+	MaxPagePixels = 9_000_000
+	pageSide = 30_000 // the most that Tesseract takes
 
 	// leastSide tells a figure from an icon or a rule.
 	leastSide = 64
@@ -166,7 +166,7 @@ func (f *File) decode(ctx context.Context, page frame, crop Crop) (*image.RGBA, 
 	if page.tallPixels {
 		size.Y *= 2
 	}
-	for size = fit(size, pageSide); size.X*size.Y > pagePixels; {
+	for size = fit(size, pageSide); size.X*size.Y > MaxPagePixels; {
 		size = fit(size, max(size.X, size.Y)*9/10)
 	}
 	// Every decoder returns one of package image's own types, which all have SubImage.

@@ -7,12 +7,14 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 	"github.com/knolomcp/knolo-mcp/internal/pack/program"
 )
 
@@ -30,12 +32,12 @@ const refusal = "source file could not be loaded"
 
 // run converts a batch. It finishes the jobs whose fate is clear, and marks at
 // least one other to be tried alone, so that calling it again gets further.
-func (c *Converter) run(ctx context.Context, batch []*job) (err error) {
-	dir, err := os.MkdirTemp("", "knolo-pack-")
+func (c *Converter) run(ctx context.Context, batch []*job) error {
+	dir, remove, err := replace.Scratch()
 	if err != nil {
 		return fmt.Errorf("cannot make a folder for LibreOffice: %w", err)
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	defer remove()
 	call, err := c.prepare(dir, batch)
 	if err != nil {
 		return fmt.Errorf("cannot write the files for LibreOffice: %w", err)
@@ -102,7 +104,7 @@ func (c *Converter) prepare(dir string, batch []*job) (program.Call, error) {
 		Args: args, Dir: dir, Limit: c.limit,
 		Env: []string{"TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp},
 		Steps: func() int {
-			written, _ := filepath.Glob(filepath.Join(out, "[0-9]*"))
+			written, _ := fs.Glob(os.DirFS(out), "[0-9]*")
 			return len(written)
 		},
 	}, nil
