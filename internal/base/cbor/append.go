@@ -83,3 +83,6 @@ func AppendArray(dst []byte, n int) []byte { return appendHead(dst, majorArray, 
 // AppendMap appends the head of a map of n pairs. The caller appends the pairs,
 // with their keys ascending.
 func AppendMap(dst []byte, n int) []byte { return appendHead(dst, majorMap, uint64(n)) }
+
+// AppendTrue appends the value true.
+func AppendTrue(dst []byte) []byte { return append(dst, simpleTrue) }

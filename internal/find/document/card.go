@@ -41,6 +41,14 @@ type Card struct {
 	Converter        string   `json:"converter"`
 	ConverterVersion string   `json:"converterVersion"`
 	Settings         []string `json:"settings,omitempty"`
+	// Programs are the releases of Tesseract and LibreOffice that made the text.
+	// It is kept as it is while the file is unchanged, whatever is installed later.
+	Programs []string `json:"programs,omitempty"`
+	// OCR says that some of the text was read from pixels.
+	OCR bool `json:"ocr,omitempty"`
+	// Figures counts figures, and pages that have one or are scans. Pictures counts the pictures stored.
+	Figures  int `json:"figures,omitempty"`
+	Pictures int `json:"pictures,omitempty"`
 	// LeftOut counts words by the reason for which they are not packed.
 	LeftOut map[string]int `json:"leftOut,omitempty"`
 	// Gaps counts what could not be read by its kind, such as "scan" or "embedded-file".
@@ -85,6 +93,8 @@ func CardOf(o image.Object) (card Card, ok bool) {
 		SourceSHA256: text("sourceSha256"), Format: text("format"),
 		Converter: text("converter"), ConverterVersion: text("converterVersion"), Settings: cardList(meta.Get("settings"), cardText),
 		LeftOut: cardCounts(meta.Get("leftOut")), Gaps: cardCounts(meta.Get("gaps")), UnreadPages: cardList(meta.Get("unreadPages"), cardInt),
+		Programs: cardList(meta.Get("programs"), cardText), OCR: cardBool(meta.Get("ocr")),
+		Figures: cardInt(meta.Get("figures")), Pictures: cardInt(meta.Get("pictures")),
 		Unread: text("unread"), Warnings: cardList(meta.Get("warnings"), cardText),
 	}
 	card.SourceBytes, _ = meta.Get("sourceBytes").Int()
@@ -94,6 +104,11 @@ func CardOf(o image.Object) (card Card, ok bool) {
 func cardText(v cbor.Value) string {
 	text, _ := v.Text()
 	return text
+}
+
+func cardBool(v cbor.Value) bool {
+	yes, _ := v.Bool()
+	return yes
 }
 
 func cardInt(v cbor.Value) int {

@@ -15,6 +15,9 @@ type account struct {
 	gaps       []*Gap          // in the order met
 	gapPlaces  map[*Gap][]Place
 	pieceBytes int
+
+	lastFigure    int
+	figureNumbers map[figureKey]int // 0 for one that is not stored
 }
 
 // LeaveOut counts text of the present part that will not be packed.
@@ -60,6 +63,10 @@ func (b *Builder) Unread(gap *Gap) { b.account.addGap(gap, b.place) }
 
 // UnreadPage records a page whose text, or much of it, could not be read.
 func (b *Builder) UnreadPage(gap *Gap, page int) {
+	if b.depth > 0 { // its pages are not the file's
+		b.Unread(gap)
+		return
+	}
 	b.account.addGap(gap, Place{Page: page})
 	b.account.UnreadPages = append(b.account.UnreadPages, page)
 }

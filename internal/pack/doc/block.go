@@ -49,6 +49,7 @@ const (
 	Note     // a footnote, which follows the block that refers to it
 	Tabular  // a Table
 	Markdown // text that its author wrote in Markdown
+	Figure   // where the picture whose number is Level stands; it has no text
 )
 
 // A Block is one piece of a document's text.
@@ -56,6 +57,8 @@ type Block struct {
 	Kind Kind
 	// Aside marks text beside the body, as in a box. It is never taken for a heading.
 	Aside bool
+	// OCR marks text that was read from pixels. Readers use [Builder.MarkOCR].
+	OCR   bool
 	Level int    // of a heading, from 1, or of an item, from 0
 	Label string // the number of a heading, an item or a note, or the language of code
 	Text  Text

@@ -24,16 +24,19 @@ type Sink interface {
 type Builder struct {
 	Options
 	ctx     context.Context //nolint:containedctx // a builder lives for one call of Read
-	sink    Sink
+	sink    *ocrMarker
 	budget  *budget
 	account *account
 	depth   int // of attachments
 	place   Place
 	hasText bool
+	// inOCRPart says that OCR read what the reader is adding.
+	inOCRPart bool
 
 	code      []string // the lines of a block that has not ended
 	codeBytes int
 	bold      *Block // a line that is a heading if plain text follows it
+	afterBold []int  // the figures that follow it
 	level     int    // of the last heading that the file marks as one
 }
 
@@ -59,6 +62,7 @@ func (b *Builder) SetDate(date time.Time) {
 func (b *Builder) StartPart(place Place) {
 	b.flush()
 	b.stopIfEnded()
+	b.inOCRPart = false
 	b.budget.parts++
 	Enforce(b.budget.parts, MaxPages, "pages, slides or sheets")
 	if b.depth == 0 {
@@ -97,6 +101,11 @@ func (b *Builder) Verbatim(text []byte) {
 func (b *Builder) Add(blocks ...Block) {
 	for _, block := range blocks {
 		b.stopIfEnded()
+		if block.Kind == Figure {
+			b.placeFigure(block.Level)
+			continue
+		}
+		b.switchOCR(b.inOCRPart || block.OCR)
 		block.Text, block.Label = b.Shown(block.Text), b.clean(block.Label)
 		switch {
 		case block.Kind == CodeLine:
@@ -168,6 +177,10 @@ func (b *Builder) flushBold() {
 	if b.bold != nil {
 		b.sink.Block(*b.bold)
 		b.bold = nil
+		for _, number := range b.afterBold {
+			b.placeFigure(number)
+		}
+		b.afterBold = nil
 	}
 }
 

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
+	"github.com/knolomcp/knolo-mcp/internal/pack/ocr"
+	"github.com/knolomcp/knolo-mcp/internal/pack/soffice"
 )
 
 // A Format is a kind of file, and its reader.
@@ -26,6 +29,13 @@ type Format struct {
 	Decode func(src Source, out *Builder) ([]byte, error)
 	// Settings, if set, names those of the options that shape this format's text.
 	Settings func(Options) []string
+	// FileSettings is Settings for what also depends on the file.
+	FileSettings func(Source, Options) []string
+	// Through lists the formats whose readers this one's uses. Nests says that it may use any, for attachments.
+	Through []*Format
+	Nests   bool
+	// Batched marks a format whose files are read fastest many at once, since they share runs of LibreOffice.
+	Batched bool
 	// Read hands the blocks of src to out. It reports a fault of the file as a
 	// [*SkipError]. Any other error stops the pack.
 	Read func(src Source, out *Builder) error
@@ -46,8 +56,23 @@ type Options struct {
 	SpeakerNotes bool
 	// Explain keeps each piece that is left out, which must never go into an image.
 	Explain bool
+	// OCR and LibreOffice are nil unless they were asked for.
+	OCR         *ocr.Engine
+	LibreOffice *soffice.Converter
+	Pictures    Pictures
+	// Ignores, if set, reports the name of a mail's attachment that is to be left out.
+	Ignores func(name string) bool
+	// Progress, if set, is told of each slow step.
+	Progress func(step string)
+	// Patience, if set, bounds the time of a reading, not counting that of programs.
+	Patience time.Duration
+
+	// The registry sets these two.
+
 	// FormatOf finds the format of an attachment, or nil.
 	FormatOf func(name string) *Format
+	// Pause stops the clock of Patience.
+	Pause func() (resume func())
 }
 
 // DecodeText is the Decode of a format whose files do not declare their encoding.
@@ -65,9 +90,9 @@ func DecodeAs(data []byte, unmarked charset.Encoding) ([]byte, error) {
 }
 
 func newBuilder(ctx context.Context, options Options, sink Sink) *Builder {
-	return &Builder{Options: options, ctx: ctx, sink: sink, budget: new(budget), account: &account{
+	return &Builder{Options: options, ctx: ctx, sink: &ocrMarker{Sink: sink}, budget: new(budget), account: &account{
 		Facts:  Facts{LeftOut: map[string]int{}, Gaps: map[string]int{}},
-		warned: map[string]bool{}, gapPlaces: map[*Gap][]Place{},
+		warned: map[string]bool{}, gapPlaces: map[*Gap][]Place{}, figureNumbers: map[figureKey]int{},
 	}}
 }
 
@@ -90,6 +115,9 @@ func Read(ctx context.Context, format *Format, src Source, options Options, sink
 	b := newBuilder(ctx, options, sink)
 	err := b.read(format, src)
 	facts := b.account.close()
+	if err != nil && !keepsPictures(err) {
+		facts.Pictures = nil
+	}
 	switch {
 	case err != nil || b.hasText:
 		return facts, err

@@ -13,8 +13,12 @@ const (
 	MaxLists         = 100_000   // definitions of numbering
 	MaxOutputBytes   = 64 << 20  // of converted text
 
-	maxAttachments     = 20_000
-	maxAttachmentDepth = 8
+	maxAttachments = 20_000
+	// MaxAttachmentDepth is how deep files may lie within files.
+	MaxAttachmentDepth = 8
+
+	maxPictures     = 20_000
+	maxPictureBytes = 256 << 20
 )
 
 // ErrFileTooLarge reports a file over [MaxFileBytes].
@@ -22,8 +26,8 @@ var ErrFileTooLarge = OverLimit(MaxFileBytes>>20, "MiB")
 
 // A budget is what a file and its attachments have used of the limits.
 type budget struct {
-	cells, parts, attachments, heldBytes int
-	expanded                             uint64
+	cells, parts, attachments, heldBytes, pictureBytes int
+	expanded                                           uint64
 }
 
 // Enforce ends the reading of a file if count is over limit. It does so with a

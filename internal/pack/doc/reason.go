@@ -50,7 +50,8 @@ type Gap struct {
 
 // The gaps.
 var (
-	Scan         = &Gap{"scan", "it has pages with no text to read", "if they are scans, run OCR on the file"}
+	Scan         = &Gap{"scan", "it has pages with no text to read", "if they are scans, " + ocrRemedy}
+	UnclearScan  = &Gap{"unclear-scan", "it has pages that OCR cannot read with confidence", "check the language given to --ocr, or scan it again more clearly"}
 	UnmappedFont = &Gap{"font", "it has text in a font that does not say which letters it draws", "run OCR on it, or pack the document that it was made from"}
 	EmbeddedFile = &Gap{"embedded-file", "it embeds a file that is not read", "save that as a document of its own"}
 	Chart        = &Gap{"chart", "it has a chart or diagram that cannot be read", "open it and save it again, or give the values in a table"}
@@ -74,6 +75,11 @@ type Facts struct {
 	// LeftOut counts words by the name of their Reason, and Gaps counts by the name of a Gap.
 	LeftOut, Gaps map[string]int
 	UnreadPages   []int // ascending
+	// Programs are the releases of the installed programs that were run, in order of name.
+	Programs []string
+	// Figures counts figures, and pages that have one or are scans, stored or not.
+	Figures  int
+	Pictures []Picture
 	// Pieces are kept only under [Options.Explain].
 	Pieces []Piece
 }

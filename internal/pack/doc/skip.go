@@ -2,6 +2,7 @@ package doc
 
 import (
 	"fmt"
+	"slices"
 )
 
 // A Cause is the kind of fault for which a file is skipped. Scripts read it in
@@ -18,9 +19,19 @@ const (
 	Encoding  Cause = "encoding"
 	// Unpublished is a page that says so of itself. It is listed, and the image does not name it.
 	Unpublished Cause = "unpublished"
+	// PictureOnly is a picture file of which no text is known. It is listed and has a card, but calls for no warning.
+	PictureOnly Cause = "picture"
+	// ProgramFailed is a crash or a hang of Tesseract or LibreOffice, which need not happen again.
+	ProgramFailed Cause = "program-failed"
 	// PackerFault is a panic of ours, and says nothing of the file.
 	PackerFault Cause = "packer-fault"
 )
+
+// IsLasting reports a cause that holds, in the same words, for as long as the
+// file and the settings stay as they are.
+func (c Cause) IsLasting() bool {
+	return slices.Contains([]Cause{Password, NoText, OldFormat, TooLarge, PictureOnly}, c)
+}
 
 // A SkipError says why a file gives no document. It does not name the file.
 type SkipError struct {
@@ -36,7 +47,7 @@ var (
 	ErrPassword = Skip(Password, "it is encrypted with a password", "save a copy without the password")
 	// ErrOtherKind reports a container that holds another kind of document.
 	ErrOtherKind = Skip(Damaged, "it does not hold the kind of document that its extension names", "give it the right extension, or open it and save it again")
-	errNoText    = Skip(NoText, "it has no text", "if its words are hidden, show them; if they are in pictures, run OCR on it and save the result")
+	errNoText    = Skip(NoText, "it has no text", "if its words are hidden, show them; if they are in pictures, save it as a PDF, for OCR with --ocr eng")
 )
 
 // Damage reports a file that breaks the rules of its format. The details may

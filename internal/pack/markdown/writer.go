@@ -23,6 +23,11 @@ type Part struct {
 	Marks []chunk.Mark
 	// Tables holds what the text cannot say of its tables. Lines count from 0 in the part.
 	Tables []document.Cells
+	// OCR is the text that was read from pixels, and Figures are the pictures in it. Both ascend.
+	OCR     []Span
+	Figures []Figure
+	// HasPicture says that the whole page is stored as a picture.
+	HasPicture bool
 }
 
 // A Writer is the [doc.Sink] that makes Markdown. The zero value is ready.
@@ -30,6 +35,7 @@ type Writer struct {
 	parts   []Part
 	part    Part
 	size    int
+	figures []int // that wait for text to stand beside
 	markers []int // the width of the marker of each open list item
 	// lines is how many lines the first counted bytes of the part have.
 	lines, counted int
@@ -43,6 +49,7 @@ func (w *Writer) Parts() []Part {
 
 // StartPart implements [doc.Sink].
 func (w *Writer) StartPart(place doc.Place) {
+	w.placeFigures(len(w.part.Text) - 1)
 	if len(w.part.Text) > 0 {
 		w.parts = append(w.parts, w.part)
 	}
@@ -54,7 +61,11 @@ func (w *Writer) Verbatim(text []byte) { w.part.Text = text }
 
 // Block implements [doc.Sink].
 func (w *Writer) Block(b doc.Block) {
-	text := w.Inline(b.Text)
+	if b.Kind == doc.Figure {
+		w.figures = append(w.figures, b.Level)
+		return
+	}
+	text, previousEnd := w.Inline(b.Text), len(w.part.Text)
 	if b.Kind != doc.Tabular && doc.IsBlank(text) {
 		return
 	}
@@ -90,6 +101,7 @@ func (w *Writer) Block(b doc.Block) {
 		w.writeLines("", "", text)
 	}
 	w.part.Marks = append(w.part.Marks, mark)
+	w.noteMedia(b, int(mark.Start), previousEnd)
 }
 
 func trimmed(text string) string {

@@ -25,7 +25,7 @@ const (
 
 	// MaxPagePixels is what a decoded page is shrunk to: A4 at 300 dpi, which is all that OCR needs.
 	MaxPagePixels = 9_000_000
-	pageSide = 30_000 // the most that Tesseract takes
+	pageSide      = 30_000 // the most that Tesseract takes
 
 	// leastSide tells a figure from an icon or a rule.
 	leastSide = 64

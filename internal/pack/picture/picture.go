@@ -11,6 +11,9 @@ import (
 	"image"
 )
 
+// Version counts the changes that give some bitmap other bytes. It is on cards.
+const Version = 1
+
 // Side is the most pixels on a picture's longer side. Small print on a page is
 // legible at that size.
 const Side = 1100

@@ -2,10 +2,12 @@
 // one that declares a [doc.Format], and a line in [Formats].
 //
 // [File] is a function of a file's name, its bytes and the options, and of
-// nothing else: the text goes into an image whose digest is pinned.
+// nothing else: the text goes into an image whose digest is pinned. Only what
+// an installed program reads is not, and a pack carries that over.
 package read
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -21,6 +23,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/notebook"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/opendocument"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/picturefile"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/sheet"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/slides"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/text"
@@ -56,6 +59,22 @@ func FormatOf(name string) *doc.Format {
 	return nil
 }
 
+// Pictures is the format of picture files. It is not among [Formats], since it is read only on request.
+var Pictures = picturefile.Format
+
+// IsPicture reports whether a file's extension is that of [Pictures].
+func IsPicture(name string) bool {
+	return slices.Contains(Pictures.Extensions, strings.ToLower(path.Ext(name)))
+}
+
+// FormatFor is FormatOf, but also knows picture files if the options make use of them.
+func FormatFor(name string, options doc.Options) *doc.Format {
+	if wanted := options.OCR != nil || options.Pictures != doc.NoPictures; wanted && IsPicture(name) {
+		return Pictures
+	}
+	return FormatOf(name)
+}
+
 // DocumentFormat is FormatOf, but also knows the documents that are packed as they are written.
 func DocumentFormat(name string) *doc.Format {
 	if _, isText := chunk.FormatOf(name); isText {
@@ -70,18 +89,57 @@ type Document struct {
 	Parts []markdown.Part // in reading order; none is empty
 }
 
-// File reads a file. A [*doc.SkipError] is the same on every machine, and comes
-// with a document that has facts and no parts. Any other error must stop the
-// run. File is safe for concurrent use.
+// File reads a file. A [*doc.SkipError] is the same on every machine, unless a
+// program failed. It comes with a document that has facts, perhaps pictures, and
+// no parts. Any other error must stop the run.
+// File is safe for concurrent use.
 func File(ctx context.Context, format *doc.Format, name string, data []byte, options doc.Options) (*Document, error) {
 	if len(data) > doc.MaxFileBytes {
 		return &Document{}, doc.ErrFileTooLarge
 	}
-	options.FormatOf = DocumentFormat
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	clock := startClock(options.Patience, stop)
+	defer clock.timer.Stop()
+	options.Pause = clock.pause
+	options.FormatOf = attachmentFormats(options)
+
+	var d *Document
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		d, err = convert(ctx, format, doc.Source{Name: path.Base(name), Data: data}, options)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return d, err
+		}
+	case <-clock.expired: // a slow reader stops at its next block
+	}
+	return &Document{}, context.Cause(ctx)
+}
+
+func attachmentFormats(options doc.Options) func(name string) *doc.Format {
+	return func(name string) *doc.Format { return cmp.Or(DocumentFormat(name), FormatFor(name, options)) }
+}
+
+func convert(ctx context.Context, format *doc.Format, src doc.Source, options doc.Options) (*Document, error) {
 	var w markdown.Writer
-	facts, err := doc.Read(ctx, format, doc.Source{Name: path.Base(name), Data: data}, options, &w)
+	facts, err := doc.Read(ctx, format, src, options, &w)
 	if err != nil {
 		return &Document{Facts: facts}, err
 	}
-	return &Document{facts, w.Parts()}, nil
+	pictured := map[doc.Place]bool{}
+	for _, picture := range facts.Pictures {
+		if picture.Figure == 0 {
+			pictured[picture.Place] = true
+		}
+	}
+	parts := w.Parts()
+	for i := range parts {
+		parts[i].HasPicture = pictured[parts[i].Place]
+	}
+	return &Document{facts, parts}, nil
 }

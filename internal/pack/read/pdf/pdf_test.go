@@ -125,7 +125,7 @@ func TestPDFLayout(t *testing.T) {
 		},
 		"text off the page, and pages without text": {
 			[]string{"", body + drawn("R 10", 900, 660, "Hidden"), "0 0 100 100 re f"},
-			"[warning: it has pages with no text to read (page 1, page 3); if they are scans, run OCR on the file]\n[page 2]\n" + pdfSentence + "\n",
+			"[warning: it has pages with no text to read (page 1, page 3); if they are scans, pass --ocr eng, or the language that it is in]\n[page 2]\n" + pdfSentence + "\n",
 		},
 	} {
 		t.Run(name, func(t *testing.T) { readtest.WantText(t, "a.pdf", plainPDF(test.pages...), test.want) })
