@@ -1,6 +1,9 @@
-// Package gitignore matches paths against the rules of .gitignore files, as
-// gitignore(5) states them. Matching is by byte and case-sensitive on every
-// system, so that a folder packs alike everywhere.
+// Package gitignore matches paths against the rules of ignore files.
+//
+// A rule is read as gitignore(5) states it, and also as the person who typed it
+// may have meant it. It excludes what any of its readings matches, while a rule
+// with ! has git's reading alone, so nothing that git ignores comes in. The
+// result is the same on every system.
 package gitignore
 
 import (
@@ -8,39 +11,85 @@ import (
 	"strings"
 )
 
-// Rules are those of the .gitignore files from the top of a tree down to one
+// Rules are those of the ignore files from the top of a tree down to one
 // folder. The zero value ignores nothing.
-type Rules struct{ rules []rule }
+type Rules struct{ innermost *file }
 
-type rule struct {
-	base     string   // the folder of its file, with a final slash; empty at the top
+type file struct {
+	above    *file
+	base     string // its folder, with a final slash; empty at the top
+	rules    []*Rule
+	readings []reading
+	index    Index // of readings
+}
+
+// A Rule is one line of an ignore file.
+type Rule struct {
+	Text    string
+	Negated bool
+}
+
+// A reading is one way to understand a rule.
+type reading struct {
+	rule     *Rule
 	segments []string // the pattern, split at slashes
 	anchored bool     // matched from base; otherwise against the last name alone
-	negated  bool
 	dirOnly  bool
+	folded   bool // matched against the path in any letter case
+	literal  bool // it has no wildcards
 }
 
 // With returns r followed by the rules in content, the .gitignore of the folder
-// dir. Paths are relative to the top of the tree, which is "", and use forward
-// slashes.
+// dir, which also match in any letter case. Paths are relative to the top of
+// the tree, which is "", and use forward slashes.
 func (r Rules) With(dir, content string) Rules {
+	return r.with(dir, content, func(pattern string) []string { return []string{pattern} })
+}
+
+// WithTyped is With for a file that git never reads, whose rules also match in
+// each of their [Spellings].
+func (r Rules) WithTyped(dir, content string) Rules { return r.with(dir, content, Spellings) }
+
+func (r Rules) with(dir, content string, spellings func(string) []string) Rules {
+	f := &file{above: r.innermost}
 	if dir != "" {
-		dir += "/"
+		f.base = dir + "/"
 	}
-	rules := slices.Clip(r.rules)
 	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
 		line = trimTrailingSpaces(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		next := rule{base: dir}
-		line, next.negated = strings.CutPrefix(line, "!")
-		line, next.dirOnly = strings.CutSuffix(line, "/")
-		next.anchored = strings.Contains(line, "/")
-		next.segments = strings.Split(strings.TrimPrefix(line, "/"), "/")
-		rules = append(rules, next)
+		pattern, negated := strings.CutPrefix(line, "!")
+		rule := &Rule{line, negated}
+		f.rules, f.readings = append(f.rules, rule), append(f.readings, read(rule, pattern, false))
+		if !negated {
+			for _, spelling := range spellings(pattern) {
+				f.readings = append(f.readings, read(rule, Fold(spelling), true))
+			}
+		}
 	}
-	return Rules{rules}
+	if len(f.rules) == 0 {
+		return r
+	}
+	f.indexReadings()
+	return Rules{f}
+}
+
+func (f *file) indexReadings() {
+	patterns := make([]string, len(f.readings))
+	for i, r := range f.readings {
+		patterns[i] = strings.Join(r.segments, "/")
+	}
+	f.index = NewIndex(patterns)
+}
+
+func read(rule *Rule, pattern string, folded bool) reading {
+	r := reading{rule: rule, folded: folded, literal: !HasAny(pattern, "*?[")}
+	pattern, r.dirOnly = strings.CutSuffix(pattern, "/")
+	r.anchored = strings.Contains(pattern, "/")
+	r.segments = strings.Split(strings.TrimPrefix(pattern, "/"), "/")
+	return r
 }
 
 // trimTrailingSpaces keeps a space that a backslash quotes.
@@ -58,20 +107,83 @@ func trimTrailingSpaces(line string) string {
 	return line[:end]
 }
 
-// Ignores reports whether the last rule that matches path ignores it. As in
-// git, the caller does not look inside a folder that is ignored, and so no rule
-// can bring back a file in one.
-func (r Rules) Ignores(path string, isDir bool) bool {
-	name := path[strings.LastIndexByte(path, '/')+1:]
-	for _, rule := range slices.Backward(r.rules) {
-		rest, under := strings.CutPrefix(path, rule.base)
-		if !under || rule.dirOnly && !isDir {
+// AddedTo returns the rules of the file that made r from above.
+func (r Rules) AddedTo(above Rules) []*Rule {
+	if r == above {
+		return nil
+	}
+	return r.innermost.rules
+}
+
+// A Match is a rule that matches a path.
+type Match struct {
+	*Rule
+	// Literal says that it names the path without a wildcard.
+	Literal bool
+	exact   bool // by git's reading
+}
+
+// Matches are the rules that match one path, the decisive one first.
+type Matches []Match
+
+// Ignored reports whether the path is left out. As in git, the caller does not
+// look inside a folder that is, and so no rule can bring back a file in one.
+func (m Matches) Ignored() bool { return len(m) > 0 && !m[0].Negated }
+
+// IgnoredByGit is Ignored by git's reading of the rules alone.
+func (m Matches) IgnoredByGit() bool {
+	i := slices.IndexFunc(m, func(match Match) bool { return match.exact })
+	return i >= 0 && !m[i].Negated
+}
+
+// Match returns the rules that match path.
+func (r Rules) Match(path string, isDir bool) (matches Matches) {
+	for f := r.innermost; f != nil; f = f.above {
+		rest, under := strings.CutPrefix(path, f.base)
+		if !under {
 			continue
 		}
-		if rule.anchored && matchPath(rule.segments, strings.Split(rest, "/")) ||
-			!rule.anchored && matchName(rule.segments[0], name) {
-			return !rule.negated
+		folded := Fold(rest)
+		for _, i := range slices.Backward(f.index.Candidates(folded)) {
+			reading := f.readings[i]
+			if !reading.matches(rest, folded, isDir) {
+				continue
+			}
+			if len(matches) == 0 || matches[len(matches)-1].Rule != reading.rule {
+				matches = append(matches, Match{Rule: reading.rule})
+			}
+			last := &matches[len(matches)-1]
+			last.Literal, last.exact = last.Literal || reading.literal, last.exact || !reading.folded
 		}
 	}
-	return false
+	return matches
+}
+
+func (r reading) matches(path, folded string, isDir bool) bool {
+	if r.folded {
+		path = folded
+	}
+	switch {
+	case r.dirOnly && !isDir:
+		return false
+	case r.anchored:
+		return matchPath(r.segments, strings.Split(path, "/"))
+	}
+	return matchName(r.segments[0], path[strings.LastIndexByte(path, '/')+1:])
+}
+
+// WithoutBlankets returns r less those of the matches that take every name in a
+// folder, such as * and site/**.
+func (r Rules) WithoutBlankets(matches Matches) Rules {
+	if r.innermost == nil {
+		return r
+	}
+	f := *r.innermost
+	f.above = Rules{f.above}.WithoutBlankets(matches).innermost
+	f.readings = slices.DeleteFunc(slices.Clone(f.readings), func(r reading) bool {
+		blanket := !r.rule.Negated && strings.Trim(r.segments[len(r.segments)-1], "*") == ""
+		return blanket && slices.ContainsFunc(matches, func(m Match) bool { return m.Rule == r.rule })
+	})
+	f.indexReadings()
+	return Rules{&f}
 }
