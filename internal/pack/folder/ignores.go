@@ -2,7 +2,6 @@ package folder
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/unicode/norm"
@@ -19,14 +19,17 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
 )
 
-const maxIgnoreFileBytes = 8 << 20
+const (
+	ignoreFile         = ".knoloignore"
+	maxIgnoreFileBytes = 8 << 20
+)
 
 // ignores are the rules in force in a folder: those of .gitignore files, and
 // those of .knoloignore files, which no negation in the former undoes. Git's
 // other sources of rules are not committed, and would make two clones pack differently.
 type ignores struct {
 	git, knolo gitignore.Rules
-	dir        string // the folder, from the top of the rules' tree
+	dir        string // the folder, from the top of the disk
 }
 
 func (in ignores) under(name string) ignores {
@@ -34,14 +37,33 @@ func (in ignores) under(name string) ignores {
 	return in
 }
 
-// read adds the rules of the folder itself, which is at source on the disk.
-func (in ignores) read(source string) (ignores, error) {
-	git, gitErr := readGitRules(filepath.Join(source, ".gitignore"))
-	knolo, knoloErr := readKnoloRules(filepath.Join(source, ".knoloignore"))
-	if err := cmp.Or(gitErr, knoloErr); err != nil {
+// read adds the rules of the folder itself, which is at source on the disk and
+// at rel from the packed folder.
+func (in ignores) read(source, rel string, t *tally) (ignores, error) {
+	in, err := in.withGit(source)
+	if err != nil {
+		return in, err
+	}
+	return in.withKnolo(source, rel, t)
+}
+
+func (in ignores) withGit(source string) (ignores, error) {
+	text, err := readGitRules(filepath.Join(source, ".gitignore"))
+	if err != nil {
 		return in, fmt.Errorf("cannot tell which files to leave out: %w", err)
 	}
-	in.git, in.knolo = in.git.With(in.dir, norm.NFC.String(string(git))), in.knolo.With(in.dir, norm.NFC.String(string(knolo)))
+	in.git = in.git.With(in.dir, norm.NFC.String(string(text)))
+	return in, nil
+}
+
+func (in ignores) withKnolo(source, rel string, t *tally) (ignores, error) {
+	text, err := readKnoloRules(filepath.Join(source, ignoreFile))
+	if err != nil {
+		return in, fmt.Errorf("cannot tell which files to leave out: %w", err)
+	}
+	above := in.knolo
+	in.knolo = above.WithTyped(in.dir, norm.NFC.String(string(text)))
+	t.addFile(path.Join(rel, ignoreFile), in.knolo.AddedTo(above))
 	return in, nil
 }
 
@@ -77,35 +99,65 @@ func readKnoloRules(file string) ([]byte, error) {
 	return charset.UnixLines(text), nil
 }
 
-// inheritedIgnores returns the rules that reach root from the folders above it
-// in its repository. If those of one kind ignore root itself, as they may a
-// folder of generated pages, none of that kind applies: the user has asked for
-// that folder by name.
-func inheritedIgnores(root string) (ignores, error) {
-	var names []string
-	dir := root
-	for !exists(filepath.Join(dir, ".git")) {
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return ignores{}, nil
+// checkIgnoreName refuses a file that was meant to be the .knoloignore of dir,
+// but is not read.
+func checkIgnoreName(dir, name string) error {
+	meant := strings.TrimSuffix(strings.TrimLeft(strings.ToLower(name), "._ "), ".txt") == ignoreFile[1:]
+	if !meant || name == ignoreFile || isSameFile(filepath.Join(dir, name), filepath.Join(dir, ignoreFile)) {
+		return nil
+	}
+	if strings.HasPrefix(name, "._") { // macOS keeps a file's attributes under this name
+		return nil
+	}
+	return fmt.Errorf("cannot tell which files to leave out: %s is not read; rename it to %s", filepath.Join(dir, name), ignoreFile)
+}
+
+func isSameFile(a, b string) bool {
+	info, err := os.Stat(a)
+	return err == nil && isSame(b, info)
+}
+
+// inheritedIgnores returns the rules that reach root from the folders above it:
+// those of every .knoloignore, and those of .gitignore files in its repository.
+//
+// The user has asked for root by name, so a rule that names it does not count.
+// If git ignores it, as it may a folder of generated pages, git's rules were not
+// written with its files in mind, and none of them applies.
+func inheritedIgnores(root string, t *tally) (ignores, error) {
+	var above []string // nearest first
+	repository := -1   // how many of them are in root's repository
+	if exists(filepath.Join(root, ".git")) {
+		repository = 0
+	}
+	for dir := root; filepath.Dir(dir) != dir; {
+		dir = filepath.Dir(dir)
+		above = append(above, dir)
+		if repository < 0 && exists(filepath.Join(dir, ".git")) {
+			repository = len(above)
 		}
-		names, dir = append(names, filepath.Base(dir)), parent
 	}
 	var in ignores
-	var gitIgnored, knoloIgnored bool
-	for _, name := range slices.Backward(names) {
+	gitIgnored := false
+	for i, dir := range slices.Backward(above) {
+		rel, below := strings.Repeat("../", i+1), root
+		if i > 0 {
+			below = above[i-1]
+		}
 		var err error
-		if in, err = in.read(dir); err != nil {
+		if in, err = in.withKnolo(dir, rel, t); err == nil && i < repository {
+			in, err = in.withGit(dir)
+		}
+		if err != nil {
 			return ignores{}, err
 		}
-		dir, in = filepath.Join(dir, name), in.under(name)
-		gitIgnored, knoloIgnored = gitIgnored || in.git.Ignores(in.dir, true), knoloIgnored || in.knolo.Ignores(in.dir, true)
+		in = in.under(filepath.Base(below))
+		gitIgnored = gitIgnored || in.git.Match(in.dir, true).IgnoredByGit()
+		if matches := in.knolo.Match(in.dir, true); matches.IgnoredByGit() {
+			in.knolo = in.knolo.WithoutBlankets(matches)
+		}
 	}
 	if gitIgnored {
 		in.git = gitignore.Rules{}
-	}
-	if knoloIgnored {
-		in.knolo = gitignore.Rules{}
 	}
 	return in, nil
 }

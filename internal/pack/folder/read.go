@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
@@ -15,12 +16,26 @@ import (
 // sniffBytes is how much of a file is read to tell text from binary, as in git.
 const sniffBytes = 8000
 
+// open also takes a file that is irregular, as Windows calls one that a cloud
+// drive fetches when it is read.
+func (f File) open() (*os.File, fs.FileInfo, error) {
+	file, info, err := textfile.Open(f.Source)
+	if err == nil {
+		return file, info, nil
+	}
+	if info, statErr := os.Stat(f.Source); statErr == nil && info.Mode().Type() == fs.ModeIrregular {
+		file, err = os.Open(f.Source)
+		return file, info, err
+	}
+	return nil, nil, err
+}
+
 // read returns the file's bytes, unless admit refuses it by its head and size.
 func (f File) read(admit func(head []byte, size int64) error) (data []byte, err error) {
 	unreadable := func(err error) error {
 		return fmt.Errorf("cannot read it: %w; make it readable, or drop it with --exclude", withoutPath(err))
 	}
-	file, info, err := textfile.Open(f.Source)
+	file, info, err := f.open()
 	if err != nil {
 		return nil, unreadable(err)
 	}
@@ -29,6 +44,9 @@ func (f File) read(admit func(head []byte, size int64) error) (data []byte, err 
 	head := make([]byte, min(info.Size(), sniffBytes))
 	if _, err := io.ReadFull(file, head); err != nil {
 		return nil, unreadable(err)
+	}
+	if isLFSPointer(head) {
+		return nil, ErrLFSPointer
 	}
 	if err := admit(head, info.Size()); err != nil || int64(len(head)) == info.Size() {
 		return head, err
@@ -67,7 +85,7 @@ func (f File) Read(fallback charset.Encoding, reserve func(size int64) error) ([
 
 // CopyTo writes the file's bytes to w, and holds few of them at a time.
 func (f File) CopyTo(w io.Writer) (size int64, err error) {
-	file, _, err := textfile.Open(f.Source)
+	file, _, err := f.open()
 	if err != nil {
 		return 0, withoutPath(err)
 	}
