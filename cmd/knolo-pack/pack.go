@@ -1,100 +1,97 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"path/filepath"
-	"syscall"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
 )
 
 func (o *options) run(cmd *cobra.Command, args []string) error {
-	switch {
-	case len(args) == 0:
-		return cli.Usagef("give a folder to pack, as in: knolo-pack ./docs --out ./knowledge")
-	case len(args) > 1:
-		return cli.Usagef("expected one folder, but also got %q; if that came from a glob, put the glob in quotes", args[1])
-	}
-	if cmd.Flags().Changed("agents") && len(o.agents) == 0 {
-		return cli.Usagef("--agents names no agent")
-	}
-	src, err := o.source(args[0])
+	request, err := o.request(cmd, args)
 	if err != nil {
 		return err
 	}
-	target, err := o.target(args[0])
+	ids, warnings, err := request.Mounts()
 	if err != nil {
-		return err
+		return o.explain(cmd, err, "")
 	}
-	// A broken config or policy is found before the long work.
-	draft, err := configedit.Read(target.Config())
-	if err != nil {
-		return err
+	for _, warning := range warnings {
+		cli.Warn(cmd, warning)
 	}
-	var notes, warnings []string
-	var kept bool
-	if src.Policy, kept, err = pack.ChoosePolicy(o.policy, draft, target.ID); err != nil {
-		return err
-	}
-	if kept {
-		notes = append(notes, "the mount keeps its own policy; --policy gives it another")
-	}
-	auditDir := draft.Expand(cmp.Or(target.AuditDir, draft.AuditDir()))
-	if rel, err := filepath.Rel(target.Dir, auditDir); err == nil && filepath.IsLocal(rel) {
-		warnings = append(warnings, "auditDir is inside the output folder: receipts hold people's queries, so do not commit or share them with it")
-	}
-	src.OutDir, src.AuditDir = target.Dir, auditDir
-
-	progress := cli.NewProgress(cmd.ErrOrStderr())
-	defer progress.Done()
-	src.Progress = progress.Update
-	packed, err := pack.Build(src)
-	if none, ok := errors.AsType[*pack.NoDocumentsError](err); ok && len(none.Skipped) > 0 {
-		progress.Done()
-		for _, warning := range none.Warnings {
-			cli.Warn(cmd, warning)
+	// One mount's failure does not hold back the others.
+	var failed []string
+	for i, id := range ids {
+		several := len(ids) > 1
+		if several && i > 0 && !o.json && !o.check {
+			fmt.Fprintln(cmd.OutOrStdout())
 		}
-		return fmt.Errorf("%w\n%s", err, describeSkips(none.Skipped, o.verbose))
-	} else if err != nil {
-		return err
-	}
-	r := newReport(packed, target, notes, warnings)
-	r.serverName = append(draft.IDs(), target.ID)[0]
-	if o.check {
-		progress.Update("Comparing with the pinned image")
-		r.Stale, err = pack.Check(packed, target)
-		r.UpToDate = r.Stale == nil
-	} else {
-		if was, found := draft.Mount(target.ID); found {
-			r.Previous, r.Changes = was.Path, packed.Since(was)
+		switch err := o.updateMount(cmd, request, id, several); {
+		case err == nil:
+		case !several, errors.Is(err, pack.ErrInterrupted):
+			return err
+		default:
+			if failed = append(failed, id); !errors.Is(err, cli.ErrReported) {
+				cli.Report(cmd, err)
+			}
 		}
-		progress.Update("Writing %s", filepath.Base(r.Image))
-		err = r.publish(cmd, packed, target)
 	}
-	progress.Done()
-	if err != nil {
-		return err
+	if len(failed) > 0 {
+		return fmt.Errorf("not up to date: %s", strings.Join(failed, ", "))
 	}
-	return o.print(cmd, r)
+	if !o.json && !o.check {
+		_, err = fmt.Fprint(cmd.OutOrStdout(), cli.Escape(o.closingWords(request)))
+	}
+	return err
 }
 
-func (r *report) publish(cmd *cobra.Command, packed *pack.Packed, target pack.Target) error {
-	// An interrupt now lets the file under way finish, so that none is left half written.
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	done, err := pack.Publish(ctx, packed, target)
-	if err != nil && ctx.Err() != nil {
-		return errors.New("interrupted; the pin has not moved")
+func (o *options) updateMount(cmd *cobra.Command, request pack.Request, id string, several bool) error {
+	progress := cli.NewProgress(cmd.ErrOrStderr())
+	defer progress.Done()
+	request.Progress = progress.Update
+	result, err := request.Update(cmd.Context(), id)
+	progress.Done()
+	label := "" // says whose a message is
+	if several {
+		label = id
 	}
-	r.UpToDate = !done.Changed
-	r.Notes, r.Warnings = append(r.Notes, done.Notes...), append(r.Warnings, done.Warnings...)
+	if err != nil {
+		return o.explain(cmd, err, label)
+	}
+	return o.print(cmd, newReport(result), label)
+}
+
+// explain adds to an error what the user needs to act on it.
+func (o *options) explain(cmd *cobra.Command, err error, label string) error {
+	if _, unclear := errors.AsType[*pack.RequestError](err); unclear {
+		return cli.Usagef("%w", err)
+	}
+	if stop, stopped := errors.AsType[*pack.StopError](err); stopped {
+		flags := "--force"
+		if label != "" {
+			flags = "--id " + label + " --force"
+		}
+		return fmt.Errorf("%w\n%sMend the cause or, if the change is meant, run it once with %s", err, describeNames("it would publish", stop.Added, true), flags)
+	}
+	if none, empty := errors.AsType[*pack.NoDocumentsError](err); empty && len(none.Skipped) > 0 {
+		for _, warning := range none.Warnings {
+			cli.Warn(cmd, labelled(label, warning))
+		}
+		err = fmt.Errorf("%w\n%s", err, describeSkips(none.Skipped, o.verbose))
+	}
+	if label != "" {
+		return fmt.Errorf("%s: %w", label, err)
+	}
 	return err
+}
+
+func labelled(label, message string) string {
+	if label == "" {
+		return message
+	}
+	return label + ": " + message
 }

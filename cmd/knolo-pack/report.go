@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -13,8 +11,10 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/config/setup"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
+	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 )
 
 // A report is the outcome of a pack or a check, as --json prints it.
@@ -23,6 +23,7 @@ type report struct {
 	Image      string       `json:"image"`
 	Policy     string       `json:"policy"`
 	Config     string       `json:"config"`
+	Recipe     string       `json:"recipe"`
 	SHA256     string       `json:"sha256"`
 	StateRoot  image.Digest `json:"stateRoot"`
 	PolicyRoot image.Digest `json:"policyRoot"`
@@ -41,29 +42,25 @@ type report struct {
 	// Previous is the image that was pinned before, and Changes lead from it if it loads.
 	Previous string        `json:"previous,omitempty"`
 	Changes  *pack.Changes `json:"changes,omitempty"`
-
-	// serverName is the config's first mount: one server has them all, so that
-	// the pack of each must print the same line to register it.
-	serverName string
 }
 
-func newReport(p *pack.Packed, target pack.Target, notes, warnings []string) *report {
-	r := &report{
+func newReport(result *pack.Result) *report {
+	p, target := result.Packed, result.Target
+	return &report{
 		ID: target.ID, Image: target.ImagePath(p), Policy: configedit.PolicyPathFor(target.ImagePath(p)), Config: target.Config(),
+		Recipe: recipe.Path(target.Dir, target.ID),
 		SHA256: p.SHA256.Hex(), StateRoot: p.Image.StateRoot(), PolicyRoot: p.Image.PolicyRoot(),
 		Documents: p.Documents, Chunks: p.Chunks, TextBytes: p.TextBytes, ImageBytes: p.Image.Size(),
-		Skipped: append([]folder.Skip{}, p.Skipped...), Notes: append([]string{}, notes...), Warnings: append(append([]string{}, warnings...), p.Warnings...),
+		UpToDate: result.UpToDate, Stale: result.Stale, Previous: result.Previous, Changes: result.Changes,
+		Skipped: append([]folder.Skip{}, p.Skipped...), Notes: append([]string{}, result.Notes...), Warnings: append([]string{}, result.Warnings...),
 		Formats: p.Formats, LeftOut: append([]pack.Omission{}, p.Omissions...),
 	}
-	for _, glob := range p.Unused {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the glob %q matched nothing; paths start inside the packed folder, and hidden or ignored files stay out", glob))
-	}
-	return r
 }
 
-func (o *options) print(cmd *cobra.Command, r *report) error {
+// print puts label, unless it is empty, before what does not name the mount.
+func (o *options) print(cmd *cobra.Command, r *report, label string) error {
 	for _, warning := range r.Warnings {
-		cli.Warn(cmd, warning)
+		cli.Warn(cmd, labelled(label, warning))
 	}
 	var err error
 	switch {
@@ -72,7 +69,7 @@ func (o *options) print(cmd *cobra.Command, r *report) error {
 	case o.check:
 		_, err = fmt.Fprint(cmd.OutOrStdout(), cli.Escape(r.checkSummary()))
 	default:
-		_, err = fmt.Fprint(cmd.OutOrStdout(), cli.Escape(r.summary(o.out, o.verbose)))
+		_, err = fmt.Fprint(cmd.OutOrStdout(), cli.Escape(labelled(label, r.summary(o.out, o.verbose))))
 	}
 	if err == nil && r.Stale != nil {
 		return cli.ErrReported
@@ -111,29 +108,21 @@ func (r *report) summary(out string, verbose bool) string {
 	if r.UpToDate {
 		state = "already pinned; nothing changed"
 	}
-	fmt.Fprintf(&b, "\n  Image       %s (%s)\n  State root  %s\n  Config      %s (%s is %s)\n",
-		filepath.Join(out, filepath.Base(r.Image)), size(r.ImageBytes), r.StateRoot, filepath.Join(out, configedit.FileName), r.ID, state)
+	fmt.Fprintf(&b, "\n  Image       %s (%s)\n  State root  %s\n  Recipe      %s\n  Config      %s (%s is %s)\n",
+		filepath.Join(out, filepath.Base(r.Image)), size(r.ImageBytes), r.StateRoot, recipe.Path(out, r.ID), filepath.Join(out, configedit.FileName), r.ID, state)
 	for _, note := range r.Notes {
 		fmt.Fprintf(&b, "  Note        %s\n", note)
 	}
-	fmt.Fprintf(&b, "\nRegister the server with a client, such as Claude Code:\n  %s\n", configedit.Registration(r.serverName, serverPath(), r.Config))
 	return b.String()
 }
 
-// serverPath finds the knolo-mcp that was installed with this program, else the
-// one on the PATH. With neither it returns the bare name.
-func serverPath() string {
-	const name = "knolo-mcp"
-	candidates := []string{name}
-	if self, err := os.Executable(); err == nil {
-		candidates = []string{filepath.Join(filepath.Dir(self), name), name}
+// closingWords say how to update the mounts, and how to serve them.
+func (o *options) closingWords(request pack.Request) string {
+	words := "\n"
+	if request.Folder != "" {
+		words += "To update it later:\n  " + setup.CommandLine("knolo-pack", "--out", o.out) + "\n"
 	}
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path
-		}
-	}
-	return name
+	return words + "To register the server with your client:\n  " + setup.CommandLine("knolo-mcp", "setup", "--config", filepath.Join(o.out, configedit.FileName)) + "\n"
 }
 
 func size(bytes int64) string {

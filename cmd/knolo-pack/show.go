@@ -20,7 +20,7 @@ left out, with its place and reason. It exits 1 if the file would be skipped.`,
 		Example: "  knolo-pack show docs/contract.pdf",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			src, err := o.source("")
+			src, err := o.source()
 			if err != nil {
 				return err
 			}
@@ -48,8 +48,8 @@ left out, with its place and reason. It exits 1 if the file would be skipped.`,
 
 // addReadingFlags adds the flags that shape the text of a file.
 func (o *options) addReadingFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.encoding, "encoding", "", "the `encoding` of files that are not UTF-8, such as windows-1252")
-	cmd.Flags().BoolVar(&o.speakerNotes, "speaker-notes", false, "pack the speaker notes of presentations too")
+	cmd.Flags().StringVar(&o.settings.Encoding, "encoding", "", "the `encoding` of files that are not UTF-8, such as windows-1252")
+	cmd.Flags().BoolVar(&o.settings.SpeakerNotes, "speaker-notes", false, "pack the speaker notes of presentations too")
 }
 
 func describePreview(p *pack.Preview) string {

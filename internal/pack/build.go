@@ -1,7 +1,9 @@
 // Package pack turns a folder of documents into a pinned image.
 //
 // [Build] is a function of the documents' paths and content, the policy and the
-// options that shape the text, and of nothing else. [Publish] writes its result and moves the pin.
+// options that shape the text, and of nothing else. [Publish] writes its result
+// and moves the pin. [Request.Update] does both by a mount's recipe, and stops
+// between them at a surprise.
 package pack
 
 import (
@@ -15,7 +17,6 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
-	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -27,23 +28,6 @@ const actor = "knolo-pack"
 
 // maxProblems is how many bad files and secrets one run names.
 const maxProblems = 20
-
-// A Source says what to pack.
-type Source struct {
-	Dir string
-	folder.Selection
-	Encoding     charset.Encoding
-	SpeakerNotes bool
-	BaseURL      BaseURL
-	AllowSecrets bool
-	// Strict stops the run at a document that would be skipped with a warning.
-	Strict bool
-	Policy *policy.Policy
-	// Progress, if set, is told of each step, from several goroutines.
-	Progress func(format string, args ...any)
-
-	explain bool // whether to keep the text that is left out
-}
 
 // A Packed is a verified image that is not yet on the disk.
 type Packed struct {
@@ -60,6 +44,7 @@ type Packed struct {
 	Warnings  []string
 	Skipped   []folder.Skip // sorted by path
 	Unused    []folder.Glob
+	Rules     folder.Rules
 }
 
 // Build packs the documents of a folder.
@@ -71,7 +56,7 @@ func Build(src Source) (*Packed, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Packed{Policy: src.Policy, Formats: map[string]int{}, Skipped: listing.Skipped, Unused: listing.Unused}
+	p := &Packed{Policy: src.Policy, Formats: map[string]int{}, Skipped: listing.Skipped, Unused: listing.Unused, Rules: listing.Rules}
 	objects, err := p.readAll(src, listing.Files)
 	if err != nil {
 		return nil, err
@@ -133,7 +118,14 @@ func (p *Packed) readAll(src Source, files []folder.File) ([]imagewriter.Object,
 	if err != nil {
 		return nil, explainSize(err)
 	}
-	if err := problemsOf(outcomes); err != nil {
+	var passedOver []outcome
+	for _, skip := range p.Skipped {
+		if skip.Warning != "" {
+			o := r.leftOut(skip.Path, skip.Reason, skip.Warning)
+			passedOver, p.Warnings = append(passedOver, o), append(p.Warnings, o.warnings...)
+		}
+	}
+	if err := problemsOf(append(passedOver, outcomes...)); err != nil {
 		return nil, err
 	}
 	var objects [][]imagewriter.Object
@@ -144,7 +136,7 @@ func (p *Packed) readAll(src Source, files []folder.File) ([]imagewriter.Object,
 			p.Omissions = append(p.Omissions, Omission{c.Path, c.LeftOut, c.Gaps, c.UnreadPages})
 		}
 		if o.skip != "" {
-			p.Skipped = append(p.Skipped, folder.Skip{Path: files[i].Path, Reason: o.skip})
+			p.Skipped = append(p.Skipped, folder.Skip{Path: files[i].Path, Reason: o.skip, Warning: o.why})
 			continue
 		}
 		p.Chunks += len(o.objects) - 1
@@ -159,7 +151,7 @@ func problemsOf(outcomes []outcome) error {
 	var lines []string
 	secrets := false
 	for _, o := range outcomes {
-		lines, secrets = append(lines, o.problems...), secrets || o.secrets
+		lines, secrets = append(append(lines, o.problems...), o.secrets...), secrets || len(o.secrets) > 0
 	}
 	if len(lines) == 0 {
 		return nil

@@ -11,8 +11,6 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
-	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
@@ -141,17 +139,4 @@ func strays(img, other *image.Image) (n int) {
 		}
 	}
 	return n
-}
-
-// Since returns the changes from the image that a mount had, or nil if that is
-// p itself or does not load.
-func (p *Packed) Since(was configedit.Present) *Changes {
-	if was.SHA256 == p.SHA256.Hex() {
-		return nil
-	}
-	file, _ := imagefile.Load(was.Path, image.MaxBytes, func(sum image.Digest) bool { return sum.Hex() == was.SHA256 })
-	if file.Image == nil {
-		return nil
-	}
-	return Diff(file.Image, p.Image)
 }

@@ -25,9 +25,10 @@ type sourceDocument struct {
 	markup *chunk.Format // nil if the text is converted
 	sha256 string
 	size   int64
+	stored *storedFile // if set, the file has not been converted
 }
 
-// outcomeOf scans a document for secrets, and makes its chunks and its card.
+// outcomeOf makes a document's chunks and its card.
 func (src Source) outcomeOf(d *sourceDocument) outcome {
 	var o outcome
 	for _, warning := range d.Warnings {
@@ -44,17 +45,10 @@ func (src Source) outcomeOf(d *sourceDocument) outcome {
 		} else {
 			chunks[i] = splitter.Split(part.Text, d.markup)
 		}
-		if !src.AllowSecrets {
-			o.problems = append(o.problems, d.secretsIn(part.Text, part.Place)...)
-		}
 	}
 	title := cmp.Or(d.Title, splitter.Title(), path.Base(d.path))
-	if !src.AllowSecrets && len(o.problems) == 0 {
-		o.problems = d.secretsIn([]byte(d.Title+"\n"+strings.Join(d.Warnings, "\n")), doc.Place{})
-	}
 	dialect := cmp.Or(d.format.Dialect, document.Converted)
 	hasMarkup := dialect == document.Markdown || d.markup != nil && markup.Applies(d.path)
-	o.secrets = len(o.problems) > 0
 
 	for i, part := range d.Parts {
 		shared := append(placeFields(part.Place), imagewriter.Text("path", d.path), imagewriter.Text("title", title))
@@ -140,6 +134,17 @@ func placeFields(place doc.Place) []imagewriter.Field {
 		return nil
 	}
 	return []imagewriter.Field{number, imagewriter.Text("locator", place.String())}
+}
+
+// secrets names those in a document's text or, failing that, on its card.
+func (d *sourceDocument) secrets() (found []string) {
+	for _, part := range d.Parts {
+		found = append(found, d.secretsIn(part.Text, part.Place)...)
+	}
+	if len(found) > 0 {
+		return found
+	}
+	return d.secretsIn([]byte(d.Title+"\n"+strings.Join(d.Warnings, "\n")), doc.Place{})
 }
 
 // secretsIn names the secrets in one part, each where a person will find it.

@@ -69,7 +69,7 @@ func TestAChunkSaysWhichBlockItStartsIn(t *testing.T) {
 
 func TestASecretInConvertedTextNamesItsPage(t *testing.T) {
 	d := converted(markdown.Part{Place: doc.Place{Page: 7}, Text: []byte("Use ghp_" + strings.Repeat("aB3", 12) + "\n")})
-	if got := (Source{}).outcomeOf(d).problems; !slices.Equal(got, []string{"a.pdf, page 7: this looks like a GitHub token"}) {
+	if got := d.secrets(); !slices.Equal(got, []string{"a.pdf, page 7: this looks like a GitHub token"}) {
 		t.Errorf("got %q", got)
 	}
 }

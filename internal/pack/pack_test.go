@@ -64,7 +64,7 @@ func sample(t *testing.T) string {
 func TestSampleImageIsInStepWithItsSources(t *testing.T) {
 	dir := sample(t)
 	packed := build(t, source(t, filepath.Join(dir, "handbook")))
-	done, err := pack.Publish(t.Context(), packed, pack.Target{Dir: filepath.Join(dir, "knowledge"), ID: "handbook"})
+	done, err := pack.Publish(t.Context(), packed, pack.Target{Dir: filepath.Join(dir, "knowledge"), ID: "handbook"}, pack.Recipes{})
 	if err != nil || done.Changed {
 		t.Errorf("the sample is out of date; run go generate ./fixtures (error: %v)", err)
 	}

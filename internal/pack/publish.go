@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 )
 
 // A Target says where an image goes. Its paths are absolute.
@@ -24,8 +25,22 @@ func (t Target) Config() string { return filepath.Join(t.Dir, configedit.FileNam
 
 // ImagePath returns where p is stored. The name follows from the content, so a
 // new image never replaces one that a server or an old receipt still needs.
-func (t Target) ImagePath(p *Packed) string {
-	return filepath.Join(t.Dir, t.ID+"-"+p.SHA256.Hex()[:12]+".knolo")
+func (t Target) ImagePath(p *Packed) string { return imagePath(t.Dir, t.ID, p.SHA256.Hex()) }
+
+func imagePath(dir, id, sha256 string) string {
+	return filepath.Join(dir, fmt.Sprintf("%s-%.12s.knolo", id, sha256))
+}
+
+// Recipes are a mount's recipe as a pack found it, and as it is to be stored.
+type Recipes struct{ Was, Next recipe.Recipe }
+
+// check refuses to write over an edit or a withdrawal that came during the pack.
+func (r Recipes) check(target Target) error {
+	now, err := recipe.Read(target.Dir, target.ID)
+	if err == nil && !now.Equal(r.Was) && !now.Equal(r.Next) {
+		return fmt.Errorf("%s changed during the pack, so the pin has not moved; run it again", recipe.Path(target.Dir, target.ID))
+	}
+	return err
 }
 
 // Published says what [Publish] did.
@@ -36,8 +51,8 @@ type Published struct {
 	Notes, Warnings []string
 }
 
-// Publish writes p and its policy, and then moves the pin. Old images stay.
-func Publish(ctx context.Context, p *Packed, target Target) (Published, error) {
+// Publish writes p, its policy and its recipe, and then moves the pin. Old images stay.
+func Publish(ctx context.Context, p *Packed, target Target, recipes Recipes) (Published, error) {
 	policyJSON, err := json.MarshalIndent(p.Policy, "", "  ")
 	if err != nil {
 		return Published{}, err
@@ -49,16 +64,22 @@ func Publish(ctx context.Context, p *Packed, target Target) (Published, error) {
 	if stored, err := configedit.ReadPolicy(policyPath); err != nil || stored.Root() != p.Policy.Root() {
 		files = append(files, configedit.Sidecar{Path: policyPath, Data: append(policyJSON, '\n')})
 	}
+	if !recipes.Next.Equal(recipes.Was) { // else keep the user's layout
+		files = append(files, configedit.Sidecar{Path: recipe.Path(target.Dir, target.ID), Data: recipes.Next.Bytes()})
+	}
 
 	var done Published
 	done.Changed, err = configedit.Update(ctx, target.Config(), files, func(draft *configedit.Draft) error {
+		if err := recipes.check(target); err != nil {
+			return err
+		}
 		if was := draft.AuditDir(); target.AuditDir != "" && target.AuditDir != was {
 			draft.SetAuditDir(target.AuditDir)
 			if was != "" {
 				done.Notes = append(done.Notes, fmt.Sprintf("auditDir is now %s, once the server restarts; earlier records stay in %s", target.AuditDir, was))
 			}
 		}
-		// A forgotten --id adds a mount, and leaves the old image serving.
+		// A folder that has moved gets a new mount, and leaves the old image serving.
 		if others := draft.IDs(); len(others) > 0 && !slices.Contains(others, target.ID) {
 			done.Notes = append(done.Notes, fmt.Sprintf("%s is a new mount, beside %s; --id names the mount to update", target.ID, strings.Join(others, ", ")))
 		}

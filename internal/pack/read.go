@@ -55,9 +55,10 @@ type outcome struct {
 	card     *document.Card
 	size     int
 	skip     folder.Reason
+	why      string // of a skip that the user would not expect
 	warnings []string
 	problems []string
-	secrets  bool
+	secrets  []string
 }
 
 // A reader turns files into outcomes. It is safe for concurrent use.
@@ -66,12 +67,19 @@ type reader struct {
 	textBytes atomic.Int64
 	// held counts the bytes of the files being converted, so that more cores
 	// take no more memory for large ones.
-	held     *semaphore.Weighted
-	patience time.Duration
+	held      *semaphore.Weighted
+	patience  time.Duration
+	stored    map[fileKey]*storedFile
+	withdrawn map[string]bool // by digest
 }
 
 func newReader(src Source) *reader {
-	return &reader{Source: src, held: semaphore.NewWeighted(doc.MaxFileBytes), patience: maxFileTime}
+	r := &reader{Source: src, held: semaphore.NewWeighted(doc.MaxFileBytes), patience: maxFileTime}
+	r.stored, r.withdrawn = storedFilesOf(src.Pinned), map[string]bool{}
+	for _, withdrawal := range src.Withdrawn {
+		r.withdrawn[withdrawal.SHA256] = withdrawal.SHA256 != ""
+	}
+	return r
 }
 
 // reserve counts text against what an image can hold.
@@ -87,8 +95,16 @@ func (r *reader) read(f folder.File) (outcome, error) {
 	d, err := r.load(f)
 	skip, skipped := errors.AsType[*doc.SkipError](err)
 	switch _, namedAsText := chunk.FormatOf(f.Path); {
+	case r.withdrawn[d.sha256]:
+		return outcome{skip: folder.Withdrawn}, nil
+	case err == nil && d.stored != nil:
+		return r.reuse(d)
 	case err == nil:
-		return r.outcomeOf(d), nil
+		o := r.outcomeOf(d)
+		r.scan(d, &o)
+		return o, nil
+	case errors.Is(err, folder.ErrLFSPointer):
+		return r.leftOut(f.Path, folder.LFSPointer, err.Error()), nil
 	case errors.Is(err, imagewriter.ErrTooLarge), errors.Is(err, errTooSlow):
 		return outcome{}, err
 	case skipped && skip.Cause == doc.Unpublished:
@@ -106,11 +122,28 @@ func (r *reader) read(f folder.File) (outcome, error) {
 	return outcome{problems: []string{f.Path + ": " + err.Error()}}, nil
 }
 
-// leaveOut is the outcome of a document that the user would expect to be packed.
-func (r *reader) leaveOut(f folder.File, d *sourceDocument, reason folder.Reason, why string) outcome {
-	if r.Strict {
-		return outcome{problems: []string{f.Path + ": " + why}}
+// scan looks for secrets. Leave to pack them is remembered, and so must not
+// pass in silence over a file that is new since.
+func (r *reader) scan(d *sourceDocument, o *outcome) {
+	if !r.AllowSecrets {
+		o.secrets = d.secrets()
+	} else if r.Pinned != nil && r.storedFileOf(d) == nil {
+		for _, found := range d.secrets() {
+			o.warnings = append(o.warnings, found+", and is packed because secrets are allowed")
+		}
 	}
+}
+
+// leftOut is the outcome of a document that the user would expect to be packed.
+func (r *reader) leftOut(name string, reason folder.Reason, why string) outcome {
+	if r.Strict {
+		return outcome{problems: []string{name + ": " + why}}
+	}
+	return outcome{skip: reason, why: why, warnings: []string{fmt.Sprintf("%q is left out: %s", name, why)}}
+}
+
+// leaveOut is leftOut with a card, which tells an agent that the file exists.
+func (r *reader) leaveOut(f folder.File, d *sourceDocument, reason folder.Reason, why string) outcome {
 	if d.sha256 == "" { // it was refused before it was read
 		sum := sha256.New()
 		size, err := f.CopyTo(sum)
@@ -119,7 +152,7 @@ func (r *reader) leaveOut(f folder.File, d *sourceDocument, reason folder.Reason
 		}
 		d.sha256, d.size = hex.EncodeToString(sum.Sum(nil)), size
 	}
-	o := outcome{skip: reason, warnings: []string{fmt.Sprintf("%q is left out: %s", f.Path, why)}}
+	o := r.leftOut(f.Path, reason, why)
 	card := r.cardOf(d)
 	card.Unread, card.Date, card.Warnings = string(reason), "", nil
 	// The other messages may quote the file or a library, or vary with an option.
@@ -173,6 +206,9 @@ func (r *reader) loadConverted(f folder.File, d *sourceDocument) error {
 		return err
 	}
 	d.identify(f.Format.Content(doc.Source{Name: path.Base(f.Path), Data: data}, r.options()))
+	if d.stored = r.reusable(d); d.stored != nil || r.withdrawn[d.sha256] {
+		return nil
+	}
 	if err := r.readInTime(d, f.Format, data); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func Show(file string, src Source) (*Preview, error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	} else {
 		o := src.outcomeOf(d)
-		p.Title, p.Warnings = o.card.Title, append(p.Warnings, o.problems...)
+		p.Title, p.Warnings = o.card.Title, append(p.Warnings, d.secrets()...)
 	}
 	for _, part := range d.Parts {
 		p.Parts = append(p.Parts, Excerpt{Place: part.String(), Text: string(part.Text)})

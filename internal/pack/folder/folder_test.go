@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +16,7 @@ import (
 )
 
 // tree writes files under a new folder. Content "-> x" makes a link to x.
-func tree(t *testing.T, files map[string]string) string {
+func tree(t testing.TB, files map[string]string) string {
 	t.Helper()
 	root := t.TempDir()
 	for name, content := range files {
@@ -57,10 +56,10 @@ func expect(t *testing.T, dir string, selection Selection, want map[string]Reaso
 	return listing
 }
 
-func globs(t *testing.T, patterns ...string) (out []Glob) {
+func globs(t testing.TB, parse func(string) (Glob, error), patterns ...string) (out []Glob) {
 	t.Helper()
 	for _, p := range patterns {
-		g, err := ParseGlob(p)
+		g, err := parse(p)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -81,10 +80,10 @@ func TestTypesAndGlobs(t *testing.T) {
 	}
 	maps.Copy(want, map[string]Reason{"d/drafts/": Excluded, ".github/": Hidden, "caf\u00e9.md": taken})
 	listing := expect(t, tree(t, files), Selection{
-		Include: globs(t, "*.{go,py}", "./src", "*.rs"),
-		Exclude: globs(t, "*_test.go", "drafts/", "/old.md"),
+		Include: globs(t, ParseInclude, "*.{go,py}", "./src", "*.rs"),
+		Exclude: globs(t, ParseExclude, "*_test.go", "drafts/", "/old.md"),
 	}, want)
-	if !slices.Equal(listing.Unused, globs(t, "*.rs")) {
+	if len(listing.Unused) != 1 || listing.Unused[0].String() != "*.rs" {
 		t.Errorf("unused globs: %v", listing.Unused)
 	}
 }
@@ -125,7 +124,7 @@ func TestOwnOutput(t *testing.T) {
 			out + "a.md": "", out + "a.json": "", out + "knolo-mcp.json": "", out + "x.policy.json": "", out + "x.knolo": "",
 			"other/y.policy.json": "", "audit/qr_1.json": "",
 		})
-		expect(t, root, Selection{Include: globs(t, "*"), OutDir: filepath.Join(root, out), AuditDir: filepath.Join(root, "audit")}, map[string]Reason{
+		expect(t, root, Selection{Include: globs(t, ParseInclude, "*"), OutDir: filepath.Join(root, out), AuditDir: filepath.Join(root, "audit")}, map[string]Reason{
 			out + "a.md": taken, out + "a.json": taken, out + "knolo-mcp.json": OwnOutput, out + "x.policy.json": OwnOutput, out + "x.knolo": OwnOutput,
 			"other/y.policy.json": taken, "audit/": OwnOutput,
 		})

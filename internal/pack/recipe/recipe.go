@@ -41,6 +41,7 @@ type Recipe struct {
 	Withdrawn    []Withdrawal `json:"withdrawn,omitempty"`
 	BaseURL      string       `json:"baseUrl,omitempty"`
 	Encoding     string       `json:"encoding,omitempty"`
+	SpeakerNotes bool         `json:"speakerNotes,omitempty"`
 	OCR          string       `json:"ocr,omitempty"`
 	LibreOffice  bool         `json:"libreoffice,omitempty"`
 	Pictures     string       `json:"pictures,omitempty"`

@@ -1,0 +1,245 @@
+package pack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
+	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
+)
+
+// A Result is the outcome of a pack or a check of one mount.
+type Result struct {
+	*Packed
+	Target Target
+	// UpToDate says that the run found nothing to change, and Stale what a check found.
+	UpToDate bool
+	Stale    *Stale
+	// Previous is the image that was pinned before, and Changes lead from it if
+	// it loads and is another.
+	Previous string
+	Changes  *Changes
+	// Notes tell of what was kept or changed beyond the image. Warnings include the pack's own.
+	Notes, Warnings []string
+}
+
+// An update is one mount on its way through a request.
+type update struct {
+	Request
+	Result
+	mount        configedit.Present // the zero value if it is new
+	stored, next recipe.Recipe
+	src          Source
+}
+
+// Update packs or checks the mount id, which is one of [Request.Mounts].
+func (r Request) Update(ctx context.Context, id string) (*Result, error) {
+	r.ID = id
+	if r.Progress == nil {
+		r.Progress = func(string, ...any) {}
+	}
+	u := &update{Request: r, Result: Result{Target: r.Target}}
+	// A broken config, recipe or policy is found before the long work.
+	err := u.prepare()
+	if err != nil {
+		return nil, err
+	}
+	if u.Packed, err = Build(u.src); err != nil {
+		return nil, err
+	}
+	u.Result.Warnings = append(u.Result.Warnings, u.Packed.Warnings...)
+	for _, glob := range u.Unused {
+		if !slices.Contains(u.stored.Include, glob.String()) {
+			u.warn("--include %q matched nothing; paths start inside the packed folder, and hidden or ignored files stay out", glob)
+		}
+	}
+	if err := u.weighSurprises(); err != nil {
+		return nil, err
+	}
+	if r.Check {
+		return &u.Result, u.check()
+	}
+	return &u.Result, u.publish(ctx)
+}
+
+func (u *update) warn(format string, args ...any) {
+	u.Result.Warnings = append(u.Result.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (u *update) prepare() error {
+	draft, err := configedit.Read(u.Config())
+	if err != nil {
+		return err
+	}
+	u.mount, _ = draft.Mount(u.ID)
+	if err := u.readRecipe(); err != nil {
+		return err
+	}
+	var kept bool
+	if u.src.Policy, kept, err = ChoosePolicy(u.Request.Policy, draft, u.ID); err != nil {
+		return err
+	}
+	if kept {
+		u.Notes = append(u.Notes, "the mount keeps its own policy; --policy gives it another")
+	}
+	u.src.OutDir, u.src.AuditDir = u.Dir, draft.Expand(cmp.Or(u.AuditDir, draft.AuditDir()))
+	if rel, err := filepath.Rel(u.Dir, u.src.AuditDir); err == nil && filepath.IsLocal(rel) {
+		u.warn("auditDir is inside the output folder: receipts hold people's queries, so do not commit or share them with it")
+	}
+	u.src.Progress, u.src.Pinned = u.Progress, loadPinned(u.mount)
+	if !u.Fresh && !u.Check {
+		u.src.Reuse = ReuseAll
+	}
+	return nil
+}
+
+// readRecipe works out this run's recipe from the stored one and the flags.
+func (u *update) readRecipe() (err error) {
+	if u.stored, err = recipe.Read(u.Dir, u.ID); err != nil {
+		return err
+	}
+	u.next = u.stored
+	dir, err := u.findFolder()
+	if err != nil {
+		return err
+	}
+	if u.Settings != nil {
+		u.Settings(&u.next)
+	}
+	packedWith := map[string]bool{}
+	for _, rule := range u.stored.LastPack {
+		packedWith[rule.Text] = packedWith[rule.Text] || rule.File == ""
+	}
+	var excludes []string
+	for _, typed := range u.next.Exclude {
+		if packedWith[typed] {
+			excludes = append(excludes, typed)
+		} else {
+			excludes = append(excludes, folder.Inside(dir, typed)...)
+		}
+	}
+	u.next.Include, u.next.Exclude = distinct(u.next.Include), distinct(excludes)
+	if u.src, err = SourceOf(u.next); err != nil {
+		return fmt.Errorf("the recipe %s: %w", recipe.Path(u.Dir, u.ID), err)
+	}
+	u.src.Dir = dir
+	return nil
+}
+
+func (u *update) findFolder() (string, error) {
+	if u.Folder != "" {
+		dir, err := filepath.Abs(u.Folder)
+		if err == nil {
+			u.next.SetDir(u.Dir, dir)
+		}
+		return u.Folder, err
+	}
+	dir, err := u.stored.Dir(u.Dir)
+	switch {
+	case err != nil:
+		return "", err
+	case u.mount.ID == "": // its agents and its policy went with it, and must be given again
+		return "", unclear("%s has no mount %s; give a folder to pack as that", u.Config(), u.ID)
+	case dir == "":
+		return "", fmt.Errorf("no recipe names the folder of %s; pack it once more with its folder and all its flags, as in: knolo-pack DIR --out %s --id %[1]s", u.ID, u.Dir)
+	}
+	return dir, nil
+}
+
+func distinct(list []string) (out []string) {
+	seen := map[string]bool{}
+	for _, item := range list {
+		if !seen[item] {
+			seen[item], out = true, append(out, item)
+		}
+	}
+	return out
+}
+
+// loadPinned returns a mount's image, or nil if it has none that holds to its pin.
+func loadPinned(mount configedit.Present) *image.Image {
+	file, _ := imagefile.Load(mount.Path, image.MaxBytes, func(sum image.Digest) bool { return sum.Hex() == mount.SHA256 })
+	return file.Image
+}
+
+// weighSurprises stops a pack that may publish or drop documents by accident. A
+// check or a forced pack only warns.
+func (u *update) weighSurprises() error {
+	before, changes := u.src.Pinned, &Changes{}
+	if before != nil && u.mount.SHA256 != u.SHA256.Hex() {
+		changes = Diff(before, u.Image)
+		u.Changes = changes
+	}
+	// Images with cards have always had recipes.
+	recipeIsLost := before != nil && !u.hasRecipe(u.ID) && u.wasPackedHere(u.mount) && hasCards(before)
+	s := surprisesIn(u.Packed, before, changes, recipeIsLost)
+	for _, lapse := range s.lapses {
+		u.warn("%s", lapse)
+	}
+	if len(s.stops) > 0 && !u.Force && !u.Check {
+		stop := &StopError{ID: u.ID, Causes: s.stops, Added: s.added}
+		if u.mount.Path != "" {
+			stop.Pinned = filepath.Base(u.mount.Path)
+		}
+		return stop
+	}
+	for _, cause := range s.stops {
+		if u.Check {
+			cause = "a pack would stop: " + cause
+		}
+		u.warn("%s", cause)
+	}
+	return nil
+}
+
+func hasCards(img *image.Image) bool {
+	for i := range img.Len() {
+		if document.IsCard(img.Object(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (u *update) check() (err error) {
+	u.Progress("Comparing with the pinned image")
+	u.Changes, u.src.Pinned = nil, nil
+	u.Stale, err = Check(u.Packed, u.Result.Target)
+	u.UpToDate = u.Stale == nil
+	return err
+}
+
+func (u *update) publish(ctx context.Context) error {
+	u.Progress("Writing %s", filepath.Base(u.ImagePath(u.Packed)))
+	u.Previous, u.next.LastPack = u.mount.Path, u.Rules.Found
+	if u.next.AllowSecrets && u.stored.AllowSecrets {
+		u.Notes = append(u.Notes, "the recipe allows secrets; --allow-secrets=false ends that")
+	}
+	if err := makeOutDir(u.Dir, u.src.Dir); err != nil {
+		return err
+	}
+	// An interrupt now lets the file under way finish, so that none is left half written.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	done, err := Publish(ctx, u.Packed, u.Result.Target, Recipes{Was: u.stored, Next: u.next})
+	if err != nil && ctx.Err() != nil {
+		return ErrInterrupted
+	}
+	u.UpToDate = !done.Changed
+	u.Notes, u.Result.Warnings = append(u.Notes, done.Notes...), append(u.Result.Warnings, done.Warnings...)
+	return err
+}
+
+// ErrInterrupted reports a signal that came while a pack was being written.
+var ErrInterrupted = errors.New("interrupted; the pin has not moved")
