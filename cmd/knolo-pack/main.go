@@ -79,6 +79,7 @@ leave the folder are skipped. These formats are read:
 	flags.StringArrayVar(&o.settings.Exclude, "exclude", nil, "drop the files and folders that match this `glob`; repeatable")
 	flags.StringVar(&o.settings.BaseURL, "base-url", "", "give each document a link: this `address`, with {path} or {stem} in it or else the path after it")
 	o.addReadingFlags(root)
+	flags.StringVar(&o.settings.Pictures, "pictures", "", "store pictures for agents to view: of `figures`, of all pages, or none")
 	flags.BoolVar(&o.settings.AllowSecrets, "allow-secrets", false, "pack private keys and tokens too")
 	flags.BoolVar(&o.settings.Strict, "strict", false, "stop at a document that cannot be read, instead of skipping it")
 	flags.StringSliceVar(&o.agents, "agents", nil, "the `ids` of the agents that may use the mount, with commas (default: the mount's own, else the config's agent)")

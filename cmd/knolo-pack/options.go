@@ -46,6 +46,11 @@ func (o *options) source() (pack.Source, error) {
 	for i, glob := range o.settings.Include { // so that the recipe holds on other systems
 		o.settings.Include[i] = filepath.ToSlash(glob)
 	}
+	for _, setting := range []*string{&o.settings.OCR, &o.settings.Pictures} {
+		if *setting == "none" { // some shells cannot pass an empty value
+			*setting = ""
+		}
+	}
 	src, err := pack.SourceOf(o.settings)
 	if err != nil {
 		return src, cli.Usagef("%w", err)
@@ -63,6 +68,9 @@ func (o *options) givenSettings(cmd *cobra.Command) func(*recipe.Recipe) {
 		"base-url":      func(r *recipe.Recipe) { r.BaseURL = given.BaseURL },
 		"encoding":      func(r *recipe.Recipe) { r.Encoding = given.Encoding },
 		"speaker-notes": func(r *recipe.Recipe) { r.SpeakerNotes = given.SpeakerNotes },
+		"ocr":           func(r *recipe.Recipe) { r.OCR = given.OCR },
+		"libreoffice":   func(r *recipe.Recipe) { r.LibreOffice = given.LibreOffice },
+		"pictures":      func(r *recipe.Recipe) { r.Pictures = given.Pictures },
 		"allow-secrets": func(r *recipe.Recipe) { r.AllowSecrets = given.AllowSecrets },
 		"strict":        func(r *recipe.Recipe) { r.Strict = given.Strict },
 	}

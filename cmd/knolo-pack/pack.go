@@ -1,9 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +27,9 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	for _, warning := range warnings {
 		cli.Warn(cmd, warning)
 	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	cmd.SetContext(ctx)
 	// One mount's failure does not hold back the others.
 	var failed []string
 	for i, id := range ids {
@@ -47,6 +54,14 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 		_, err = fmt.Fprint(cmd.OutOrStdout(), cli.Escape(o.closingWords(request)))
 	}
 	return err
+}
+
+// interruptible lets a first signal end the work in good order, with no file
+// half written and no program left running. A second ends it at once.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
 func (o *options) updateMount(cmd *cobra.Command, request pack.Request, id string, several bool) error {

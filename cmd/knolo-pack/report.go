@@ -29,6 +29,7 @@ type report struct {
 	PolicyRoot image.Digest `json:"policyRoot"`
 	Documents  int          `json:"documents"`
 	Chunks     int          `json:"chunks"`
+	Pictures   int          `json:"pictures,omitempty"`
 	TextBytes  int64        `json:"textBytes"`
 	ImageBytes int64        `json:"imageBytes"`
 	// UpToDate says that the run found nothing to change.
@@ -50,7 +51,7 @@ func newReport(result *pack.Result) *report {
 		ID: target.ID, Image: target.ImagePath(p), Policy: configedit.PolicyPathFor(target.ImagePath(p)), Config: target.Config(),
 		Recipe: recipe.Path(target.Dir, target.ID),
 		SHA256: p.SHA256.Hex(), StateRoot: p.Image.StateRoot(), PolicyRoot: p.Image.PolicyRoot(),
-		Documents: p.Documents, Chunks: p.Chunks, TextBytes: p.TextBytes, ImageBytes: p.Image.Size(),
+		Documents: p.Documents, Chunks: p.Chunks, Pictures: p.Pictures, TextBytes: p.TextBytes, ImageBytes: p.Image.Size(),
 		UpToDate: result.UpToDate, Stale: result.Stale, Previous: result.Previous, Changes: result.Changes,
 		Skipped: append([]folder.Skip{}, p.Skipped...), Notes: append([]string{}, result.Notes...), Warnings: append([]string{}, result.Warnings...),
 		Formats: p.Formats, LeftOut: append([]pack.Omission{}, p.Omissions...),
@@ -79,7 +80,7 @@ func (o *options) print(cmd *cobra.Command, r *report, label string) error {
 
 func (r *report) checkSummary() string {
 	if r.Stale == nil {
-		return fmt.Sprintf("%s is up to date: %s in %s.\n", r.ID, text.Count(r.Documents, "document"), filepath.Base(r.Image))
+		return fmt.Sprintf("%s is up to date: %s in %s.\n", r.ID, text.Count(r.Documents, "document"), filepath.Base(r.Image)) + r.describeNotes()
 	}
 	text := fmt.Sprintf("%s is out of date: %s.\n", r.ID, r.Stale.Reason)
 	if r.Stale.Changes != nil {
@@ -98,6 +99,9 @@ func (r *report) summary(out string, verbose bool) string {
 		}
 	}
 	fmt.Fprintf(&b, "By format: %s\n", strings.Join(formats, ", "))
+	if r.Pictures > 0 {
+		fmt.Fprintf(&b, "Stored %s.\n", text.Count(r.Pictures, "picture"))
+	}
 	b.WriteString(describeSkips(r.Skipped, verbose))
 	if c := r.Changes; c != nil {
 		fmt.Fprintf(&b, "Since the last pack: %d added, %d removed, %d changed.\n", len(c.Added), len(c.Removed), len(c.Changed))
@@ -110,6 +114,11 @@ func (r *report) summary(out string, verbose bool) string {
 	}
 	fmt.Fprintf(&b, "\n  Image       %s (%s)\n  State root  %s\n  Recipe      %s\n  Config      %s (%s is %s)\n",
 		filepath.Join(out, filepath.Base(r.Image)), size(r.ImageBytes), r.StateRoot, recipe.Path(out, r.ID), filepath.Join(out, configedit.FileName), r.ID, state)
+	return b.String() + r.describeNotes()
+}
+
+func (r *report) describeNotes() string {
+	var b strings.Builder
 	for _, note := range r.Notes {
 		fmt.Fprintf(&b, "  Note        %s\n", note)
 	}

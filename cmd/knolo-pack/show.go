@@ -24,7 +24,9 @@ left out, with its place and reason. It exits 1 if the file would be skipped.`,
 			if err != nil {
 				return err
 			}
-			preview, err := pack.Show(args[0], src)
+			ctx, stop := interruptible(cmd)
+			defer stop()
+			preview, err := pack.Show(ctx, args[0], src)
 			if err != nil {
 				return err
 			}
@@ -50,6 +52,8 @@ left out, with its place and reason. It exits 1 if the file would be skipped.`,
 func (o *options) addReadingFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.settings.Encoding, "encoding", "", "the `encoding` of files that are not UTF-8, such as windows-1252")
 	cmd.Flags().BoolVar(&o.settings.SpeakerNotes, "speaker-notes", false, "pack the speaker notes of presentations too")
+	cmd.Flags().StringVar(&o.settings.OCR, "ocr", "", "read scans and picture files with the installed Tesseract, in these `languages`, such as eng or eng+deu; none ends that")
+	cmd.Flags().BoolVar(&o.settings.LibreOffice, "libreoffice", false, "have the installed LibreOffice convert .doc, .xls, .ppt, .rtf and the like")
 }
 
 func describePreview(p *pack.Preview) string {

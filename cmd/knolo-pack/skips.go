@@ -9,8 +9,11 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 )
 
-// otherBinary sets apart the files of another type that --include could not add.
-const otherBinary folder.Reason = "other-binary"
+// These set apart the files of another type that --include could not add.
+const (
+	otherBinary  folder.Reason = "other-binary"
+	otherPicture folder.Reason = "other-picture"
+)
 
 // skipReasons are in the order shown: the least expected first.
 var skipReasons = []struct {
@@ -18,6 +21,7 @@ var skipReasons = []struct {
 	words  string
 }{
 	{folder.Reason(doc.PackerFault), "not read, by a fault in knolo-pack"},
+	{folder.Reason(doc.ProgramFailed), "not read, as Tesseract or LibreOffice failed"},
 	{folder.Reason(doc.Damaged), "damaged"},
 	{folder.Reason(doc.Password), "with a password"},
 	{folder.Reason(doc.NoText), "without text"},
@@ -38,6 +42,8 @@ var skipReasons = []struct {
 	{folder.LinkFolder, "link to a folder"},
 	{folder.LinkSkipped, "link to a skipped file"},
 	{folder.OtherType, "other type (--include adds it)"},
+	{folder.Reason(doc.PictureOnly), "picture with no text read"},
+	{otherPicture, "picture (--ocr reads its text, --pictures stores it)"},
 	{otherBinary, "other type that is not plain text (save a document as PDF to add it)"},
 	{folder.KnoloIgnored, "named by .knoloignore"},
 	{folder.Ignored, "named by .gitignore"},
@@ -53,7 +59,9 @@ func describeSkips(skips []folder.Skip, verbose bool) string {
 	}
 	byReason := map[folder.Reason][]string{}
 	for _, s := range skips {
-		if s.NotText {
+		if s.Picture {
+			s.Reason = otherPicture
+		} else if s.NotText {
 			s.Reason = otherBinary
 		}
 		byReason[s.Reason] = append(byReason[s.Reason], s.Path)

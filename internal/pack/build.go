@@ -7,6 +7,7 @@
 package pack
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/soffice"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 
@@ -41,14 +43,18 @@ type Packed struct {
 	Omissions []Omission     // sorted by path
 	Formats   map[string]int // documents by the name of their format
 	TextBytes int64
-	Warnings  []string
-	Skipped   []folder.Skip // sorted by path
-	Unused    []folder.Glob
-	Rules     folder.Rules
+	// Figures counts those that were met, and Pictures those that are stored.
+	Figures, Pictures int
+	// Carried counts the files whose text is a program's, taken from the pinned image.
+	Carried  int
+	Warnings []string
+	Skipped  []folder.Skip // sorted by path
+	Unused   []folder.Glob
+	Rules    folder.Rules
 }
 
 // Build packs the documents of a folder.
-func Build(src Source) (*Packed, error) {
+func Build(ctx context.Context, src Source) (*Packed, error) {
 	if src.Progress == nil {
 		src.Progress = func(string, ...any) {}
 	}
@@ -56,11 +62,12 @@ func Build(src Source) (*Packed, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Packed{Policy: src.Policy, Formats: map[string]int{}, Skipped: listing.Skipped, Unused: listing.Unused, Rules: listing.Rules}
-	objects, err := p.readAll(src, listing.Files)
+	p := &Packed{Policy: src.Policy, Formats: map[string]int{}, Skipped: listing.Skipped, Unused: listing.Unused}
+	objects, err := p.readAll(ctx, src, listing.Files)
 	if err != nil {
 		return nil, err
 	}
+	p.Rules = listing.Rules()
 	slices.SortFunc(p.Skipped, func(a, b folder.Skip) int { return strings.Compare(a.Path, b.Path) })
 	if p.Documents == 0 {
 		return nil, &NoDocumentsError{src.Dir, p.Skipped, p.Warnings}
@@ -107,14 +114,9 @@ func explainSize(err error) error {
 }
 
 // readAll goes on past a bad file, so that one run names all that need mending.
-func (p *Packed) readAll(src Source, files []folder.File) ([]imagewriter.Object, error) {
-	var done atomic.Int64
-	r, outcomes := newReader(src), make([]outcome, len(files))
-	err := parallel.For(len(files), func(i int) (err error) {
-		src.Progress("Reading %d of %d: %s", done.Add(1), len(files), files[i].Path)
-		outcomes[i], err = r.read(files[i])
-		return err
-	})
+func (p *Packed) readAll(ctx context.Context, src Source, files []folder.File) ([]imagewriter.Object, error) {
+	r := newReader(src)
+	outcomes, err := r.readEach(ctx, files)
 	if err != nil {
 		return nil, explainSize(err)
 	}
@@ -135,16 +137,52 @@ func (p *Packed) readAll(src Source, files []folder.File) ([]imagewriter.Object,
 		if c := o.card; c != nil && len(c.LeftOut)+len(c.Gaps) > 0 {
 			p.Omissions = append(p.Omissions, Omission{c.Path, c.LeftOut, c.Gaps, c.UnreadPages})
 		}
+		if o.card != nil {
+			p.Figures, p.Pictures = p.Figures+o.card.Figures, p.Pictures+o.card.Pictures
+		}
+		if o.carried {
+			p.Carried++
+		}
 		if o.skip != "" {
 			p.Skipped = append(p.Skipped, folder.Skip{Path: files[i].Path, Reason: o.skip, Warning: o.why})
 			continue
 		}
-		p.Chunks += len(o.objects) - 1
+		p.Chunks += o.chunks
 		p.Documents++
 		p.Formats[o.card.Format]++
 		p.TextBytes += int64(o.size)
 	}
 	return slices.Concat(objects...), nil
+}
+
+// readEach reads files side by side. Those that LibreOffice converts wait for
+// it and not for a core, and share its slow start if they come together.
+func (r *reader) readEach(ctx context.Context, files []folder.File) ([]outcome, error) {
+	var alone, batched []int
+	for i, f := range files {
+		if r.Reading.LibreOffice != nil && f.Format != nil && f.Format.Batched {
+			batched = append(batched, i)
+		} else {
+			alone = append(alone, i)
+		}
+	}
+	var done atomic.Int64
+	outcomes := make([]outcome, len(files))
+	readFile := func(i int) (err error) {
+		r.Progress("Reading %d of %d: %s", done.Add(1), len(files), files[i].Path)
+		outcomes[i], err = r.read(ctx, files[i])
+		return err
+	}
+	for batch := range slices.Chunk(batched, soffice.BatchSize) {
+		jobs := make([]func() error, len(batch))
+		for n, i := range batch {
+			jobs[n] = func() error { return readFile(i) }
+		}
+		if err := parallel.All(jobs...); err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, parallel.For(len(alone), func(n int) error { return readFile(alone[n]) })
 }
 
 func problemsOf(outcomes []outcome) error {

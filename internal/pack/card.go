@@ -8,11 +8,8 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/media"
 )
-
-func (src Source) options() doc.Options {
-	return doc.Options{Encoding: src.Encoding, SpeakerNotes: src.SpeakerNotes, Explain: src.explain}
-}
 
 // identify records the digest and the size of a file's content.
 func (d *sourceDocument) identify(content []byte) {
@@ -25,11 +22,9 @@ func (src Source) cardOf(d *sourceDocument) *document.Card {
 	card := &document.Card{
 		Path: d.path, Date: d.Date, URL: src.BaseURL.of(d.path, 0), SourceSHA256: d.sha256, SourceBytes: d.size,
 		Format: d.format.Name, Converter: d.format.Converter, ConverterVersion: fmt.Sprintf("%d.%d", doc.Version, d.format.Version),
-		LeftOut: d.LeftOut, Gaps: d.Gaps, UnreadPages: d.UnreadPages, Warnings: d.Warnings,
+		LeftOut: d.LeftOut, Gaps: d.Gaps, UnreadPages: d.UnreadPages, Warnings: d.Warnings, Settings: d.settings,
 	}
-	if d.format.Settings != nil {
-		card.Settings = d.format.Settings(src.options())
-	}
+	media.Describe(card, &d.Document)
 	return card
 }
 

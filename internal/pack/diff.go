@@ -134,7 +134,8 @@ func textOf(img *image.Image, doc *document.Document) []byte {
 func strays(img, other *image.Image) (n int) {
 	for i := range img.Len() {
 		o := img.Object(i)
-		if _, shared := other.Find(o.ID); !shared && (o.Kind != document.ChunkKind || document.Describe(o).Path == "") {
+		inDocument := o.Kind == document.PictureKind || o.Kind == document.ChunkKind && document.Describe(o).Path != ""
+		if _, shared := other.Find(o.ID); !shared && !inDocument {
 			n++
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/media"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read"
 	"github.com/knolomcp/knolo-mcp/internal/pack/secret"
 )
@@ -20,20 +21,25 @@ import (
 // A sourceDocument is the text of one file, ready to be cut.
 type sourceDocument struct {
 	read.Document
-	path   string
-	format *doc.Format
-	markup *chunk.Format // nil if the text is converted
-	sha256 string
-	size   int64
-	stored *storedFile // if set, the file has not been converted
+	path     string
+	format   *doc.Format
+	markup   *chunk.Format // nil if the text is converted
+	sha256   string
+	size     int64
+	settings []string
+	stored   *storedFile // if set, the file has not been converted
+}
+
+func (d *sourceDocument) namedWarnings() (warnings []string) {
+	for _, warning := range d.Warnings {
+		warnings = append(warnings, fmt.Sprintf("%q: %s", d.path, warning))
+	}
+	return warnings
 }
 
 // outcomeOf makes a document's chunks and its card.
 func (src Source) outcomeOf(d *sourceDocument) outcome {
-	var o outcome
-	for _, warning := range d.Warnings {
-		o.warnings = append(o.warnings, fmt.Sprintf("%q: %s", d.path, warning))
-	}
+	o := outcome{warnings: d.namedWarnings()}
 	var splitter chunk.Splitter
 	chunks := make([][]chunk.Chunk, len(d.Parts))
 	for i, part := range d.Parts {
@@ -69,6 +75,7 @@ func (src Source) outcomeOf(d *sourceDocument) outcome {
 			if cells := cellsIn(c, part.Text, tables); cells != nil {
 				fields = append(fields, imagewriter.Encoded(document.CellsKey, document.EncodeCells(cells)))
 			}
+			fields = append(fields, media.ChunkFields(&d.Document, i, c)...)
 			if within != "" {
 				fields = append(fields, imagewriter.Text("within", within))
 			}
@@ -82,6 +89,8 @@ func (src Source) outcomeOf(d *sourceDocument) outcome {
 		}
 		o.size += len(part.Text)
 	}
+	o.chunks = len(o.objects)
+	o.objects = append(o.objects, media.Objects(d.path, &d.Document)...)
 	card := src.cardOf(d)
 	card.Title = title
 	o.addCard(card)

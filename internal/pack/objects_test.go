@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,13 +70,5 @@ func TestASecretInConvertedTextNamesItsPage(t *testing.T) {
 	d := converted(markdown.Part{Place: doc.Place{Page: 7}, Text: []byte("Use ghp_" + strings.Repeat("aB3", 12) + "\n")})
 	if got := d.secrets(); !slices.Equal(got, []string{"a.pdf, page 7: this looks like a GitHub token"}) {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestASlowFileStopsTheRun(t *testing.T) {
-	r := newReader(Source{})
-	r.patience = 0
-	if err := r.readInTime(&sourceDocument{path: "big.csv"}, read.FormatOf("big.csv"), []byte(strings.Repeat("a,b\n", 100_000))); !errors.Is(err, errTooSlow) || !strings.Contains(err.Error(), "big.csv") {
-		t.Errorf("got %v", err)
 	}
 }

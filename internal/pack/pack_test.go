@@ -2,6 +2,7 @@ package pack_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -19,7 +20,6 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/fixtures"
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
@@ -34,17 +34,13 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func source(t rapid.TB, dir string) pack.Source {
-	p, _, err := pack.ChoosePolicy("", configedit.New(), "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return pack.Source{Dir: dir, Policy: p}
+func source(dir string) pack.Source {
+	return pack.Source{Dir: dir, Policy: pack.DefaultPolicy(false)}
 }
 
 func build(t rapid.TB, src pack.Source) *pack.Packed {
 	t.Helper()
-	packed, err := pack.Build(src)
+	packed, err := pack.Build(context.Background(), src)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +59,7 @@ func sample(t *testing.T) string {
 // every user's pin shows here first.
 func TestSampleImageIsInStepWithItsSources(t *testing.T) {
 	dir := sample(t)
-	packed := build(t, source(t, filepath.Join(dir, "handbook")))
+	packed := build(t, source(filepath.Join(dir, "handbook")))
 	done, err := pack.Publish(t.Context(), packed, pack.Target{Dir: filepath.Join(dir, "knowledge"), ID: "handbook"}, pack.Recipes{})
 	if err != nil || done.Changed {
 		t.Errorf("the sample is out of date; run go generate ./fixtures (error: %v)", err)
@@ -74,7 +70,7 @@ func TestSampleImageIsInStepWithItsSources(t *testing.T) {
 }
 
 func TestSameDocumentsGiveSameBytes(t *testing.T) {
-	want := build(t, source(t, filepath.Join(sample(t), "handbook")))
+	want := build(t, source(filepath.Join(sample(t), "handbook")))
 
 	moved := filepath.Join(t.TempDir(), "else where")
 	if err := os.Rename(filepath.Join(sample(t), "handbook"), moved); err != nil {
@@ -99,7 +95,7 @@ func TestSameDocumentsGiveSameBytes(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, cores := range []int{1, 7} {
 		runtime.GOMAXPROCS(cores)
-		if got := build(t, source(t, moved)); len(files) == 0 || !bytes.Equal(got.Bytes, want.Bytes) {
+		if got := build(t, source(moved)); len(files) == 0 || !bytes.Equal(got.Bytes, want.Bytes) {
 			t.Errorf("on %d cores the image is %s, want %s", cores, got.SHA256, want.SHA256)
 		}
 	}
@@ -139,14 +135,14 @@ func TestAnyDocumentComesBackFromTheImage(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, "a.md"), []byte(strings.Repeat(strings.Join(lines, lineEnd), times)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		img := build(t, source(t, dir)).Image
+		img := build(t, source(dir)).Image
 		checkDocument(t, img, document.NewCatalog(img).Documents[0], strings.Repeat(strings.Join(lines, "\n"), times))
 	})
 }
 
 func TestPlaybookComesBackFromTheImage(t *testing.T) {
 	dir := testenv.Shared(t, "corpora/playbook")
-	img := build(t, source(t, dir)).Image
+	img := build(t, source(dir)).Image
 	docs := document.NewCatalog(img).Documents
 	if len(docs) != 243 {
 		t.Errorf("%d documents", len(docs))
@@ -168,7 +164,7 @@ func TestMetadata(t *testing.T) {
 		{"x\n", "https://example.com/{path}?edit={path}", document.Source{Path: "q&a.md", Title: "q&a.md", Locator: "lines 1-1", URL: "https://example.com/q&a.md?edit=q%26a.md"}},
 		{"x\n", "https://example.com/a%2Fb/?plain=1", document.Source{Path: "b.md", Title: "b.md", Locator: "lines 1-1", URL: "https://example.com/a%2Fb/b.md?plain=1"}},
 	} {
-		src := source(t, t.TempDir())
+		src := source(t.TempDir())
 		testenv.WriteFile(t, filepath.Join(src.Dir, tc.want.Path), []byte(tc.text))
 		if tc.base != "" {
 			var err error
@@ -188,7 +184,7 @@ func TestMetadata(t *testing.T) {
 }
 
 func TestCardsAndCellsComeBackFromTheImage(t *testing.T) {
-	src := source(t, t.TempDir())
+	src := source(t.TempDir())
 	const rows = 400
 	testenv.WriteFile(t, filepath.Join(src.Dir, "a.csv"), []byte("\uFEFFName;Sum\r\n"+strings.Repeat("Bo\U000e0041;1,5\r\n", rows)))
 	testenv.WriteFile(t, filepath.Join(src.Dir, "old.doc"), []byte("abc"))
@@ -216,13 +212,13 @@ func TestCardsAndCellsComeBackFromTheImage(t *testing.T) {
 }
 
 func TestTooMuchTextIsRefusedUnread(t *testing.T) {
-	src := source(t, t.TempDir())
+	src := source(t.TempDir())
 	file := filepath.Join(src.Dir, "huge.txt")
 	testenv.WriteFile(t, file, bytes.Repeat([]byte("text\n"), 2000))
 	if err := os.Truncate(file, image.MaxBytes+1); err != nil { // a hole, which takes no disk
 		t.Fatal(err)
 	}
-	if _, err := pack.Build(src); !errors.Is(err, imagewriter.ErrTooLarge) || !strings.Contains(err.Error(), "--exclude") {
+	if _, err := pack.Build(context.Background(), src); !errors.Is(err, imagewriter.ErrTooLarge) || !strings.Contains(err.Error(), "--exclude") {
 		t.Errorf("got %v", err)
 	}
 }

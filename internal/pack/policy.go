@@ -7,37 +7,67 @@ import (
 	"path/filepath"
 
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 
-const defaultPolicy = `{"version": 1, "default": "deny", "rules": [
-	{"effect": "allow", "action": "query", "principal": "` + configedit.DefaultPrincipal + `", "kind": "chunk"},
-	{"effect": "allow", "action": "read", "principal": "` + configedit.DefaultPrincipal + `", "kind": "chunk"}]}`
-
-// ChoosePolicy returns the policy in file. Without a file it returns the policy
-// that the mount id already has, so that a forgotten flag cannot widen
-// access, and kept says if that is other than the default.
-func ChoosePolicy(file string, draft *configedit.Draft, id string) (p *policy.Policy, kept bool, err error) {
-	if file != "" {
-		p, err = configedit.ReadPolicy(file)
-		return p, false, err
+// DefaultPolicy lets the default principal query and read chunks and, if the
+// image is to have pictures, read those.
+func DefaultPolicy(pictures bool) *policy.Policy {
+	rule := func(action policy.Action, kind string) string {
+		return fmt.Sprintf(`{"effect": "allow", "action": %q, "principal": %q, "kind": %q}`, action, configedit.DefaultPrincipal, kind)
 	}
-	standard, err := policy.Parse([]byte(defaultPolicy))
+	rules := rule(policy.Query, document.ChunkKind) + "," + rule(policy.Read, document.ChunkKind)
+	if pictures {
+		rules += "," + rule(policy.Read, document.PictureKind)
+	}
+	p, err := policy.Parse([]byte(`{"version": 1, "default": "deny", "rules": [` + rules + `]}`))
 	if err != nil {
-		return nil, false, err
+		panic(err) // it is made of constants
 	}
-	mount, _ := draft.Mount(id)
+	return p
+}
+
+func isDefaultRoot(root string) bool {
+	return root == DefaultPolicy(false).Root().String() || root == DefaultPolicy(true).Root().String()
+}
+
+// ownPolicy returns the policy in file. Without a file it returns the one that
+// the mount has, so that a forgotten flag cannot widen access, or nil if that
+// is a default one.
+func ownPolicy(file string, mount configedit.Present) (*policy.Policy, error) {
+	if file != "" {
+		return configedit.ReadPolicy(file)
+	}
 	if mount.PolicyRoot == "" && mount.PolicyPath == "" {
-		return standard, false, nil
+		return nil, nil
 	}
-	p, err = storedPolicy(mount)
-	switch {
-	case err == nil:
-		return p, p.Root() != standard.Root(), nil
-	case errors.Is(err, fs.ErrNotExist) && mount.PolicyRoot == standard.Root().String():
-		return standard, false, nil // lost, but known by its pin
+	switch p, err := storedPolicy(mount); {
+	case err == nil && !isDefaultRoot(p.Root().String()):
+		return p, nil
+	case err == nil, errors.Is(err, fs.ErrNotExist) && isDefaultRoot(mount.PolicyRoot): // lost, but known by its pin
+		return nil, nil
+	default:
+		return nil, fmt.Errorf("cannot keep the policy of the mount %q: %w; give the policy with --policy", mount.ID, err)
 	}
-	return nil, false, fmt.Errorf("cannot keep the policy of the mount %q: %w; give the policy with --policy", id, err)
+}
+
+// choosePolicy never widens a policy of the user's own.
+func (u *update) choosePolicy(principal string) (err error) {
+	pictures := u.src.Reading.Pictures != doc.NoPictures
+	switch u.src.Policy, err = ownPolicy(u.Request.Policy, u.mount); {
+	case err != nil:
+		return err
+	case u.src.Policy == nil:
+		u.src.Policy = DefaultPolicy(pictures)
+	case pictures && !u.src.Policy.Allows(principal, policy.Read, document.PictureKind):
+		return fmt.Errorf("the policy of %s does not let the principal %q read objects of the kind %q, so no agent could see the pictures; "+
+			"allow that in a copy and give it with --policy, or pack without them by --pictures none", u.ID, principal, document.PictureKind)
+	case u.Request.Policy == "":
+		u.Notes = append(u.Notes, "the mount keeps its own policy; --policy gives it another")
+	}
+	return nil
 }
 
 // storedPolicy reads a mount's policy. One that was edited since it was pinned

@@ -2,25 +2,27 @@ package pack
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/image"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/media"
+	"github.com/knolomcp/knolo-mcp/internal/pack/program"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/text"
 	"github.com/knolomcp/knolo-mcp/internal/pack/secret"
@@ -51,9 +53,11 @@ func Formats() (formats []Format) {
 
 // An outcome is what became of one file: objects, a reason to skip it, or problems.
 type outcome struct {
-	objects  []imagewriter.Object
-	card     *document.Card
-	size     int
+	objects      []imagewriter.Object
+	card         *document.Card
+	size, chunks int // of its text
+	// carried says that its text is a program's, and was taken from the pinned image.
+	carried  bool
 	skip     folder.Reason
 	why      string // of a skip that the user would not expect
 	warnings []string
@@ -68,13 +72,12 @@ type reader struct {
 	// held counts the bytes of the files being converted, so that more cores
 	// take no more memory for large ones.
 	held      *semaphore.Weighted
-	patience  time.Duration
 	stored    map[fileKey]*storedFile
 	withdrawn map[string]bool // by digest
 }
 
 func newReader(src Source) *reader {
-	r := &reader{Source: src, held: semaphore.NewWeighted(doc.MaxFileBytes), patience: maxFileTime}
+	r := &reader{Source: src, held: semaphore.NewWeighted(doc.MaxFileBytes)}
 	r.stored, r.withdrawn = storedFilesOf(src.Pinned), map[string]bool{}
 	for _, withdrawal := range src.Withdrawn {
 		r.withdrawn[withdrawal.SHA256] = withdrawal.SHA256 != ""
@@ -91,10 +94,13 @@ func (r *reader) reserve(size int64) error {
 }
 
 // read fails only where the run cannot go on to the other files.
-func (r *reader) read(f folder.File) (outcome, error) {
-	d, err := r.load(f)
+func (r *reader) read(ctx context.Context, f folder.File) (outcome, error) {
+	d, err := r.load(ctx, f)
 	skip, skipped := errors.AsType[*doc.SkipError](err)
+	_, missing := errors.AsType[*program.MissingError](err)
 	switch _, namedAsText := chunk.FormatOf(f.Path); {
+	case ctx.Err() != nil:
+		return outcome{}, ErrInterrupted
 	case r.withdrawn[d.sha256]:
 		return outcome{skip: folder.Withdrawn}, nil
 	case err == nil && d.stored != nil:
@@ -105,8 +111,12 @@ func (r *reader) read(f folder.File) (outcome, error) {
 		return o, nil
 	case errors.Is(err, folder.ErrLFSPointer):
 		return r.leftOut(f.Path, folder.LFSPointer, err.Error()), nil
-	case errors.Is(err, imagewriter.ErrTooLarge), errors.Is(err, errTooSlow):
+	case errors.Is(err, imagewriter.ErrTooLarge):
 		return outcome{}, err
+	case errors.Is(err, read.ErrTooSlow):
+		return outcome{}, fmt.Errorf("nothing was packed: reading %s takes more than %v; split the file, or name it in .knoloignore", f.Path, r.Reading.Patience)
+	case missing:
+		return outcome{}, fmt.Errorf("nothing was packed, since %s cannot be read: %w", f.Path, err)
 	case skipped && skip.Cause == doc.Unpublished:
 		return outcome{skip: folder.Reason(skip.Cause)}, nil
 	case skipped:
@@ -136,6 +146,9 @@ func (r *reader) scan(d *sourceDocument, o *outcome) {
 
 // leftOut is the outcome of a document that the user would expect to be packed.
 func (r *reader) leftOut(name string, reason folder.Reason, why string) outcome {
+	if reason == folder.Reason(doc.PictureOnly) { // nobody expects text of a photograph
+		return outcome{skip: reason}
+	}
 	if r.Strict {
 		return outcome{problems: []string{name + ": " + why}}
 	}
@@ -153,30 +166,28 @@ func (r *reader) leaveOut(f folder.File, d *sourceDocument, reason folder.Reason
 		d.sha256, d.size = hex.EncodeToString(sum.Sum(nil)), size
 	}
 	o := r.leftOut(f.Path, reason, why)
+	o.objects = media.Objects(f.Path, &d.Document)
 	card := r.cardOf(d)
 	card.Unread, card.Date, card.Warnings = string(reason), "", nil
 	// The other messages may quote the file or a library, or vary with an option.
-	if slices.Contains([]doc.Cause{doc.Password, doc.NoText, doc.OldFormat, doc.TooLarge}, doc.Cause(reason)) && len(secret.Scan([]byte(why), 1)) == 0 {
+	if doc.Cause(reason).IsLasting() && len(secret.Scan([]byte(why), 1)) == 0 {
 		card.Warnings = []string{why}
 	}
 	o.addCard(card)
 	return o
 }
 
-var (
-	errEmpty   = errors.New("the file is empty")
-	errTooSlow = errors.New("nothing was packed")
-)
+var errEmpty = errors.New("the file is empty")
 
 // load reads a file. Even with an error, it returns what is known of it.
-func (r *reader) load(f folder.File) (*sourceDocument, error) {
+func (r *reader) load(ctx context.Context, f folder.File) (*sourceDocument, error) {
 	d := &sourceDocument{path: f.Path, format: f.Format}
 	if f.Format != nil {
-		return d, r.loadConverted(f, d)
+		return d, r.loadConverted(ctx, f, d)
 	}
 	d.format = text.FormatOf(f.Path)
 	d.markup, _ = chunk.FormatOf(f.Path)
-	content, err := f.Read(r.Encoding, r.reserve)
+	content, err := f.Read(r.Reading.Encoding, r.reserve)
 	if err != nil {
 		return d, err
 	}
@@ -184,12 +195,13 @@ func (r *reader) load(f folder.File) (*sourceDocument, error) {
 		return d, errEmpty
 	}
 	d.identify(content)
+	d.settings = read.Settings(d.format, d.path, content, r.Reading)
 	decoded := *d.format
 	decoded.Decode = nil // that is done
-	return d, r.readInTime(d, &decoded, content)
+	return d, r.convert(ctx, d, &decoded, content, r.Reading)
 }
 
-func (r *reader) loadConverted(f folder.File, d *sourceDocument) error {
+func (r *reader) loadConverted(ctx context.Context, f folder.File, d *sourceDocument) error {
 	var held int64
 	defer func() { r.held.Release(held) }()
 	data, err := f.ReadBytes(func(size int64) error {
@@ -199,45 +211,43 @@ func (r *reader) loadConverted(f folder.File, d *sourceDocument) error {
 		case size > doc.MaxFileBytes:
 			return doc.ErrFileTooLarge
 		}
+		if err := r.held.Acquire(ctx, size); err != nil {
+			return err
+		}
 		held = size
-		return r.held.Acquire(context.Background(), size)
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	d.identify(f.Format.Content(doc.Source{Name: path.Base(f.Path), Data: data}, r.options()))
+	options := r.optionsFor(f)
+	d.identify(f.Format.Content(doc.Source{Name: path.Base(f.Path), Data: data}, options))
+	d.settings = read.Settings(f.Format, f.Path, data, options)
 	if d.stored = r.reusable(d); d.stored != nil || r.withdrawn[d.sha256] {
 		return nil
 	}
-	if err := r.readInTime(d, f.Format, data); err != nil {
-		return err
-	}
+	err = r.convert(ctx, d, f.Format, data, options)
+	size := 0
 	for _, part := range d.Parts {
-		if err := r.reserve(int64(len(part.Text))); err != nil {
-			return err
-		}
+		size += len(part.Text)
 	}
-	return nil
+	for _, picture := range d.Pictures {
+		size += len(picture.PNG)
+	}
+	return cmp.Or(r.reserve(int64(size)), err)
 }
 
-// readInTime does not wait for a slow reader, which stops at its next block.
-func (r *reader) readInTime(d *sourceDocument, format *doc.Format, data []byte) error {
-	ctx, cancel := context.WithTimeout(context.Background(), r.patience)
-	defer cancel()
-	var got *read.Document
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		got, err = read.File(ctx, format, d.path, data, r.options())
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		if ctx.Err() == nil {
-			d.Document = *got
-			return err
-		}
-	case <-ctx.Done():
+func (r *reader) convert(ctx context.Context, d *sourceDocument, format *doc.Format, data []byte, options doc.Options) error {
+	got, err := read.File(ctx, format, d.path, data, options)
+	d.Document = *got
+	return err
+}
+
+func (r *reader) optionsFor(f folder.File) doc.Options {
+	options := r.Reading
+	options.Ignores = f.Ignores
+	if r.Progress != nil {
+		options.Progress = func(step string) { r.Progress("%s: %s", f.Path, step) }
 	}
-	return fmt.Errorf("%w: reading %s takes more than %v; split the file, or name it in .knoloignore", errTooSlow, d.path, r.patience)
+	return options
 }

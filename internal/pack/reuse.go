@@ -2,7 +2,6 @@ package pack
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 
@@ -23,6 +22,9 @@ type Reuse int
 // The kinds of reuse.
 const (
 	ReuseNone Reuse = iota
+	// ReusePrograms takes what Tesseract or LibreOffice read: another machine
+	// may lack them, or have a release that reads otherwise.
+	ReusePrograms
 	ReuseAll
 )
 
@@ -68,10 +70,16 @@ func (r *reader) reusable(d *sourceDocument) *storedFile {
 	if file == nil || r.Reuse == ReuseNone {
 		return nil
 	}
+	usesPrograms := r.Reading.OCR != nil || r.Reading.LibreOffice != nil
+	if r.Reuse == ReusePrograms && (!usesPrograms || len(file.card.Programs) == 0) {
+		return nil
+	}
 	was, now := &file.card, r.cardOf(d)
 	sameReading := was.Converter == now.Converter && was.ConverterVersion == now.ConverterVersion && slices.Equal(was.Settings, now.Settings)
-	// The card of an unread file may lack the words of its warning.
-	whole := was.Unread == "" && len(file.objects) > 0 || was.Unread != "" && len(was.Warnings) == 1
+	whole := len(file.objects) > 0
+	if was.Unread != "" { // a crash need not happen again, and a card may lack the words of its warning
+		whole = doc.Cause(was.Unread).IsLasting() && len(was.Warnings) == 1
+	}
 	if !sameReading || !whole {
 		return nil
 	}
@@ -83,36 +91,36 @@ func (r *reader) reuse(d *sourceDocument) (outcome, error) {
 	card := d.stored.card
 	moved := card.Path != d.path || card.URL != r.BaseURL.of(d.path, 0)
 	card.Path, card.URL = d.path, r.BaseURL.of(d.path, 0)
-	if card.Unread != "" {
-		o := r.leftOut(d.path, folder.Reason(card.Unread), card.Warnings[0])
-		o.addCard(&card)
-		return o, nil
-	}
 	var o outcome
-	for _, warning := range card.Warnings {
-		o.warnings = append(o.warnings, fmt.Sprintf("%q: %s", d.path, warning))
+	if card.Unread != "" {
+		o = r.leftOut(d.path, folder.Reason(card.Unread), card.Warnings[0])
+	} else {
+		d.Document = d.stored.document()
+		o.warnings = d.namedWarnings()
+		r.scan(d, &o) // the scanner may have been off, or have learnt a shape since
 	}
+	size := 0
 	for _, stored := range d.stored.objects {
 		meta := imagewriter.Meta(stored.Meta.CBOR())
 		if moved {
-			meta = r.relocate(stored.Meta, d.path)
+			meta = r.relocate(stored, d.path)
 		}
 		o.objects = append(o.objects, imagewriter.Object{Kind: stored.Kind, Bytes: stored.Bytes, Meta: meta})
+		size += len(stored.Bytes)
 		if stored.Kind == document.ChunkKind {
-			o.size += len(stored.Bytes)
+			o.size, o.chunks = o.size+len(stored.Bytes), o.chunks+1
 		}
 	}
-	d.Document = d.stored.document()
-	r.scan(d, &o) // the scanner may have been off, or have learnt a shape since
+	o.carried = len(card.Programs) > 0
 	o.addCard(&card)
-	return o, r.reserve(int64(o.size))
+	return o, r.reserve(int64(size))
 }
 
 // relocate gives an object's metadata the path and the address that its file has now.
-func (r *reader) relocate(meta image.Meta, name string) imagewriter.Meta {
-	fields := []imagewriter.Field{imagewriter.Text("path", name)}
+func (r *reader) relocate(o image.Object, name string) imagewriter.Meta {
+	meta, fields := o.Meta, []imagewriter.Field{imagewriter.Text("path", name)}
 	page, _ := meta.Int("page")
-	if address := r.BaseURL.of(name, int(page)); address != "" {
+	if address := r.BaseURL.of(name, int(page)); address != "" && o.Kind == document.ChunkKind {
 		fields = append(fields, imagewriter.Text("url", address))
 	}
 	for key, value := range cbor.Value(meta.CBOR()).Pairs() {

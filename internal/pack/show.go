@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -29,10 +30,10 @@ type Excerpt struct {
 
 // Show reads one file as a pack of src would, whatever ignores it. One of no
 // known format is read as --include would have it.
-func Show(file string, src Source) (*Preview, error) {
-	src.explain = true
+func Show(ctx context.Context, file string, src Source) (*Preview, error) {
+	src.Reading.Explain = true
 	name := filepath.Base(file)
-	d, err := newReader(src).load(folder.File{Path: name, Source: file, Format: read.FormatOf(name)})
+	d, err := newReader(src).load(ctx, folder.File{Path: name, Source: file, Format: read.FormatFor(name, src.Reading)})
 	p := &Preview{Parts: []Excerpt{}, LeftOut: []Excerpt{}, Warnings: append([]string{}, d.Warnings...)}
 	if skip, skipped := errors.AsType[*doc.SkipError](err); skipped {
 		p.Skipped, p.Warnings = skip.Error(), []string{}

@@ -5,8 +5,11 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
+	"github.com/knolomcp/knolo-mcp/internal/pack/ocr"
 	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
+	"github.com/knolomcp/knolo-mcp/internal/pack/soffice"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
 
@@ -14,8 +17,6 @@ import (
 type Source struct {
 	Dir string
 	folder.Selection
-	Encoding     charset.Encoding
-	SpeakerNotes bool
 	BaseURL      BaseURL
 	AllowSecrets bool
 	// Strict stops the run at a document that would be skipped with a warning.
@@ -26,13 +27,11 @@ type Source struct {
 	Reuse  Reuse
 	// Progress, if set, is told of each step, from several goroutines.
 	Progress func(format string, args ...any)
-
-	explain bool // whether to keep the text that is left out
 }
 
 // SourceOf checks the settings of a recipe. Its errors name each by its flag.
 func SourceOf(r recipe.Recipe) (src Source, err error) {
-	src = Source{SpeakerNotes: r.SpeakerNotes, AllowSecrets: r.AllowSecrets, Strict: r.Strict}
+	src = Source{AllowSecrets: r.AllowSecrets, Strict: r.Strict}
 	src.Withdrawn, src.LastPack = r.Withdrawn, r.LastPack
 	if src.Include, err = parseGlobs(r.Include, folder.ParseInclude); err != nil {
 		return src, fmt.Errorf("--include: %w", err)
@@ -40,8 +39,8 @@ func SourceOf(r recipe.Recipe) (src Source, err error) {
 	if src.Exclude, err = parseGlobs(r.Exclude, folder.ParseExclude); err != nil {
 		return src, fmt.Errorf("--exclude: %w", err)
 	}
-	if src.Encoding, err = charset.ParseEncoding(r.Encoding); err != nil {
-		return src, fmt.Errorf("--encoding: %w", err)
+	if src.Reading, err = readingOf(r); err != nil {
+		return src, err
 	}
 	if r.BaseURL != "" {
 		if src.BaseURL, err = ParseBaseURL(r.BaseURL); err != nil {
@@ -49,6 +48,26 @@ func SourceOf(r recipe.Recipe) (src Source, err error) {
 		}
 	}
 	return src, nil
+}
+
+// readingOf looks for no program: only a file that needs one does.
+func readingOf(r recipe.Recipe) (options doc.Options, err error) {
+	options = doc.Options{SpeakerNotes: r.SpeakerNotes, Patience: maxFileTime}
+	if options.Encoding, err = charset.ParseEncoding(r.Encoding); err != nil {
+		return options, fmt.Errorf("--encoding: %w", err)
+	}
+	if options.Pictures, err = doc.ParsePictures(r.Pictures); err != nil {
+		return options, fmt.Errorf("--pictures: %w", err)
+	}
+	if r.OCR != "" {
+		if options.OCR, err = ocr.New(r.OCR); err != nil {
+			return options, fmt.Errorf("--ocr: %w", err)
+		}
+	}
+	if r.LibreOffice {
+		options.LibreOffice = soffice.New()
+	}
+	return options, nil
 }
 
 func parseGlobs(patterns []string, parse func(string) (folder.Glob, error)) (globs []folder.Glob, err error) {

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
@@ -51,11 +49,11 @@ func (r Request) Update(ctx context.Context, id string) (*Result, error) {
 	}
 	u := &update{Request: r, Result: Result{Target: r.Target}}
 	// A broken config, recipe or policy is found before the long work.
-	err := u.prepare()
+	err := u.prepare(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if u.Packed, err = Build(u.src); err != nil {
+	if u.Packed, err = Build(ctx, u.src); err != nil {
 		return nil, err
 	}
 	u.Result.Warnings = append(u.Result.Warnings, u.Packed.Warnings...)
@@ -77,7 +75,7 @@ func (u *update) warn(format string, args ...any) {
 	u.Result.Warnings = append(u.Result.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (u *update) prepare() error {
+func (u *update) prepare(ctx context.Context) error {
 	draft, err := configedit.Read(u.Config())
 	if err != nil {
 		return err
@@ -86,22 +84,35 @@ func (u *update) prepare() error {
 	if err := u.readRecipe(); err != nil {
 		return err
 	}
-	var kept bool
-	if u.src.Policy, kept, err = ChoosePolicy(u.Request.Policy, draft, u.ID); err != nil {
+	if err := u.choosePolicy(draft.Principal(u.ID, u.Principal)); err != nil {
 		return err
-	}
-	if kept {
-		u.Notes = append(u.Notes, "the mount keeps its own policy; --policy gives it another")
 	}
 	u.src.OutDir, u.src.AuditDir = u.Dir, draft.Expand(cmp.Or(u.AuditDir, draft.AuditDir()))
 	if rel, err := filepath.Rel(u.Dir, u.src.AuditDir); err == nil && filepath.IsLocal(rel) {
 		u.warn("auditDir is inside the output folder: receipts hold people's queries, so do not commit or share them with it")
 	}
 	u.src.Progress, u.src.Pinned = u.Progress, loadPinned(u.mount)
-	if !u.Fresh && !u.Check {
+	switch {
+	case u.Fresh:
+		u.src.Reuse = ReuseNone
+	case u.Check: // it must prove that the image is the documents
+		u.src.Reuse = ReusePrograms
+	default:
 		u.src.Reuse = ReuseAll
 	}
-	return nil
+	return u.checkNewPrograms(ctx)
+}
+
+// checkNewPrograms keeps a misspelt language out of the recipe, where it would
+// stop the first pack that meets a scan, perhaps a colleague's.
+func (u *update) checkNewPrograms(ctx context.Context) (err error) {
+	if engine := u.src.Reading.OCR; engine != nil && u.next.OCR != u.stored.OCR {
+		_, err = engine.Release(ctx)
+	}
+	if converter := u.src.Reading.LibreOffice; err == nil && converter != nil && !u.stored.LibreOffice {
+		_, err = converter.Release(ctx)
+	}
+	return err
 }
 
 // readRecipe works out this run's recipe from the stored one and the flags.
@@ -217,6 +228,9 @@ func (u *update) check() (err error) {
 	u.Changes, u.src.Pinned = nil, nil
 	u.Stale, err = Check(u.Packed, u.Result.Target)
 	u.UpToDate = u.Stale == nil
+	if u.Carried > 0 {
+		u.Notes = append(u.Notes, fmt.Sprintf("for %s that OCR or LibreOffice read, only the digest was compared; --fresh reads those again", text.Count(u.Carried, "file")))
+	}
 	return err
 }
 
@@ -226,12 +240,12 @@ func (u *update) publish(ctx context.Context) error {
 	if u.next.AllowSecrets && u.stored.AllowSecrets {
 		u.Notes = append(u.Notes, "the recipe allows secrets; --allow-secrets=false ends that")
 	}
+	if u.Figures > 0 && u.next.Pictures == "" {
+		u.Notes = append(u.Notes, fmt.Sprintf("agents cannot see the documents' %s; --pictures figures stores them, though no secret in them would be found", text.Count(u.Figures, "figure")))
+	}
 	if err := makeOutDir(u.Dir, u.src.Dir); err != nil {
 		return err
 	}
-	// An interrupt now lets the file under way finish, so that none is left half written.
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	done, err := Publish(ctx, u.Packed, u.Result.Target, Recipes{Was: u.stored, Next: u.next})
 	if err != nil && ctx.Err() != nil {
 		return ErrInterrupted
@@ -241,5 +255,6 @@ func (u *update) publish(ctx context.Context) error {
 	return err
 }
 
-// ErrInterrupted reports a signal that came while a pack was being written.
+// ErrInterrupted reports a pack whose context ended. A file that is being
+// written is finished first, and a program that is running is ended.
 var ErrInterrupted = errors.New("interrupted; the pin has not moved")

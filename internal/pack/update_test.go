@@ -103,6 +103,16 @@ func TestReusedTextIsScanned(t *testing.T) {
 	}
 }
 
+func TestASlowFileStopsTheRun(t *testing.T) {
+	p := newProject(t)
+	p.write("big.csv", strings.Repeat("a,b\n", 100_000))
+	src := Source{Dir: p.Folder}
+	src.Reading.Patience = 1
+	if _, err := Build(t.Context(), src); err == nil || !strings.Contains(err.Error(), "reading big.csv takes more than") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestMostDocumentsGone(t *testing.T) {
 	for _, tc := range []struct {
 		kept, lost   int

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
@@ -22,6 +23,9 @@ type File struct {
 	Source string // where it is read from
 	// Format is nil for a file that is packed as the text it is.
 	Format *doc.Format
+	// Ignores, if set, reports whether a file of the given name beside this one
+	// would be kept out, as an attachment of that name is to be.
+	Ignores func(name string) bool
 }
 
 // A Skip is a file, or a folder with a final slash, that is left out.
@@ -30,6 +34,8 @@ type Skip struct {
 	Reason Reason `json:"reason"`
 	// NotText is set for a file of another type that --include could not add.
 	NotText bool `json:"-"`
+	// Picture is set for one that --ocr or --pictures would add.
+	Picture bool `json:"-"`
 	// Warning gives the cause and the remedy if the user would expect it to be packed.
 	Warning string `json:"-"`
 }
@@ -64,7 +70,9 @@ const (
 // types that are always read.
 type Selection struct {
 	Include, Exclude []Glob
-	Withdrawn        []recipe.Withdrawal
+	// Reading are the options of the readers, some of which add types.
+	Reading   doc.Options
+	Withdrawn []recipe.Withdrawal
 	// LastPack are the rules as the last pack found them.
 	LastPack []recipe.Rule
 	// OutDir is where the packer writes. It may hold documents too, so only the
@@ -78,7 +86,21 @@ type Listing struct {
 	Skipped []Skip
 	// Unused are the globs of Include that took nothing, which may be misspelt.
 	Unused []Glob
-	Rules  Rules
+
+	rules Rules
+	// onAttachments has the globs of Exclude that matched the name of an attachment.
+	onAttachments sync.Map
+}
+
+// Rules tells how the exclusions fared. It is to be called once the files have
+// been read, as a rule may be meant for attachments.
+func (l *Listing) Rules() Rules {
+	rules := l.rules
+	rules.Idle = slices.DeleteFunc(slices.Clone(rules.Idle), func(glob string) bool {
+		_, matched := l.onAttachments.Load(glob)
+		return matched
+	})
+	return rules
 }
 
 // List walks the folder dir.
@@ -108,7 +130,7 @@ func List(dir string, selection Selection) (*Listing, error) {
 			w.Unused = append(w.Unused, glob)
 		}
 	}
-	w.Rules = w.judgeRules()
+	w.rules = w.judgeRules()
 	slices.SortFunc(w.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return &w.Listing, checkNames(w.Files)
 }

@@ -17,7 +17,7 @@ func TestExcludesAsPeopleTypeThem(t *testing.T) {
 		"./hr/Pay [2025].md", `HR\pay [2025].md`, `.\hr\*`, `Pay \[2025\].md`, "*].{MD,txt}", filepath.Join(root, "hr", "Pay [2025].md"),
 	} {
 		listing, err := List(root, Selection{Exclude: globs(t, ParseExclude, Inside(root, typed)...)})
-		if err != nil || len(listing.Files) != 1 || len(listing.Rules.Idle) > 0 {
+		if err != nil || len(listing.Files) != 1 || len(listing.Rules().Idle) > 0 {
 			t.Errorf("%s: got %+v, %v", typed, listing, err)
 		}
 	}
@@ -82,16 +82,16 @@ func TestRulesFromWeekToWeek(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		selection.LastPack, selection.Withdrawn = first.Rules.Found, []recipe.Withdrawal{{Path: "sick.md"}}
+		selection.LastPack, selection.Withdrawn = first.Rules().Found, []recipe.Withdrawal{{Path: "sick.md"}}
 		second, err := List(tree(t, tc.after), selection)
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := second.Rules.Idle
-		for _, rule := range second.Rules.Gone {
+		got := second.Rules().Idle
+		for _, rule := range second.Rules().Gone {
 			got = append(got, "gone "+rule.Text)
 		}
-		for _, rule := range second.Rules.Adrift {
+		for _, rule := range second.Rules().Adrift {
 			got = append(got, "adrift "+rule.Text)
 		}
 		if strings.Join(got, ", ") != tc.want {
@@ -103,8 +103,24 @@ func TestRulesFromWeekToWeek(t *testing.T) {
 func TestNewExcludeMayMatchWhatIsOutAnyway(t *testing.T) {
 	root := tree(t, map[string]string{".gitignore": "site", "site/pay.md": "", ".git/refs/typo": ""})
 	listing, err := List(root, Selection{Exclude: globs(t, ParseExclude, ".git", "site", "pay.md", "typo")})
-	if err != nil || !slices.Equal(listing.Rules.Idle, []string{"typo"}) {
+	if err != nil || !slices.Equal(listing.Rules().Idle, []string{"typo"}) {
 		t.Errorf("got %+v, %v", listing, err)
+	}
+}
+
+func TestRulesApplyToAttachments(t *testing.T) {
+	root := tree(t, map[string]string{".knoloignore": "/mail/pay.*", "mail/a.md": ""})
+	listing, err := List(root, Selection{Exclude: globs(t, ParseExclude, "*.xlsx")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]bool{"Pay.pdf": true, "rota.xlsx": true, ".env": true, "rota.pdf": false} {
+		if listing.Files[0].Ignores(name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+	if idle := listing.Rules().Idle; len(idle) > 0 {
+		t.Errorf("%q matched nothing", idle)
 	}
 }
 

@@ -143,7 +143,7 @@ func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings
 // formatOf returns how a file is read, if it is a document. What --include
 // names is the text it is, unless it is a binary format that can only be converted.
 func (w *walker) formatOf(name string, included bool) (format *doc.Format, isDocument bool) {
-	if format := read.FormatOf(name); format != nil && (format.IsBinary() || !included) {
+	if format := read.FormatFor(name, w.Reading); format != nil && (format.IsBinary() || !included) {
 		return format, true
 	}
 	_, isText := chunk.FormatOf(name)
@@ -156,7 +156,7 @@ func (w *walker) isDocument(name string) bool {
 }
 
 // encodedTypes are documents whose files are text that no one can read as it is.
-var encodedTypes = []string{".rtf", ".mht", ".mhtml", ".fodt", ".fods", ".fodp", ".ps", ".eps"}
+var encodedTypes = []string{".ps", ".eps"}
 
 func (w *walker) take(p place) {
 	globs := w.includes.covering(p.path)
@@ -166,11 +166,26 @@ func (w *walker) take(p place) {
 	format, isDocument := w.formatOf(p.path, len(globs) > 0)
 	f := File{Path: p.path, Source: p.source, Format: format}
 	if isDocument {
+		f.Ignores = func(name string) bool { return w.ignoresBeside(p, name) }
 		w.Files = append(w.Files, f)
 		return
 	}
 	notText := slices.Contains(encodedTypes, strings.ToLower(path.Ext(f.Path))) || f.isBinary()
-	w.Skipped = append(w.Skipped, Skip{Path: f.Path, Reason: OtherType, NotText: notText})
+	w.Skipped = append(w.Skipped, Skip{Path: f.Path, Reason: OtherType, NotText: notText, Picture: read.IsPicture(f.Path)})
+}
+
+// ignoresBeside is safe for concurrent use.
+func (w *walker) ignoresBeside(p place, name string) bool {
+	name = norm.NFC.String(name)
+	inFolder, forRules := path.Join(path.Dir(p.path), name), path.Join(path.Dir(p.in.dir), name)
+	globs := w.excludes.matching(inFolder)
+	for _, glob := range globs {
+		w.onAttachments.Store(glob.typed, true)
+	}
+	if len(globs) > 0 || isHidden(name) || w.withdrawn[gitignore.Fold(inFolder)] {
+		return true
+	}
+	return p.in.knolo.Match(forRules, false).Ignored() || p.in.git.Match(forRules, false).Ignored()
 }
 
 func (w *walker) skip(p place, reason Reason, warning string) {
