@@ -33,14 +33,36 @@ func BenchmarkPack(b *testing.B) {
 }
 
 // BenchmarkMixed packs 1,000 files: the public documents of every format, over and over.
-func BenchmarkMixed(b *testing.B) {
+func BenchmarkMixed(b *testing.B) { measurePack(b, mixedFolder(b, 1000)) }
+
+// BenchmarkRepack reports the CPU time of an update with one changed file, as a
+// share of that of converting all 200 afresh.
+func BenchmarkRepack(b *testing.B) {
+	binary, docs, out := testenv.Binary(b, "knolo-pack"), mixedFolder(b, 200), b.TempDir()
+	cpuOf := func(args ...string) float64 {
+		run := exec.Command(binary, append(args, "--out", out)...)
+		if output, err := run.CombinedOutput(); err != nil {
+			b.Fatalf("%v\n%s", err, output)
+		}
+		return (run.ProcessState.UserTime() + run.ProcessState.SystemTime()).Seconds()
+	}
+	cpuOf(docs) // which may also compile PDFium
+	for week := 0; b.Loop(); week++ {
+		testenv.WriteFile(b, filepath.Join(docs, "rota.html"), fmt.Appendf(nil, "<p>Week %d</p>", week))
+		reusing, afresh := cpuOf(), cpuOf("--fresh")
+		b.ReportMetric(afresh, "fresh-cpu-s")
+		b.ReportMetric(reusing/afresh, "share")
+	}
+}
+
+func mixedFolder(b *testing.B, files int) string {
 	samples, _ := filepath.Glob(filepath.Join(testenv.Shared(b, "corpora/documents"), "*.*"))
 	docs := b.TempDir()
-	for i := range 1000 {
+	for i := range files {
 		sample := samples[i%len(samples)]
 		testenv.WriteFile(b, filepath.Join(docs, fmt.Sprint(i, "-", filepath.Base(sample))), testenv.ReadFile(b, sample))
 	}
-	measurePack(b, docs)
+	return docs
 }
 
 func measurePack(b *testing.B, docs string) {

@@ -32,11 +32,8 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	cmd.SetContext(ctx)
 	// One mount's failure does not hold back the others.
 	var failed []string
-	for i, id := range ids {
-		several := len(ids) > 1
-		if several && i > 0 && !o.json && !o.check {
-			fmt.Fprintln(cmd.OutOrStdout())
-		}
+	several := len(ids) > 1
+	for _, id := range ids {
 		switch err := o.updateMount(cmd, request, id, several); {
 		case err == nil:
 		case !several, errors.Is(err, pack.ErrInterrupted):

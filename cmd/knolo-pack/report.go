@@ -70,7 +70,7 @@ func (o *options) print(cmd *cobra.Command, r *report, label string) error {
 	case o.check:
 		_, err = fmt.Fprint(cmd.OutOrStdout(), cli.Escape(r.checkSummary()))
 	default:
-		_, err = fmt.Fprint(cmd.OutOrStdout(), cli.Escape(labelled(label, r.summary(o.out, o.verbose))))
+		_, err = fmt.Fprint(cmd.OutOrStdout(), cli.Escape(labelled(label, r.summary(o.out, o.verbose))+"\n"))
 	}
 	if err == nil && r.Stale != nil {
 		return cli.ErrReported
@@ -127,7 +127,7 @@ func (r *report) describeNotes() string {
 
 // closingWords say how to update the mounts, and how to serve them.
 func (o *options) closingWords(request pack.Request) string {
-	words := "\n"
+	var words string
 	if request.Folder != "" {
 		words += "To update it later:\n  " + setup.CommandLine("knolo-pack", "--out", o.out) + "\n"
 	}

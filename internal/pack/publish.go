@@ -79,7 +79,7 @@ func Publish(ctx context.Context, p *Packed, target Target, recipes Recipes) (Pu
 				done.Notes = append(done.Notes, fmt.Sprintf("auditDir is now %s, once the server restarts; earlier records stay in %s", target.AuditDir, was))
 			}
 		}
-		// A folder that has moved gets a new mount, and leaves the old image serving.
+		// A mistyped --id adds a mount, and leaves the old image serving.
 		if others := draft.IDs(); len(others) > 0 && !slices.Contains(others, target.ID) {
 			done.Notes = append(done.Notes, fmt.Sprintf("%s is a new mount, beside %s; --id names the mount to update", target.ID, strings.Join(others, ", ")))
 		}

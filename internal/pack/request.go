@@ -1,7 +1,9 @@
 package pack
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,10 +66,12 @@ func (r Request) Mounts() (ids, warnings []string, err error) {
 	return ids, warnings, nil
 }
 
-func (t Target) hasRecipe(id string) bool {
-	_, err := os.Lstat(recipe.Path(t.Dir, id))
-	return err == nil
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
+
+func (t Target) hasRecipe(id string) bool { return exists(recipe.Path(t.Dir, id)) }
 
 // wasPackedHere goes by the name and the place of the mount's image.
 func (t Target) wasPackedHere(mount configedit.Present) bool {
@@ -82,16 +86,19 @@ func (r Request) mountOfFolder(draft *configedit.Draft) (string, error) {
 		return "", err
 	}
 	named := configedit.IDFrom(filepath.Base(dir))
-	var own []string
-	var namesake string // the other folder that has a mount of that name
+	var own, adrift []string // adrift mounts have a folder that is not there
+	var namesake string      // the other folder that has a mount of that name
 	for _, id := range draft.IDs() {
 		stored, err := recipe.Read(r.Dir, id)
 		if err != nil {
 			return "", err
 		}
-		if stored.Packs(r.Dir, dir) {
+		switch other, _ := stored.Dir(r.Dir); {
+		case stored.Packs(r.Dir, dir):
 			own = append(own, id)
-		} else if other, _ := stored.Dir(r.Dir); id == named && stored.Packs(r.Dir, other) {
+		case other != "" && !exists(other):
+			adrift = append(adrift, id)
+		case id == named:
 			namesake = other
 		}
 	}
@@ -104,6 +111,9 @@ func (r Request) mountOfFolder(draft *configedit.Draft) (string, error) {
 		return "", unclear("the mounts %s all have this folder; choose one with --id", strings.Join(own, ", "))
 	case namesake != "":
 		return "", unclear("the mount %s has the folder %s; give this one another --id, or --id %[1]s to replace it", named, namesake)
+	case len(adrift) > 0 && !slices.Contains(draft.IDs(), named):
+		// As a new mount, a renamed folder would lose its exclusions and its limit to some agents.
+		return "", unclear("the folder of the mount %s is gone; if this is it under another name, pass --id %[1]s, and otherwise --id with a new name", adrift[0])
 	case configedit.CheckID(named) != nil:
 		return "", unclear("the name of %s makes no id; give one with --id", dir)
 	}

@@ -68,11 +68,12 @@ func surprisesIn(p *Packed, before *image.Image, changes *Changes, recipeIsLost 
 	return s
 }
 
+// describeRule shows a rule as it was typed, with no backslash doubled.
 func describeRule(rule recipe.Rule) string {
 	if rule.File == "" {
-		return fmt.Sprintf("--exclude %q", rule.Text)
+		return `--exclude "` + rule.Text + `"`
 	}
-	return fmt.Sprintf("the rule %q of %s", rule.Text, rule.File)
+	return `the rule "` + rule.Text + `" of ` + rule.File
 }
 
 // losses tells of removed documents that nobody is likely to have meant to remove.

@@ -154,6 +154,9 @@ func (u *update) findFolder() (string, error) {
 		if err == nil {
 			u.next.SetDir(u.Dir, dir)
 		}
+		if u.stored.Folder != "" && u.next.Folder != u.stored.Folder && !u.Check {
+			u.Notes = append(u.Notes, fmt.Sprintf("the recipe's folder is now %s, and was %s", u.next.Folder, u.stored.Folder))
+		}
 		return u.Folder, err
 	}
 	dir, err := u.stored.Dir(u.Dir)
@@ -164,6 +167,8 @@ func (u *update) findFolder() (string, error) {
 		return "", unclear("%s has no mount %s; give a folder to pack as that", u.Config(), u.ID)
 	case dir == "":
 		return "", fmt.Errorf("no recipe names the folder of %s; pack it once more with its folder and all its flags, as in: knolo-pack DIR --out %s --id %[1]s", u.ID, u.Dir)
+	case !exists(dir):
+		return "", fmt.Errorf("the folder %s is not there; if it has moved, pack it once from its new place with --id %s", dir, u.ID)
 	}
 	return dir, nil
 }
@@ -241,7 +246,7 @@ func (u *update) publish(ctx context.Context) error {
 		u.Notes = append(u.Notes, "the recipe allows secrets; --allow-secrets=false ends that")
 	}
 	if u.Figures > 0 && u.next.Pictures == "" {
-		u.Notes = append(u.Notes, fmt.Sprintf("agents cannot see the documents' %s; --pictures figures stores them, though no secret in them would be found", text.Count(u.Figures, "figure")))
+		u.Notes = append(u.Notes, fmt.Sprintf("the documents have %s, which agents cannot see; --pictures figures stores pictures, but cannot scan them for secrets", text.Count(u.Figures, "figure")))
 	}
 	if err := makeOutDir(u.Dir, u.src.Dir); err != nil {
 		return err
