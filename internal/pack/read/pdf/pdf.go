@@ -3,8 +3,10 @@ package pdf
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
@@ -13,15 +15,15 @@ import (
 )
 
 // Format is the format of PDF files.
-var Format = &doc.Format{Name: "PDF", Extensions: []string{".pdf"}, Converter: "pdf", Version: 1, Read: readPDF}
+var Format = &doc.Format{Name: "PDF", Extensions: []string{".pdf"}, Converter: "pdf", Version: 1, Settings: doc.OCRSettings, Read: read}
 
-// maxPDFWords bounds the memory of layout, which compares all the pages of a file.
-const maxPDFWords = 3_000_000
+const (
+	// maxWords bounds the memory of layout, which compares all the pages of a file.
+	maxWords = 3_000_000
+)
 
-var errScan = doc.Skip(doc.NoText, "no page has readable text, so it is probably a scan", "run OCR on it and save the result as a PDF with text")
-
-func readPDF(src doc.Source, w *doc.Builder) error {
-	if err := checkPDFEnds(src.Data); err != nil {
+func read(src doc.Source, out *doc.Builder) error {
+	if err := checkEnds(src.Data); err != nil {
 		return err
 	}
 	file, err := pdfium.Open(src.Data)
@@ -31,59 +33,74 @@ func readPDF(src doc.Source, w *doc.Builder) error {
 	case errors.Is(err, pdfium.ErrEncrypted):
 		return doc.ErrPassword
 	case err != nil:
-		return pdfFault("its list of pages", err)
+		return fault("its list of pages", err)
 	}
 	defer file.Close()
 	doc.Enforce(file.Pages, doc.MaxPages, "pages")
-
-	var layout pdflayout.Document
-	blank := 0
-	size := 0
-	for i := range file.Pages {
-		if err := w.Context().Err(); err != nil {
-			return err
-		}
-		page, err := file.Page(i)
-		if err != nil {
-			return pdfFault(fmt.Sprintf("page %d", i+1), err)
-		}
-		if !layout.Add(page) {
-			blank++
-			w.UnreadPage(doc.Scan, i+1)
-		}
-		size += len(page.Glyphs)
-		doc.EnforceOutput(size)
-		doc.Enforce(layout.Words(), maxPDFWords, "words")
-	}
-	switch {
-	case file.Pages == 0:
+	if file.Pages == 0 {
 		return doc.Damage("it has no pages")
-	case blank == file.Pages:
-		return errScan
 	}
-	pages := layout.Blocks(file.Bookmarks())
-	w.SetTitle(shownTitle(file.Title(), pages[0]))
-	writePDFPages(w, pages)
+	warnOfEmbedded(file, src.Data, out)
+
+	r := reader{out: out, pages: file.Pages, layout: pdflayout.NewDocument(file.Pages, out.LeaveOutAt), byOCR: map[int]bool{}}
+	for i := 0; i < file.Pages && err == nil; i++ {
+		if err = out.Context().Err(); err == nil {
+			err = r.readPage(file, i)
+		}
+	}
+	if err = cmp.Or(err, r.finishOCR()); err != nil {
+		return err
+	}
+	if r.layout.Words() == 0 {
+		return r.ifEmpty
+	}
+	pages := r.layout.Blocks(file.Bookmarks())
+	out.SetTitle(shownTitle(file.Title(), pages[0]))
+	for i, blocks := range pages {
+		out.StartPart(doc.Place{Page: i + 1})
+		if r.byOCR[i] {
+			out.MarkOCR()
+		}
+		pdflayout.Write(out, blocks)
+	}
 	return nil
 }
 
-// checkPDFEnds looks for the marks at both ends of a PDF. PDFium opens many a
+func warnOfEmbedded(file *pdfium.File, data []byte, out *doc.Builder) {
+	if file.IsDynamicForm() {
+		out.Unread(doc.XFAForm)
+	}
+	// PDFium does not tell a portfolio. If its entry is compressed, only the wording of the warning differs.
+	gap := doc.EmbeddedFile
+	if file.EmbeddedFiles() > 0 && bytes.Contains(data, []byte("/Collection")) {
+		gap = doc.Portfolio
+	}
+	for range file.EmbeddedFiles() {
+		out.Unread(gap)
+	}
+}
+
+// objectStart, after the last end mark, shows that the mark ends only an earlier
+// revision. Other bytes there are left over from a transfer, and do no harm.
+var objectStart = regexp.MustCompile(`\d\s+\d+\s+obj\b`)
+
+// checkEnds looks for the marks at both ends of a PDF. PDFium opens many a
 // file that was cut short, and loses text in silence.
-func checkPDFEnds(data []byte) error {
+func checkEnds(data []byte) error {
 	const reach = 1024
-	data = bytes.TrimRight(data, "\x00 \t\r\n")
+	end := bytes.LastIndex(data, []byte("%%EOF"))
 	switch {
-	case len(data) == 0:
+	case len(bytes.Trim(data, "\x00 \t\r\n")) == 0:
 		return doc.Damage("it is empty")
 	case !bytes.Contains(data[:min(len(data), reach)], []byte("%PDF-")):
 		return doc.Skip(doc.Damaged, "it is not the PDF that its extension promises", "give it the right extension, or get the file again")
-	case !bytes.Contains(data[max(0, len(data)-reach):], []byte("%%EOF")):
+	case end < 0 || objectStart.Match(data[end:]):
 		return doc.Damage("it lacks the %%%%EOF that ends a PDF")
 	}
 	return nil
 }
 
-func pdfFault(what string, err error) *doc.SkipError {
+func fault(what string, err error) *doc.SkipError {
 	switch {
 	case errors.Is(err, pdfium.ErrCrowded):
 		return doc.OverLimit(pdfium.MaxPageGlyphs, "characters on one page")
@@ -98,29 +115,9 @@ func pdfFault(what string, err error) *doc.SkipError {
 // it too. Many are left over from a template, or name the file that was printed.
 func shownTitle(title string, first []pdflayout.Block) string {
 	for _, block := range first {
-		if strings.EqualFold(block.Text, doc.OneLine(title)) {
+		if strings.EqualFold(pdflayout.Plain(block.Text), doc.OneLine(title)) {
 			return title
 		}
 	}
 	return ""
-}
-
-func writePDFPages(w *doc.Builder, pages [][]pdflayout.Block) {
-	for i, blocks := range pages {
-		w.StartPart(doc.Place{Page: i + 1})
-		for _, block := range blocks {
-			switch block.Kind {
-			case pdflayout.Heading:
-				w.Heading(block.Level, block.Text)
-			case pdflayout.Item:
-				w.Add(doc.Block{Kind: doc.Item, Level: block.Level - 1, Label: block.Marker, Text: doc.Plain(block.Text)})
-			case pdflayout.Code:
-				w.Code("", block.Text)
-			case pdflayout.Table:
-				w.Rows(block.Rows)
-			case pdflayout.Paragraph:
-				w.Paragraph(block.Text)
-			}
-		}
-	}
 }

@@ -109,7 +109,7 @@ func TestPDFLayout(t *testing.T) {
 		},
 		"headers, footers and watermarks": {
 			[]string{report(4, "Income grew in all the regions this year."), report(5, "Costs fell."), report(6, "Staff stayed.")},
-			"[page 1]\nIncome grew in all the regions this year.\n[page 2]\nCosts fell.\n[page 3]\nStaff stayed.\n",
+			"[page 1]\nIncome grew in all the regions this year.\n\nDRAFT\n[page 2]\nCosts fell.\n[page 3]\nStaff stayed.\n",
 		},
 		"lines that differ only in their figures are no header": {
 			[]string{drawn("R 10", 72, 760, "Total 310") + body, drawn("R 10", 72, 760, "Total 95") + body, drawn("R 10", 72, 760, "Total 47") + body},
@@ -124,8 +124,8 @@ func TestPDFLayout(t *testing.T) {
 			"[page 1]\n| City | Staff |\n| --- | --- |\n| Oslo | 12 |\n",
 		},
 		"text off the page, and pages without text": {
-			[]string{"", body + drawn("R 10", 900, 660, "Hidden"), "0 0 100 100 re f"},
-			"[warning: it has pages with no text to read (page 1, page 3); if they are scans, pass --ocr eng, or the language that it is in]\n[page 2]\n" + pdfSentence + "\n",
+			[]string{"", body + drawn("R 10", 900, 660, "Hidden"), "0 0 m 50 80 l 100 0 l f"},
+			"[warning: it has pages with no text to read (page 3); if they are scans, pass --ocr eng, or the language that it is in]\n[page 2]\n" + pdfSentence + "\n",
 		},
 	} {
 		t.Run(name, func(t *testing.T) { readtest.WantText(t, "a.pdf", plainPDF(test.pages...), test.want) })
@@ -152,7 +152,7 @@ func TestPDFKeepsFormValuesAndDropsComments(t *testing.T) {
 	}
 	form := pdfOf("/AcroForm<</Fields[3 0 R]>>", "/Annots[3 0 R 4 0 R]", []string{
 		"<</Subtype/Widget/FT/Tx/T(city)/V(Oslo)/F 4/Rect[100 596 200 610]/AP<</N 5 0 R>>>>",
-		"<</Subtype/FreeText/F 4/Rect[100 396 200 410]/AP<</N 6 0 R>>>>",
+		"<</Subtype/FreeText/IT/FreeTextCallout/F 4/Rect[100 396 200 410]/AP<</N 6 0 R>>>>",
 		look("Oslo"), look("Is this right?"),
 	}, drawn("R 10", 72, 600, "City:"))
 	readtest.WantText(t, "a.pdf", form, "[page 1]\nCity: Oslo\n")
@@ -163,7 +163,7 @@ func TestPDFIsSkipped(t *testing.T) {
 	key := strings.Repeat("ab", 32)
 	locked := bytes.Replace(whole, []byte("/Root"), []byte("/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<"+key+">/U<"+key+">>>/Root"), 1)
 	readtest.WantSkipped(t, "a.pdf", locked, doc.Password, "password")
-	readtest.WantSkipped(t, "a.pdf", plainPDF("0 0 100 100 re f", ""), doc.NoText, "OCR")
+	readtest.WantSkipped(t, "a.pdf", plainPDF("0 0 m 50 80 l 100 0 l f", ""), doc.NoText, "--ocr")
 	readtest.WantSkipped(t, "a.pdf", whole[:len(whole)-8], doc.Damaged, "%%EOF")
 	readtest.WantSkipped(t, "a.pdf", nil, doc.Damaged, "empty")
 	readtest.WantSkipped(t, "a.pdf", []byte("<html>Sign in</html>"), doc.Damaged, "not the PDF")

@@ -59,7 +59,7 @@ func read(src doc.Source, out *doc.Builder) error {
 }
 
 func readText(jobs []doc.OCRJob, out *doc.Builder) error {
-	var layout pdflayout.Document
+	layout := pdflayout.NewDocument(len(jobs), out.LeaveOutAt)
 	var unclear []int
 	for i, job := range jobs {
 		page, err := job.Wait()
@@ -69,7 +69,7 @@ func readText(jobs []doc.OCRJob, out *doc.Builder) error {
 		if page.Verdict == ocr.Unclear {
 			unclear = append(unclear, i+1)
 		}
-		layout.Add(scanned.Layout(page))
+		layout.Set(i, scanned.Layout(page))
 		doc.Enforce(layout.Words(), maxWords, "words")
 	}
 	switch {
@@ -84,24 +84,9 @@ func readText(jobs []doc.OCRJob, out *doc.Builder) error {
 	for i, blocks := range layout.Blocks(nil) {
 		out.StartPart(doc.Place{Page: i + 1})
 		out.MarkOCR()
-		write(out, blocks)
+		pdflayout.Write(out, blocks)
 	}
 	return nil
-}
-
-func write(out *doc.Builder, blocks []pdflayout.Block) {
-	for _, block := range blocks {
-		switch block.Kind {
-		case pdflayout.Heading:
-			out.Heading(block.Level, block.Text)
-		case pdflayout.Item:
-			out.Add(doc.Block{Kind: doc.Item, Level: block.Level - 1, Label: block.Marker, Text: doc.Plain(block.Text)})
-		case pdflayout.Table:
-			out.Rows(block.Rows)
-		default:
-			out.Paragraph(block.Text)
-		}
-	}
 }
 
 func fault(err error) error {

@@ -30,8 +30,9 @@ func start(folder string) (pdfium.Pool, error) {
 	if folder == "" {
 		return newPool(config)
 	}
-	if cache, err := wazero.NewCompilationCacheWithDir(folder); err == nil {
+	if cache, err := wazero.NewCompilationCacheWithDir(folder); err == nil && dropUnsealed(folder) == nil {
 		if pool, err := newPool(config.WithCompilationCache(cache)); err == nil {
+			seal(folder)
 			return pool, nil
 		}
 	}

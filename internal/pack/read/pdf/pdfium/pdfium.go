@@ -1,19 +1,15 @@
-// Package pdfium reads the glyphs, rules and bookmarks of a PDF with PDFium,
+// Package pdfium reads what a person sees on the pages of a PDF with PDFium,
 // which runs as WebAssembly in a sandbox of its own for each file.
 package pdfium
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"strings"
-
-	"github.com/klippa-app/go-pdfium"
-	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf/pdflayout"
 )
@@ -34,6 +30,8 @@ var (
 	ErrStart     = errors.New("PDFium cannot be started")
 	ErrEncrypted = errors.New("the PDF is encrypted")
 	ErrCrowded   = errors.New("a page has too many characters")
+
+	errDamaged = errors.New("PDFium cannot parse it")
 )
 
 // openFiles bounds the sandboxes, and so the memory, on a machine with many cores.
@@ -43,10 +41,14 @@ var openFiles = make(chan struct{}, 8)
 type File struct {
 	Pages int
 
-	lib      pdfium.Pdfium
-	document references.FPDF_DOCUMENT
-	glyphs   []pdflayout.Glyph // reused from page to page
-	fonts    map[string]pdflayout.Font
+	*sandbox
+	document int
+	forms    int // the environment that knows the fields, once a page needs it
+	loaded   int // the page that is open
+	// These are reused from page to page.
+	glyphs  []pdflayout.Glyph
+	sources []source
+	styles  map[string]style
 }
 
 // Open opens the PDF in data, which must not change until Close. It waits while
@@ -57,35 +59,53 @@ func Open(data []byte) (*File, error) {
 		return nil, fmt.Errorf("%w: %w", ErrStart, err)
 	}
 	openFiles <- struct{}{}
-	lib, err := pool.GetInstanceWithContext(context.Background())
+	instance, err := pool.GetInstanceWithContext(context.Background())
 	if err != nil {
 		<-openFiles
 		return nil, fmt.Errorf("%w: %w", ErrStart, err)
 	}
-	f := &File{lib: lib, fonts: map[string]pdflayout.Font{}}
-	// Through a reader, the file is not copied into the sandbox whole.
-	opened, err := lib.OpenDocument(&requests.OpenDocument{FileReader: bytes.NewReader(data), FileReaderSize: int64(len(data))})
-	if err != nil {
-		f.Close()
-		if errors.Is(err, pdfiumerrors.ErrPassword) || errors.Is(err, pdfiumerrors.ErrSecurity) {
-			return nil, ErrEncrypted
-		}
-		return nil, err
-	}
-	f.document = opened.Document
-	count, err := lib.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: f.document})
-	if err != nil {
+	f := &File{sandbox: newSandbox(instance), styles: map[string]style{}}
+	if err := f.load(data); err != nil {
 		f.Close()
 		return nil, err
 	}
-	f.Pages = count.PageCount
 	return f, nil
+}
+
+func (f *File) load(data []byte) error {
+	const needsPassword, unknownSecurity = 4, 5
+	// Through a reader, the file is not copied into the sandbox whole.
+	accessor, _ := f.instance.GetImplementation().(fileAccessor)
+	access, _, err := accessor.CreateFileAccessReader(int64(len(data)), bytes.NewReader(data))
+	if err = cmp.Or(f.err, err); err != nil {
+		return fmt.Errorf("%w: %w", ErrStart, err)
+	}
+	if f.document = f.call("FPDF_LoadCustomDocument", int(*access), 0); f.document == 0 {
+		if cause := f.call("FPDF_GetLastError"); cause == needsPassword || cause == unknownSecurity {
+			return ErrEncrypted
+		}
+		f.fail(errDamaged)
+	}
+	f.Pages = f.call("FPDF_GetPageCount", f.document)
+	return f.err
 }
 
 // Close discards the sandbox, whatever state PDFium is in.
 func (f *File) Close() {
-	_ = f.lib.Close()
+	_ = f.instance.Close()
 	<-openFiles
+}
+
+// Title returns the title among the file's properties, or "".
+func (f *File) Title() string { return f.text("FPDF_GetMetaText", f.document, f.constant("Title")) }
+
+// EmbeddedFiles returns the number of files that are attached to the PDF as a whole.
+func (f *File) EmbeddedFiles() int { return f.call("FPDFDoc_GetAttachmentCount", f.document) }
+
+// IsDynamicForm reports an XFA form whose pages only stand in for its content.
+func (f *File) IsDynamicForm() bool {
+	const fullXFA = 2
+	return f.call("FPDF_GetFormType", f.document) == fullXFA
 }
 
 // Bookmarks returns the entries of the outline that point into the file. An
@@ -93,54 +113,37 @@ func (f *File) Close() {
 func (f *File) Bookmarks() []pdflayout.Bookmark {
 	var found []pdflayout.Bookmark
 	visited := 0
-	var walk func(parent *references.FPDF_BOOKMARK, level int) bool
-	walk = func(parent *references.FPDF_BOOKMARK, level int) bool {
-		child, err := f.lib.FPDFBookmark_GetFirstChild(&requests.FPDFBookmark_GetFirstChild{Document: f.document, Bookmark: parent})
-		if err != nil {
-			return false
-		}
-		for entry := child.Bookmark; entry != nil; {
+	var walk func(parent, level int) bool
+	walk = func(parent, level int) bool {
+		entry := f.call("FPDFBookmark_GetFirstChild", f.document, parent)
+		for ; entry != 0; entry = f.call("FPDFBookmark_GetNextSibling", f.document, entry) {
 			visited++
-			if b, ok := f.bookmark(*entry, level); ok {
-				found = append(found, b)
+			// PDFium looks in the entry's action too.
+			if target := f.call("FPDFBookmark_GetDest", f.document, entry); target != 0 {
+				found = append(found, f.bookmark(entry, target, level))
 			}
 			if visited > maxBookmarks || level > maxBookmarkDepth || !walk(entry, level+1) {
 				return false
 			}
-			next, err := f.lib.FPDFBookmark_GetNextSibling(&requests.FPDFBookmark_GetNextSibling{Document: f.document, Bookmark: *entry})
-			if err != nil {
-				return false
-			}
-			entry = next.Bookmark
 		}
-		return true
+		return f.err == nil
 	}
-	if !walk(nil, 1) {
+	if !walk(0, 1) {
 		return nil
 	}
 	return found
 }
 
-func (f *File) bookmark(entry references.FPDF_BOOKMARK, level int) (b pdflayout.Bookmark, ok bool) {
-	title, err := f.lib.FPDFBookmark_GetTitle(&requests.FPDFBookmark_GetTitle{Bookmark: entry})
-	if err != nil {
-		return b, false
-	}
-	// PDFium looks in the entry's action too.
-	target, err := f.lib.FPDFBookmark_GetDest(&requests.FPDFBookmark_GetDest{Document: f.document, Bookmark: entry})
-	if err != nil || target.Dest == nil {
-		return b, false
-	}
-	page, err := f.lib.FPDFDest_GetDestPageIndex(&requests.FPDFDest_GetDestPageIndex{Document: f.document, Dest: *target.Dest})
-	if err != nil {
-		return b, false
-	}
+func (f *File) bookmark(entry, target, level int) pdflayout.Bookmark {
 	const maxTitleBytes = 1000
-	b = pdflayout.Bookmark{Title: string([]byte(title.Title[:min(len(title.Title), maxTitleBytes)])), Level: level, Page: page.Index}
-	if at, err := f.lib.FPDFDest_GetLocationInPage(&requests.FPDFDest_GetLocationInPage{Dest: *target.Dest}); err == nil && at.Y != nil {
-		b.Y, b.HasY = -units(float64(*at.Y)), true
+	title := f.text("FPDFBookmark_GetTitle", entry)
+	b := pdflayout.Bookmark{Title: strings.Clone(title[:min(len(title), maxTitleBytes)]), Level: level}
+	b.Page = f.call("FPDFDest_GetDestPageIndex", f.document, target)
+	const hasX, hasY, hasZoom, x, y, zoom = 0, 1, 2, 3, 4, 5
+	if f.is("FPDFDest_GetLocationInPage", target, f.slot(hasX), f.slot(hasY), f.slot(hasZoom), f.slot(x), f.slot(y), f.slot(zoom)) && f.integer(hasY) != 0 {
+		b.Y, b.HasY = -units(float64(f.float(y))), true
 	}
-	return b, true
+	return b
 }
 
 // units converts points. What Go makes of a float that no integer can hold
@@ -159,15 +162,15 @@ func box(x0, y0, x1, y1 float32) pdflayout.Box {
 	return pdflayout.Box{Left: min(left, right), Top: min(top, bottom), Right: max(left, right), Bottom: max(top, bottom)}
 }
 
-// Title returns the title among the file's properties, or "".
-func (f *File) Title() string {
-	found, err := f.lib.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: f.document, Tag: "Title"})
-	if err != nil {
-		return ""
+// rectangle calls a function whose last argument is a rectangle to fill.
+func (f *File) rectangle(name string, args ...int) pdflayout.Box {
+	if !f.is(name, append(args, f.out)...) {
+		return pdflayout.Box{}
 	}
-	return found.Value
+	r := f.floats()
+	return box(r[0], r[1], r[2], r[3])
 }
 
-// IsAbort reports whether err is that PDFium stopped itself, as it does when
-// its memory runs out. wazero exports no value to compare with.
-func IsAbort(err error) bool { return strings.Contains(err.Error(), "wasm error: unreachable") }
+func sides(b pdflayout.Box) (short, long int) {
+	return min(b.Width(), b.Height()), max(b.Width(), b.Height())
+}

@@ -3,176 +3,135 @@ package pdfium
 import (
 	"slices"
 
-	"github.com/klippa-app/go-pdfium/enums"
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/structs"
-
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf/pdflayout"
 )
 
 const (
-	// maxPageShapes bounds the objects and points looked at on one page. A page
-	// with more is a drawing, and is read without its rules.
-	maxPageShapes = 30_000
-	maxFormDepth  = 8
-
 	maxRuleWidth = 3 * pdflayout.Point
 	maxDotWidth  = 9 * pdflayout.Point
+
+	minBoxWidth = 7 * pdflayout.Point
+	maxBoxWidth = 20 * pdflayout.Point
 )
 
-// A shapeReader collects the rules of tables and the bullets of lists. After an
-// error it reads no more.
-type shapeReader struct {
-	*File
-	page   *pdflayout.Page
-	budget int
-	err    error
+// A shape is a path, a picture or a shading.
+type shape struct {
+	object
+	kind     int
+	covers   bool // it paints an area, and not only thin lines
+	isFilled bool
+	isFramed bool // it is stroked
+	isBent   bool // it has a curve or a slope
+	straight int  // its level and upright sides
 }
 
-func (r *shapeReader) ok(err error) bool {
-	if r.err == nil {
-		r.err = err
+func (r *objectReader) path(handle int, t transform) {
+	s := shape{object: r.placed(handle, t), kind: kindPath}
+	r.call("FPDFPath_GetDrawMode", handle, r.slot(0), r.slot(1))
+	s.isFilled, s.isFramed = r.integer(0) != 0, r.integer(1) != 0
+	short, long := sides(s.Box)
+	if s.isFilled {
+		s.colour, s.covers = r.colour("FPDFPageObj_GetFillColor", handle), short > pdflayout.Point
+	} else {
+		s.colour = r.colour("FPDFPageObj_GetStrokeColor", handle)
 	}
-	return r.err == nil && r.budget >= 0
+	if short <= maxRuleWidth && long > maxRuleWidth {
+		r.addLine(s)
+	} else {
+		inner := r.into(handle, t)
+		s.covers = s.covers || s.isFramed && r.hasThickPen(handle, inner)
+		r.trace(handle, inner, &s)
+	}
+	if long < maxDotWidth && short > pdflayout.Point*3/2 && long-short < pdflayout.Point/2 {
+		r.page.Dots = append(r.page.Dots, s.Box)
+	}
+	r.page.shapes = append(r.page.shapes, s)
 }
 
-func (f *File) readShapes(ref requests.Page, page *pdflayout.Page) error {
-	count, err := f.lib.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: ref})
-	if err != nil {
-		return err
-	}
-	r := shapeReader{File: f, page: page, budget: maxPageShapes - count.Count}
-	for i := 0; i < count.Count && r.ok(nil); i++ {
-		if found, err := f.lib.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: ref, Index: i}); r.ok(err) {
-			r.object(found.PageObject, nil)
-		}
-	}
-	if r.budget < 0 {
-		page.Rules, page.Dots = nil, nil
-	}
-	return r.err
-}
-
-// A transform leads from the space of an object, through the forms that hold it, to the page.
-type transform []structs.FPDF_FS_MATRIX
-
-func (t transform) apply(x, y float32) pdflayout.Box {
-	for _, m := range slices.Backward(t) {
-		// The conversions forbid fused operations, which only some CPUs have.
-		x, y = float32(m.A*x)+float32(m.C*y)+m.E, float32(m.B*x)+float32(m.D*y)+m.F
-	}
-	return box(x, y, x, y)
-}
-
-// into returns the transform of what is inside object.
-func (r *shapeReader) into(object references.FPDF_PAGEOBJECT, t transform) transform {
-	found, err := r.lib.FPDFPageObj_GetMatrix(&requests.FPDFPageObj_GetMatrix{PageObject: object})
-	if !r.ok(err) {
-		return t
-	}
-	return append(t, found.Matrix)
-}
-
-func (r *shapeReader) object(object references.FPDF_PAGEOBJECT, t transform) {
-	kind, err := r.lib.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object})
-	switch {
-	case !r.ok(err):
-	case kind.Type == enums.FPDF_PAGEOBJ_PATH:
-		r.path(object, t)
-	case kind.Type == enums.FPDF_PAGEOBJ_FORM && len(t) < maxFormDepth:
-		r.form(object, r.into(object, t))
-	}
-}
-
-func (r *shapeReader) form(form references.FPDF_PAGEOBJECT, t transform) {
-	count, err := r.lib.FPDFFormObj_CountObjects(&requests.FPDFFormObj_CountObjects{PageObject: form})
-	if !r.ok(err) {
+func (r *objectReader) addLine(s shape) {
+	if short, long := sides(s.Box); short > maxRuleWidth || long <= maxRuleWidth {
 		return
 	}
-	r.budget -= count.Count
-	for i := 0; i < count.Count && r.ok(nil); i++ {
-		if found, err := r.lib.FPDFFormObj_GetObject(&requests.FPDFFormObj_GetObject{PageObject: form, Index: uint64(i)}); r.ok(err) {
-			r.object(found.PageObject, t)
-		}
+	r.page.Rules = append(r.page.Rules, s.Box)
+	if s.colour.alpha > 0 && s.colour.distance(white) > nearColour {
+		r.page.Strokes = append(r.page.Strokes, s.Box)
 	}
 }
 
-// path judges by the bounds where it can, since reading each point is slow.
-func (r *shapeReader) path(path references.FPDF_PAGEOBJECT, t transform) {
-	found, err := r.lib.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: path})
-	if !r.ok(err) {
-		return
-	}
-	bounds := t.apply(found.Left, found.Top).Union(t.apply(found.Right, found.Bottom))
-	short, long := sides(bounds)
-	switch {
-	case long < maxDotWidth && short > pdflayout.Point*3/2 && long-short < pdflayout.Point/2:
-		r.page.Dots = append(r.page.Dots, bounds)
-	case short <= maxRuleWidth:
-		r.addRule(bounds)
-	case long >= maxDotWidth:
-		r.edges(path, t)
-	}
+func (r *objectReader) hasThickPen(handle int, t transform) bool {
+	r.call("FPDFPageObj_GetStrokeWidth", handle, r.out)
+	_, width := sides(t.apply(0, 0).Union(t.apply(r.float(0), 0)))
+	return width >= 2*pdflayout.Point
 }
 
-// edges reads the lines of a path that is stroked, or the thin rectangles of one
-// that is filled. It gives up at a curve or a slope, which no table has.
-func (r *shapeReader) edges(path references.FPDF_PAGEOBJECT, t transform) {
-	const rectanglePoints = 5
-	mode, err := r.lib.FPDFPath_GetDrawMode(&requests.FPDFPath_GetDrawMode{PageObject: path})
-	if !r.ok(err) {
-		return
-	}
-	count, err := r.lib.FPDFPath_CountSegments(&requests.FPDFPath_CountSegments{PageObject: path})
-	if !r.ok(err) || !mode.Stroke && count.Count <= rectanglePoints {
-		return
-	}
-	t = r.into(path, t)
+// trace follows a path, to tell its form. Its rules are the lines that are stroked,
+// or the thin rectangles that are filled, up to the first curve or slope.
+func (r *objectReader) trace(handle int, t transform, s *shape) {
+	const lineTo, moveTo, mostOfABox = 0, 2, 48
+	_, long := sides(s.Box)
+	count := r.call("FPDFPath_CountSegments", handle)
+	mayBeBox := long <= maxBoxWidth && count <= mostOfABox
 	var outline, last pdflayout.Box
-	for i := range count.Count {
-		at, kind := r.segment(path, i, t)
-		slope, _ := sides(last.Union(at))
-		switch {
-		case !r.ok(nil):
-			return
-		case i == 0 || kind == enums.FPDF_SEGMENT_MOVETO:
-			r.addRule(outline)
+	for i := 0; i < count && r.points <= maxPagePoints && (mayBeBox || !s.isBent); i++ {
+		r.points++
+		segment := r.call("FPDFPath_GetPathSegment", handle, i)
+		kind := r.call("FPDFPathSegment_GetType", segment)
+		r.call("FPDFPathSegment_GetPoint", segment, r.slot(0), r.slot(1))
+		at := t.apply(r.float(0), r.float(1))
+		switch slope, length := sides(last.Union(at)); {
+		case i == 0 || kind == moveTo:
+			r.addEdge(s, outline)
 			outline = at
-		case kind != enums.FPDF_SEGMENT_LINETO || slope > pdflayout.Point:
-			return
-		case mode.Stroke:
-			r.addRule(last.Union(at))
+		case kind != lineTo || slope > pdflayout.Point:
+			s.isBent = true
+		case length > maxRuleWidth:
+			s.straight++
+			if s.isFramed {
+				r.addEdge(s, last.Union(at))
+			}
 		}
 		outline, last = outline.Union(at), at
 	}
-	r.addRule(outline)
+	r.addEdge(s, outline)
 }
 
-func (r *shapeReader) segment(path references.FPDF_PAGEOBJECT, index int, t transform) (end pdflayout.Box, kind enums.FPDF_SEGMENT) {
-	r.budget--
-	segment, err := r.lib.FPDFPath_GetPathSegment(&requests.FPDFPath_GetPathSegment{PageObject: path, Index: index})
-	if !r.ok(err) {
-		return end, kind
+func (r *objectReader) addEdge(s *shape, edge pdflayout.Box) {
+	if _, long := sides(s.Box); !s.isBent && long >= maxDotWidth {
+		line := *s
+		line.Box = edge
+		r.addLine(line)
 	}
-	point, err := r.lib.FPDFPathSegment_GetPoint(&requests.FPDFPathSegment_GetPoint{PathSegment: segment.PathSegment})
-	if !r.ok(err) {
-		return end, kind
-	}
-	found, err := r.lib.FPDFPathSegment_GetType(&requests.FPDFPathSegment_GetType{PathSegment: segment.PathSegment})
-	if !r.ok(err) {
-		return end, kind
-	}
-	return t.apply(point.X, point.Y), found.Type
 }
 
-func sides(b pdflayout.Box) (short, long int) {
-	width, height := b.Right-b.Left, b.Bottom-b.Top
-	return min(width, height), max(width, height)
+func (s shape) isSquare() bool {
+	short, long := sides(s.Box)
+	isBoxSized := short >= minBoxWidth && long <= maxBoxWidth
+	return isBoxSized && long-short <= pdflayout.Point && s.straight >= 3
 }
 
-func (r *shapeReader) addRule(b pdflayout.Box) {
-	if short, long := sides(b); short <= maxRuleWidth && long > maxRuleWidth {
-		r.page.Rules = append(r.page.Rules, b)
+// findBoxes finds the boxes that are drawn with lines, as on a form that was
+// printed. A tick is a bent line inside a square. A square of colour with none is
+// the key of a chart.
+func (p *Page) findBoxes() {
+	const reach = 4 // a box and its tick are drawn together
+	for i, s := range p.shapes {
+		isKnown := func(e entry) bool { return e.Touches(s.Box, 0) }
+		if !s.isSquare() || len(p.entries) >= maxEntries || slices.ContainsFunc(p.entries, isKnown) {
+			continue
+		}
+		near := p.shapes[i+1 : min(len(p.shapes), i+1+reach)]
+		isTicked := slices.ContainsFunc(near, func(tick shape) bool {
+			return tick.isBent && tick.straight < 3 && s.Holds(tick.Box) && tick.Width() <= s.Width()*2 && tick.Width()*3 >= s.Width()
+		})
+		if isEmpty := s.isFramed && (!s.isFilled || s.colour.distance(white) < nearColour); isTicked || isEmpty {
+			p.entries = append(p.entries, entry{Box: s.Box, value: boxSign(isTicked), isBox: true, isDrawn: true})
+		}
 	}
+}
+
+func boxSign(isTicked bool) string {
+	if isTicked {
+		return "☒"
+	}
+	return "☐"
 }

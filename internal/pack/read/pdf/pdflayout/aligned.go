@@ -39,11 +39,11 @@ func tableLength(rows []row) int {
 	if len(rows[0].spans) < 2 {
 		return 1
 	}
-	length, model, em := 1, rows[0], rows[0].spans[0].height()
+	length, model, em := 1, rows[0], rows[0].spans[0].Height()
 	for i := 1; i < len(rows) && i-length < maxCellLines; i++ {
 		r, gap := rows[i], rows[i].gapY(rows[i-1].Box)
 		switch {
-		case gap > em*5/2 || r.spans[0].height()*4 > em*5 && gap > em/2:
+		case gap > em*5/2 || r.spans[0].Height()*4 > em*5 && gap > em/2:
 			return length
 		case len(r.spans) > 1:
 			if length > 1 && gap > em && !sharesColumns(r, model) {
@@ -112,11 +112,39 @@ func findColumns(rows []row) (found columns) {
 	return found
 }
 
+// joinOpposed makes one column of a name that is set left and the figures that are
+// set right under it, as spreadsheets print them: no row has both, and the figures
+// have no name of their own.
+func joinOpposed(found columns, rows []row) columns {
+	if len(found) < 2 {
+		return found
+	}
+	isNamed, isOwn := make([]bool, len(found)), make([]bool, len(found))
+	for i, r := range rows {
+		previous := -2
+		for _, s := range r.spans {
+			at := found.index(s.Box)
+			isNamed[at] = isNamed[at] || i == 0
+			isOwn[at] = isOwn[at] || i == 0 || at == previous+1 || !isFigure(s.words[0].text)
+			previous = at
+		}
+	}
+	joined := columns{found[0]}
+	for i, column := range found[1:] {
+		if last := len(joined) - 1; isNamed[i] && !isOwn[i+1] {
+			joined[last] = joined[last].Union(column)
+		} else {
+			joined = append(joined, column)
+		}
+	}
+	return joined
+}
+
 func (c composer) alignedTable(lines []row) *Block {
 	if len(lines) < 2 {
 		return nil
 	}
-	found := findColumns(lines)
+	found := joinOpposed(findColumns(lines), lines)
 	if len(found) < 2 || !c.isTabular(lines, found) {
 		return nil
 	}
@@ -141,7 +169,9 @@ func (c columns) splitFigures(s span) []span {
 	pieces := splitSpan(s, c.index)
 	for i, piece := range pieces[1:] {
 		from, to := c.covered(piece.Box)
-		if to != from+1 || piece.gapX(pieces[i].Box)*2 < s.height() && !isFigure(piece.text()) {
+		startsColumn := to == from+1 && abs(piece.Left-c[from].Left) <= Point && isFigure(pieces[i].text())
+		isApart := piece.gapX(pieces[i].Box)*2 >= s.Height() || isFigure(piece.text()) || startsColumn
+		if to != from+1 || !isApart {
 			return []span{s}
 		}
 	}
@@ -182,7 +212,7 @@ func (c composer) isTabular(lines []row, found columns) bool {
 			if from, to := found.covered(s.Box); to > from+1 {
 				crossing++
 			}
-			if i > 0 && s.gapX(line.spans[i-1].Box) > 2*s.height() {
+			if i > 0 && s.gapX(line.spans[i-1].Box) > 2*s.Height() {
 				wide++
 			}
 			if s.font().Mono && !c.body.Mono {
@@ -214,7 +244,7 @@ func rowStarts(lines []row, found columns) []int {
 }
 
 func continuesRow(line, above row, found columns) bool {
-	if line.gapY(above.Box)*3 > line.height()*2 {
+	if line.gapY(above.Box)*3 > line.Height()*2 {
 		return false
 	}
 	prose := 0

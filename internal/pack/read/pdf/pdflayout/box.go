@@ -1,7 +1,11 @@
 package pdflayout
 
-func (b Box) width() int   { return b.Right - b.Left }
-func (b Box) height() int  { return b.Bottom - b.Top }
+// Width is the horizontal extent.
+func (b Box) Width() int { return b.Right - b.Left }
+
+// Height is the vertical extent.
+func (b Box) Height() int { return b.Bottom - b.Top }
+
 func (b Box) centreX() int { return (b.Left + b.Right) / 2 }
 func (b Box) centreY() int { return (b.Top + b.Bottom) / 2 }
 
@@ -16,10 +20,17 @@ func (b Box) gapX(o Box) int { return max(b.Left, o.Left) - min(b.Right, o.Right
 // gapY is the vertical distance to o. It is negative if the two overlap.
 func (b Box) gapY(o Box) int { return max(b.Top, o.Top) - min(b.Bottom, o.Bottom) }
 
-func (b Box) touches(o Box, slack int) bool { return b.gapX(o) <= slack && b.gapY(o) <= slack }
+// Holds reports whether the centre of o is inside b.
+func (b Box) Holds(o Box) bool {
+	isBetweenSides := b.Left < o.centreX() && o.centreX() < b.Right
+	return isBetweenSides && b.Top < o.centreY() && o.centreY() < b.Bottom
+}
+
+// Touches reports whether o is no further than slack from b.
+func (b Box) Touches(o Box, slack int) bool { return b.gapX(o) <= slack && b.gapY(o) <= slack }
 
 // levelWith reports whether o is on the same line, if only as a superscript.
-func (b Box) levelWith(o Box) bool { return -b.gapY(o)*2 >= min(b.height(), o.height()) }
+func (b Box) levelWith(o Box) bool { return -b.gapY(o)*2 >= min(b.Height(), o.Height()) }
 
 // turned returns b as a reader sees it who holds text of that turn upright.
 func (b Box) turned(turn Turn) Box {
@@ -28,6 +39,17 @@ func (b Box) turned(turn Turn) Box {
 	}
 	return b
 }
+
+// from returns the turn that takes a reader who holds text of turn o upright to t.
+func (t Turn) from(o Turn) Turn {
+	if t == Slanted {
+		return t
+	}
+	return (t + Slanted - o) % Slanted
+}
+
+// back returns the turn that undoes t.
+func (t Turn) back() Turn { return Turn(0).from(t) }
 
 func allTurned(boxes []Box, turn Turn) []Box {
 	turned := make([]Box, len(boxes))

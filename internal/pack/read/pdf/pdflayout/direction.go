@@ -42,6 +42,18 @@ func (s *spelling) finish(text []byte) []byte {
 	return text
 }
 
+// mendLamAlef restores the ligature of lam and alef, whose two letters PDFium turns
+// round with the rest of the line. They share one box, which no other pair does.
+func mendLamAlef(glyphs []Glyph) {
+	for i := 1; i < len(glyphs); i++ {
+		alef, lam := &glyphs[i-1], &glyphs[i]
+		if lam.Rune == 'ل' && strings.ContainsRune("اأإآ", alef.Rune) && alef.Box == lam.Box {
+			alef.Rune, lam.Rune = lam.Rune, alef.Rune
+			i++
+		}
+	}
+}
+
 // quotesRightToLeft reports a line that runs from left to right and has words that
 // do not: most of its letters are of the one kind, and some of the other.
 func quotesRightToLeft(line []Glyph) bool {
@@ -97,7 +109,7 @@ func wordsOf(line []Glyph) (words [][]Glyph) {
 		switch {
 		case unicode.IsSpace(g.Rune):
 			words, start = append(words, line[start:i]), i+1
-		case g.Turn != 0 || i > start && !g.Box.levelWith(line[i-1].Box):
+		case g.Turn != 0 || g.InOrder || i > start && !g.Box.levelWith(line[i-1].Box):
 			return nil
 		case i > start && g.Box.gapX(line[i-1].Box) > g.Font.Size/2:
 			words, start = append(words, line[start:i]), i

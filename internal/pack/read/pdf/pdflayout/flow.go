@@ -58,7 +58,7 @@ func findFlows(spans []span, tables map[int]*Block) []flow {
 		}
 		if n := len(flows) - 1; n >= 0 && flows[n].table == nil {
 			f, previous := &flows[n], spans[i-1]
-			rise, em := previous.Top-s.Top, s.height()
+			rise, em := previous.Top-s.Top, s.Height()
 			if rise < em || rise < maxCellLines*em && s.Bottom > f.Top-em && s.gapX(previous.Box) > 0 {
 				f.Box, f.spans = f.Union(s.Box), append(f.spans, s)
 				continue
@@ -117,7 +117,7 @@ func fillGaps(flows []flow) []flow {
 	for _, f := range flows {
 		into := -1
 		for k := len(kept) - 1; k >= max(0, len(kept)-maxTries) && into < 0 && tries < maxTries; k-- {
-			if g := kept[k]; f.table == nil && g.table == nil && f.Top > g.Top && f.Top < g.Bottom && -f.gapX(g.Box)*4 > f.width()*3 {
+			if g := kept[k]; f.table == nil && g.table == nil && f.Top > g.Top && f.Top < g.Bottom && -f.gapX(g.Box)*4 > f.Width()*3 {
 				tries++
 				if g.leavesRoomFor(f) {
 					into = k
@@ -155,7 +155,7 @@ func mergeDownwards(a, b []span) (merged []span) {
 func hasShortSpans(spans []span) bool {
 	short := 0
 	for _, s := range spans {
-		if s.width() < 12*s.height() {
+		if s.Width() < 12*s.Height() {
 			short++
 		}
 	}
@@ -179,7 +179,7 @@ func inReadingOrder(flows []flow) []flow {
 // with its mark, and has no larger text below it.
 func footnotesLast(spans []span, body Font) []span {
 	const maxRuns = 32
-	isLarge := func(s span) bool { return len(s.words) == 0 || s.height()*100 > body.Size*92 }
+	isLarge := func(s span) bool { return len(s.words) == 0 || s.Height()*100 > body.Size*92 }
 	var text, notes []span
 	for start, runs := 0, 0; start < len(spans); {
 		first, end := spans[start], start+1

@@ -24,7 +24,7 @@ func (b Box) transposed() Box { return Box{b.Top, b.Left, b.Bottom, b.Right} }
 func findGrids(rules []Box) []grid {
 	var downs, lanes []Box
 	for _, r := range rules {
-		if r.height() > r.width() {
+		if r.Height() > r.Width() {
 			downs = append(downs, r)
 		} else {
 			lanes = append(lanes, r.transposed())
@@ -54,7 +54,7 @@ func findGrids(rules []Box) []grid {
 		}
 	}
 	// A table inside a frame gets its text first.
-	slices.SortStableFunc(grids, func(a, b grid) int { return cmp.Compare(a.width()*a.height(), b.width()*b.height()) })
+	slices.SortStableFunc(grids, func(a, b grid) int { return cmp.Compare(a.Width()*a.Height(), b.Width()*b.Height()) })
 	return grids
 }
 
@@ -76,14 +76,14 @@ func joinRules(rules []Box) (joined []Box) {
 		}
 		rules = rules[n:]
 	}
-	return slices.DeleteFunc(joined, func(r Box) bool { return r.height() < 2*ruleSlack })
+	return slices.DeleteFunc(joined, func(r Box) bool { return r.Height() < 2*ruleSlack })
 }
 
 // takeCrossing moves the rules that meet rule, which runs the other way, from free to taken.
 func takeCrossing(taken, free []Box, rule Box) (nowTaken, stillFree []Box) {
 	stillFree = free[:0]
 	for _, r := range free {
-		if r.touches(rule.transposed(), ruleSlack) {
+		if r.Touches(rule.transposed(), ruleSlack) {
 			taken = append(taken, r)
 		} else {
 			stillFree = append(stillFree, r)
@@ -107,15 +107,6 @@ func positions(rules []Box, from, to int) []int {
 	return all
 }
 
-func (g grid) holds(b Box) bool {
-	x, y := b.centreX(), b.centreY()
-	return x > g.Left && x < g.Right && y > g.Top && y < g.Bottom
-}
-
-func (s sheet) inGrid(sp span) bool {
-	return slices.ContainsFunc(s.grids, func(g grid) bool { return g.holds(sp.Box) })
-}
-
 // slot returns the column, among starts, whose rule is the nearest to the left
 // of a point. A merged cell thereby counts as the first that it covers.
 func slot(rules []Box, starts []int, x, y int) int {
@@ -135,7 +126,7 @@ func (c composer) ruledTable(g grid, spans []span) (*Block, []int) {
 	var inside []int
 	bands := make([][]span, len(g.ys)-1)
 	for i, s := range spans {
-		if len(s.words) == 0 || !g.holds(s.Box) {
+		if len(s.words) == 0 || !g.Holds(s.Box) {
 			continue
 		}
 		inside = append(inside, i)

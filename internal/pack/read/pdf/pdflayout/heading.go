@@ -57,6 +57,7 @@ func looksLikeHeading(b Block, body Font) bool {
 	if !b.mayBeHeading() {
 		return false
 	}
+	b.Text = Plain(b.Text)
 	letters := countFunc(b.Text, unicode.IsLetter)
 	if letters < 2 || letters*2 < utf8.RuneCountInString(b.Text) || strings.Contains(b.Text, " ...") || strings.ContainsRune(",;", lastRune(b.Text)) {
 		return false

@@ -89,16 +89,23 @@ func cutHyphen(text string) (stem string, found bool) {
 func (v vocabulary) keepsHyphen(stem, next string) bool {
 	left, right := trailingLetters(stem), leadingLetters(next)
 	switch {
-	case left == "" || right == "" || v.words[left+"-"+right]:
+	case left == "" || right == "" || v.words[left+"-"+right] || isAddress(stem+next):
 		return true
 	case v.words[left+right]:
 		return false
+	case strings.Contains(stem, "-") || strings.HasPrefix(next[min(len(right), len(next)):], "-"):
+		return true // typesetters break a compound at its own hyphens
 	case unicode.IsUpper(firstRune(next)) != unicode.IsUpper(lastRune(stem)), utf8.RuneCountInString(left) == 1:
 		return true
 	case !v.breaksWords:
 		return true
 	}
 	return len(left) > 3 && len(right) > 3 && v.words[left] && v.words[right] && (v.words[left+"-"] || v.words["-"+right])
+}
+
+// isAddress reports an address of mail or of the web, which has no hyphens but its own.
+func isAddress(word string) bool {
+	return strings.Contains(word, "@") || strings.Contains(word, "://") || strings.Contains(word, "www.")
 }
 
 // conjunctions follow a hyphen that stands for the rest of a word, as in "pre- and post-war".

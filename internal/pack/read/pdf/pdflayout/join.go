@@ -11,7 +11,7 @@ func joinJustified(spans []span) []span {
 	joined := spans[:0]
 	for len(spans) > 0 {
 		n, lower := 1, 0
-		for n < len(spans) && len(spans[n].words) == 1 && spans[n].levelWith(spans[0].Box) &&
+		for n < len(spans) && !spans[n].aside && len(spans[n].words) == 1 && spans[n].levelWith(spans[0].Box) &&
 			abs(spans[n].gapX(spans[n-1].Box)-spans[1].gapX(spans[0].Box)) <= Point/3 {
 			if startsLower(spans[n].words[0].text) {
 				lower++
@@ -37,15 +37,16 @@ func joinMarkers(spans []span, dots []Box) []span {
 	slices.SortStableFunc(dots, func(a, b Box) int { return cmp.Compare(a.Top, b.Top) })
 	joined := spans[:0]
 	for _, s := range spans {
-		em := s.height()
-		if n := len(joined) - 1; n >= 0 && isMarker(joined[n]) && s.levelWith(joined[n].Box) && s.gapX(joined[n].Box) < 3*em {
+		em := s.Height()
+		if n := len(joined) - 1; n >= 0 && !s.aside && isMarker(joined[n]) && s.levelWith(joined[n].Box) && s.gapX(joined[n].Box) < 3*em {
 			joined[n].extend(s)
 			continue
 		}
 		const maxDotsInLine = 64
 		first, _ := slices.BinarySearchFunc(dots, s.Top, func(dot Box, top int) int { return cmp.Compare(dot.Top, top) })
 		for _, dot := range dots[first:min(len(dots), first+maxDotsInLine)] {
-			if dot.Bottom < s.Bottom && dot.Right < s.Left && s.Left-dot.Right < em*3/2 && dot.height()*4 < em*3 {
+			isBefore := dot.Bottom < s.Bottom && dot.Right < s.Left && s.Left-dot.Right < em*3/2
+			if isBefore && dot.Height()*4 < em*3 && !s.aside {
 				s.Left = dot.Left
 				s.words = slices.Insert(s.words, 0, word{Box{dot.Left, s.Top, dot.Right, s.Bottom}, bullet, s.words[0].font})
 				break
@@ -57,12 +58,12 @@ func joinMarkers(spans []span, dots []Box) []span {
 }
 
 func isMarker(s span) bool {
-	if len(s.words) > 1 {
+	if len(s.words) > 1 || s.aside {
 		return false
 	}
 	w := &s.words[0]
 	if w.text == "o" && w.font.Mono { // Word's second level
 		w.text = bullet
 	}
-	return isBullet(w.text) || isItemNumber(w.text)
+	return isBullet(w.text) || isBox(w.text) || isItemNumber(w.text)
 }

@@ -2,28 +2,56 @@ package pdflayout
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 )
 
-// isReadable is false for a page whose fonts mostly do not say which characters
-// their glyphs stand for.
-func isReadable(glyphs []Glyph) bool {
-	known, unknown := 0, 0
-	for _, g := range glyphs {
+// Legibility counts the glyphs that a reader sees: those whose fonts say which
+// characters they stand for, and those whose fonts do not.
+func (p Page) Legibility() (known, unknown int) {
+	for i, g := range p.Glyphs {
+		startsLine := i == 0 || p.Glyphs[i-1].Rune == '\n'
 		switch {
-		case unicode.IsSpace(g.Rune):
-		case isUnknown(g.Rune):
+		case g.isSpace() || g.Hidden != nil || startsLine && isSymbolCode(g.Rune):
+		case isUnknown(g.Rune) && texLigatures[g.Rune] == "":
 			unknown++
 		default:
 			known++
 		}
 	}
-	return known > unknown
+	for _, e := range p.Entries {
+		known += len(e.Glyphs)
+	}
+	return known, unknown
 }
+
+// unmapped is the reason for text whose font does not say which characters it draws.
+var unmapped = &doc.Reason{Name: "unmapped-font"}
+
+// withoutUnmapped drops the spans of which no character is known. In a grid one keeps
+// its place, since it may be a tick.
+func (p sheet) withoutUnmapped(leaveOut func(*doc.Reason, string)) []span {
+	isKnown := func(s span) bool {
+		return firstRune(s.words[0].text) != utf8.RuneError || strings.Trim(s.text(), " \ufffd"+lookMarks) != ""
+	}
+	hasKnown := slices.ContainsFunc(p.spans, isKnown)
+	return slices.DeleteFunc(p.spans, func(s span) bool {
+		if isKnown(s) || hasKnown && slices.ContainsFunc(p.grids, func(g grid) bool { return g.Holds(s.Box) }) {
+			return false
+		}
+		leaveOut(unmapped, Plain(s.text()))
+		return true
+	})
+}
+
+// isSymbolCode reports where Windows puts the codes of a symbol font, such as Word's bullets.
+func isSymbolCode(r rune) bool { return r >= 0xf000 && r <= 0xf0ff }
 
 func isUnknown(r rune) bool {
 	return r == utf8.RuneError || !unicode.IsGraphic(r) && r != LineEndHyphen && !unicode.Is(unicode.Cf, r)
@@ -51,6 +79,25 @@ var combining = map[rune]rune{
 	'¨': 0x308, '˚': 0x30a, '˝': 0x30b, 'ˇ': 0x30c, '¸': 0x327, '˛': 0x328,
 }
 
+// mendNegations joins the slash that TeX draws over a sign, as in ≠, to that sign. The
+// slash has no width, and PDFium may report it before or after.
+func mendNegations(glyphs []Glyph) {
+	const slash, nothing, reach = '\u0338', '\u200b', 2
+	for i := range glyphs {
+		if glyphs[i].Rune != slash {
+			continue
+		}
+		for k := max(0, i-reach); k < min(len(glyphs), i+reach+1); k++ {
+			sign := &glyphs[k]
+			negated := []rune(norm.NFC.String(string(sign.Rune) + string(slash)))
+			if len(negated) == 1 && sign.Box.gapX(glyphs[i].Box) <= Point {
+				sign.Rune, glyphs[i].Rune = negated[0], nothing
+				break
+			}
+		}
+	}
+}
+
 // isUnspaced reports a character of a script that puts no spaces between words.
 func isUnspaced(r rune) bool {
 	return r >= 0xe00 && (r >= 0x3000 && r <= 0x30ff || r >= 0xff00 && r <= 0xffef ||
@@ -67,14 +114,14 @@ func firstRune(s string) rune {
 }
 
 func lastRune(s string) rune {
-	r, _ := utf8.DecodeLastRuneInString(s)
+	r, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, lookMarks))
 	return r
 }
 
 func startsLower(s string) bool { return unicode.IsLower(firstRune(s)) }
 
 func endsSentence(s string) bool {
-	return strings.ContainsRune(".!?:。！？：؟", lastRune(strings.TrimRight(s, `"'”’)`)))
+	return strings.ContainsRune(".!?:。！？：؟", lastRune(strings.TrimRight(withoutNoteMark(s), `"'”’)`+lookMarks)))
 }
 
 func countFunc(s string, is func(rune) bool) (n int) {
@@ -102,8 +149,10 @@ func folded(s string) string {
 const bullet = "•"
 
 func isBullet(s string) bool {
-	return utf8.RuneCountInString(s) == 1 && strings.ContainsAny(s, "•◦▪▫■□●○‣⁃∙·➢➤►▶❖◆◇")
+	return utf8.RuneCountInString(s) == 1 && strings.ContainsAny(s, "•◦▪▫■□●○‣⁃∙·➢➤►▶❖◆◇⬧⧫❍⇨➔")
 }
+
+func isBox(s string) bool { return s == "☐" || s == "☒" || s == "☑" }
 
 // isDash reports a bullet that may also be a word of a sentence.
 func isDash(s string) bool { return s == "-" || s == "–" || s == "*" }

@@ -15,7 +15,7 @@ type composer struct {
 }
 
 func (c composer) page(page sheet) []Block {
-	spans := page.spans
+	spans, asides := c.takeAsides(page)
 	ruled := map[int]*Block{}
 	for _, g := range page.grids {
 		if table, inside := c.ruledTable(g, spans); table != nil {
@@ -25,13 +25,7 @@ func (c composer) page(page sheet) []Block {
 			}
 		}
 	}
-	var asides []Block
-	spans = slices.DeleteFunc(spans, func(s span) bool {
-		if s.aside && len(s.words) > 0 {
-			asides = append(asides, Block{Text: c.join([]span{s}), box: s.Box, aside: true})
-		}
-		return (s.aside || len(s.words) == 0) && ruled[s.order] == nil
-	})
+	spans = slices.DeleteFunc(spans, func(s span) bool { return len(s.words) == 0 && ruled[s.order] == nil })
 
 	var blocks []Block
 	var lines []span
@@ -47,7 +41,7 @@ func (c composer) page(page sheet) []Block {
 			addTable(aligned[s.order])
 			switch n := len(lines) - 1; {
 			case len(s.words) == 0:
-			case n >= 0 && s.levelWith(lines[n].Box) && s.height() < 2*lines[n].height():
+			case n >= 0 && s.levelWith(lines[n].Box) && s.Height() < 2*lines[n].Height():
 				lines[n].extend(s)
 			default:
 				lines = append(lines, span{})
@@ -88,7 +82,7 @@ func (c composer) paragraphs(lines []span) []Block {
 func usualLeading(lines []span) int {
 	var leadings tally[int]
 	for i := 1; i < len(lines); i++ {
-		leading := (lines[i].Bottom - lines[i-1].Bottom) * 100 / max(lines[i].height(), 1)
+		leading := (lines[i].Bottom - lines[i-1].Bottom) * 100 / max(lines[i].Height(), 1)
 		if leading > 80 && leading < 280 && len(lines[i-1].text()) > 30 && !endsSentence(lines[i-1].last().text) {
 			leadings.add(leading/5*5, 1)
 		}
@@ -111,7 +105,7 @@ func (c composer) continues(lines []span, start, i, leading int) bool {
 	switch {
 	case c.isCode(lines[start]):
 		return c.isCode(line) && step > 0 && step < 4*em
-	case isBullet(first) || !sameSize(above.last().font.Size, line.words[0].font.Size) && !sameSize(aboveFont.Size, em) && !broken:
+	case isBullet(first) || isBox(first) || !sameSize(above.last().font.Size, line.words[0].font.Size) && !sameSize(aboveFont.Size, em) && !broken:
 		return false
 	case step <= 0 || line.gapX(above.Box) > 0: // the next column
 		return inSentence && len(above.words) > 2
@@ -139,21 +133,21 @@ func (c composer) continues(lines []span, start, i, leading int) bool {
 // isFull reports whether lines[i] ended because the next word had no room.
 func isFull(lines []span, i int) bool {
 	const neighbours = 8
-	line, next, em := lines[i], lines[i+1].words[0], lines[i].height()
+	line, next, em := lines[i], lines[i+1].words[0], lines[i].Height()
 	column := line.Box
 	for _, o := range lines[max(0, i-neighbours):min(len(lines), i+neighbours)] {
-		if abs(o.Left-line.Left) < 3*em && o.height() <= em*5/4 || abs(o.Right-line.Right) < em {
+		if abs(o.Left-line.Left) < 3*em && o.Height() <= em*5/4 || abs(o.Right-line.Right) < em {
 			column = column.Union(o.Box)
 		}
 	}
-	room, needed := column.Right-line.Right, next.width()
+	room, needed := column.Right-line.Right, next.Width()
 	if isRightToLeft(firstRune(next.text)) {
 		room = line.Left - column.Left
 	}
 	if isUnspaced(firstRune(next.text)) {
 		needed = 2 * em
 	}
-	return room < needed+em && line.width() > 8*em
+	return room < needed+em && line.Width() > 8*em
 }
 
 func startsItem(line span) bool {
@@ -192,13 +186,13 @@ func codeText(lines []span) string {
 	for i, line := range lines {
 		if i > 0 {
 			text.WriteByte('\n')
-			if line.gapY(lines[i-1].Box) > line.height() {
+			if line.gapY(lines[i-1].Box) > line.Height() {
 				text.WriteByte('\n')
 			}
 		}
 		x := left
 		for k, w := range line.words {
-			pitch := max(w.width()/utf8.RuneCountInString(w.text), 1)
+			pitch := max(w.Width()/utf8.RuneCountInString(Plain(w.text)), 1)
 			text.WriteString(strings.Repeat(" ", min(max((w.Left-x+pitch/2)/pitch, min(k, 1)), maxSpaces)))
 			text.WriteString(w.text)
 			x = w.Right

@@ -10,6 +10,13 @@
 // All arithmetic is on integers, so the result is the same on every CPU.
 package pdflayout
 
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+)
+
 // Point is the number of units of length in a typographic point.
 const Point = 20
 
@@ -33,19 +40,34 @@ const LineEndHyphen = '\x02'
 
 // A Glyph is one character. White space needs only its Rune.
 type Glyph struct {
-	Rune rune
+	Rune rune // U+FFFD if its font does not say
 	Turn Turn
-	Box  Box
-	X, Y int // a point on the baseline
-	Font Font
+	// Guessed marks white space that is not in the file, but that PDFium saw in a gap.
+	Guessed bool
+	// InOrder marks text that is known to be in the order of reading, wherever it stands.
+	InOrder bool
+	struck  bool
+	Box     Box
+	X, Y    int // a point on the baseline
+	Font    Font
+	Hidden  *doc.Reason // why a reader cannot see it, or nil
+}
+
+// An Entry is text that was filled in, or a box. It is drawn after the page, and read beside its label.
+type Entry struct {
+	Glyphs []Glyph
+	// NeedsLabel marks a square that is a box only if text stands beside it.
+	NeedsLabel bool
 }
 
 // A Page is what is drawn on one page.
 type Page struct {
-	Box    Box
-	Glyphs []Glyph // in the order drawn
-	Rules  []Box   // horizontal and vertical lines
-	Dots   []Box   // shapes small enough to be bullets
+	Box     Box
+	Glyphs  []Glyph // in the order drawn
+	Rules   []Box   // horizontal and vertical lines
+	Strokes []Box   // those of the rules that have a colour, and so may strike text out
+	Entries []Entry
+	Dots    []Box // shapes small enough to be bullets
 }
 
 // A Bookmark is an entry of the PDF's outline.
@@ -69,7 +91,7 @@ const (
 	Table
 )
 
-// A Block is one piece of a page's text.
+// A Block is one piece of a page's text. Its text and its cells hold marks of their looks, which [Plain] removes.
 type Block struct {
 	Kind   Kind
 	Text   string
@@ -83,10 +105,17 @@ type Block struct {
 	aside bool
 }
 
-// A Document collects pages. The zero value is empty.
+// A Document collects pages.
 type Document struct {
-	pages []sheet
-	words int
+	pages    []sheet
+	words    int
+	leaveOut func(doc.Place, *doc.Reason, string)
+}
+
+// NewDocument returns a document of empty pages. Every word that it is given is in
+// its blocks, or else is passed to leaveOut.
+func NewDocument(pages int, leaveOut func(doc.Place, *doc.Reason, string)) *Document {
+	return &Document{pages: make([]sheet, pages), leaveOut: leaveOut}
 }
 
 // A sheet is a page that was turned so that most of its text is upright.
@@ -95,22 +124,50 @@ type sheet struct {
 	turn  Turn
 	spans []span
 	grids []grid
+	rules []Box // kept only if some of the text is turned
 }
 
-// Add appends a page, and reports whether it has readable text. It keeps none
-// of the page's slices.
-func (d *Document) Add(page Page) (hasText bool) {
+// Set gives the page with that index, from 0, its content. It may change the page's
+// slices, and keeps none of them.
+func (d *Document) Set(index int, page Page) {
+	leaveOut := func(reason *doc.Reason, text string) { d.leaveOut(doc.Place{Page: index + 1}, reason, text) }
+	page.Glyphs = withoutHidden(page, leaveOut)
 	turn := mainTurn(page.Glyphs)
-	s := sheet{box: page.Box.turned(turn), turn: turn}
-	if isReadable(page.Glyphs) {
-		s.spans = joinMarkers(joinJustified(findSpans(page, turn)), allTurned(page.Dots, turn))
-		s.grids = findGrids(allTurned(page.Rules, turn))
-	}
+	page = page.turned(turn)
+	glyphs := joinSpacedLetters(withEntries(page.Glyphs, page.Entries))
+	markStruck(glyphs, page.Strokes)
+	s := sheet{box: page.Box, turn: turn, grids: findGrids(page.Rules)}
+	s.spans = joinMarkers(joinJustified(besideLabels(findSpans(glyphs))), page.Dots)
+	s.spans = s.withoutUnmapped(leaveOut)
+	markWatermarks(s.spans)
 	for _, sp := range s.spans {
 		d.words += len(sp.words)
+		if sp.turn != 0 {
+			s.rules = page.Rules
+		}
 	}
-	d.pages = append(d.pages, s)
-	return len(s.spans) > 0
+	d.pages[index] = s
+}
+
+// Reread gives a page the text that OCR found in a rendering of it. Those of its own
+// lines that OCR did not read to the letter stay too, set aside.
+func (d *Document) Reread(index int, page Page) {
+	own := d.pages[index].spans
+	d.Set(index, page)
+	s := &d.pages[index]
+	var found strings.Builder
+	for _, line := range s.spans {
+		found.WriteString(wordingOf(line.text()))
+	}
+	for _, line := range own {
+		switch text := line.text(); {
+		case strings.ContainsRune(text, utf8.RuneError):
+			d.leaveOut(doc.Place{Page: index + 1}, unmapped, Plain(text))
+		case !strings.Contains(found.String(), wordingOf(text)):
+			line.turn, line.aside, line.order = 0, true, -1
+			s.spans = append(s.spans, line)
+		}
+	}
 }
 
 // Words returns the number of words held, which is what takes memory.
@@ -119,7 +176,8 @@ func (d *Document) Words() int { return d.words }
 // Blocks returns the blocks of each page, and empties the document.
 func (d *Document) Blocks(bookmarks []Bookmark) [][]Block {
 	body := bodyFont(d.pages)
-	dropRunningLines(d.pages, body)
+	d.dropRunningLines(body)
+	d.dropWatermarks()
 	text := composer{body: body, vocabulary: newVocabulary(d.pages)}
 	pages := make([][]Block, len(d.pages))
 	for i := range d.pages {
@@ -128,7 +186,7 @@ func (d *Document) Blocks(bookmarks []Bookmark) [][]Block {
 	}
 	repeatHeaders(pages)
 	markHeadings(pages, d.pages, bookmarks, body)
-	*d = Document{}
+	d.pages = nil
 	return pages
 }
 

@@ -3,9 +3,12 @@ package pdflayout
 import (
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 )
 
 var letter = Box{0, 0, 612 * Point, 792 * Point}
@@ -13,10 +16,23 @@ var letter = Box{0, 0, 612 * Point, 792 * Point}
 // draw adds text to a page, each glyph half as wide as the font is high.
 func (p *Page) draw(x, y int, font Font, turn Turn, text string) {
 	for _, r := range text {
-		p.Glyphs = append(p.Glyphs, Glyph{r, turn, Box{x, y - font.Size, x + font.Size/2, y}, x, y, font})
+		p.Glyphs = append(p.Glyphs, Glyph{Rune: r, Turn: turn, Box: Box{x, y - font.Size, x + font.Size/2, y}, X: x, Y: y, Font: font})
 		x += font.Size / 2
 	}
 	p.Glyphs = append(p.Glyphs, Glyph{Rune: '\n'})
+}
+
+func layOut(pages []Page, bookmarks []Bookmark) (blocks [][]Block, leftOut string) {
+	d := NewDocument(len(pages), func(_ doc.Place, _ *doc.Reason, text string) { leftOut += text + " " })
+	for i, page := range pages {
+		d.Set(i, page)
+	}
+	return d.Blocks(bookmarks), leftOut
+}
+
+func blocksOf(pages ...Page) [][]Block {
+	blocks, _ := layOut(pages, nil)
+	return blocks
 }
 
 func TestLetters(t *testing.T) {
@@ -32,9 +48,7 @@ func TestLetters(t *testing.T) {
 		for i, line := range lines {
 			page.draw(72*Point, (300+12*i)*Point, font, 0, line)
 		}
-		var d Document
-		d.Add(page)
-		if got := d.Blocks(nil)[0]; len(got) != 1 || got[0].Text != want {
+		if got := blocksOf(page)[0]; len(got) != 1 || got[0].Text != want {
 			t.Errorf("got %+v, want %q", got, want)
 		}
 	}
@@ -43,15 +57,13 @@ func TestLetters(t *testing.T) {
 func TestRightToLeftTextIsInTheOrderOfReading(t *testing.T) {
 	page, font := Page{Box: letter}, Font{Size: 10 * Point}
 	page.draw(100*Point, 300*Point, font, 0, "Our company name is رون ةكرش in Dubai")
-	var d Document
-	d.Add(page)
-	if got, want := d.Blocks(nil)[0][0].Text, "Our company name is شركة نور in Dubai"; got != want {
+	if got, want := blocksOf(page)[0][0].Text, "Our company name is شركة نور in Dubai"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestABrowsersHeaderGoesAndATablesHeaderGoesOn(t *testing.T) {
-	var d Document
+	var pages []Page
 	font := Font{Size: 10 * Point}
 	for n, names := range []string{"Name Ann Bob Cy", "Di Ed Flo Gus", "Hal Ida Jo Kay"} {
 		page := Page{Box: letter}
@@ -61,9 +73,9 @@ func TestABrowsersHeaderGoesAndATablesHeaderGoesOn(t *testing.T) {
 				page.draw((72+120*column)*Point, (35+14*i+n)*Point, font, 0, text)
 			}
 		}
-		d.Add(page)
+		pages = append(pages, page)
 	}
-	for n, blocks := range d.Blocks(nil) {
+	for n, blocks := range blocksOf(pages...) {
 		if len(blocks) != 1 || blocks[0].Kind != Table || blocks[0].Rows[0][0] != "Name" {
 			t.Errorf("page %d has %+v", n+1, blocks)
 		}
@@ -74,92 +86,85 @@ func TestAccentDrawnOverItsLetter(t *testing.T) {
 	page, font := Page{Box: letter}, Font{Size: 10 * Point}
 	page.draw(100*Point, 300*Point, font, 0, "f¨")
 	page.draw(105*Point, 300*Point, font, 0, "ur")
-	var d Document
-	d.Add(page)
-	if got := d.Blocks(nil)[0][0].Text; got != "für" {
+	if got := blocksOf(page)[0][0].Text; got != "für" {
 		t.Errorf("got %q", got)
 	}
 }
 
-func TestPageOfUnmappedGlyphsHasNoText(t *testing.T) {
-	page := Page{Box: letter}
-	page.draw(100*Point, 300*Point, Font{Size: 10 * Point}, 0, "\x03\x04\x05 \ue001\ue002!")
-	if new(Document).Add(page) {
-		t.Error("the page counts as text")
-	}
-}
-
-// kept is a letter that nothing but the removal of running lines may drop.
-const kept = "Ж"
+// tracer is a letter that must be in the blocks or be left out by name, and only once.
+const tracer = "Ж"
 
 var fuzzWords = []string{
-	kept, kept + " is a line that is long enough to fill a column", "word " + kept, kept + "en\x02", "12", "3.5", "1.", "2.1 " + kept,
-	"•", "-", "o", "iv", "End.", "中文", "سلام", "¨", "\x1c", "\uf0b7", "......", "\u00ad", "and",
+	tracer, tracer + " is a line that is long enough to fill a column", "word " + tracer, tracer + "en\x02", "12", "3.5", "1.", "2.1 " + tracer,
+	"•", "-", "o", "iv", "End.", "中文", "سلام", "¨", "\x1c", "\uf0b7", "......", "\u00ad", "and", "☐", tracer + ":", "Page 2", "\ufffd", "\u0338=",
 }
 
-// layOut takes each five bytes for a thing to draw. It returns the blocks, and
-// how often it drew kept.
-func layOut(data []byte, onePage bool) (pages [][]Block, drawn int) {
-	var d Document
-	var bookmarks []Bookmark
+// pagesOf takes each five bytes for a thing to draw. It also returns how often it drew the tracer.
+func pagesOf(data []byte) (pages []Page, bookmarks []Bookmark, drawn int) {
 	page := Page{Box: letter}
 	for ; len(data) >= 5; data = data[5:] {
-		x, y, a, b := int(data[1]%64)*8*Point, int(data[2])*3*Point, int(data[3]), int(data[4])
+		x, y, a, b := int(data[1]%80)*8*Point, int(data[2])*3*Point, int(data[3]), int(data[4])
 		text := fuzzWords[a%len(fuzzWords)]
-		font, turn := Font{Size: []int{10, 10, 10, 10, 7, 14, 0, 30}[b%8] * Point, Bold: b&8 != 0, Mono: b&48 == 48}, Turn(0)
-		switch data[0] % 16 {
+		font, turn := Font{Size: []int{10, 10, 10, 10, 7, 14, 0, 40}[b%8] * Point, Bold: b&8 != 0, Mono: b&48 == 48}, Turn(0)
+		switch data[0] % 20 {
 		case 0:
-			if !onePage {
-				d.Add(page)
-				page = Page{Box: letter}
-			}
+			pages, page = append(pages, page), Page{Box: letter}
 		case 1, 2:
-			page.Rules = append(page.Rules, Box{x, y, x + a*2*Point, y})
+			line := Box{x, y, x + a*2*Point, y}
+			page.Rules, page.Strokes = append(page.Rules, line), append(page.Strokes, line)
 		case 3, 4:
 			page.Rules = append(page.Rules, Box{x, y, x, y + a*2*Point})
 		case 5:
 			page.Dots = append(page.Dots, Box{x, y, x + 3*Point, y + 3*Point})
 		case 6:
-			bookmarks = append(bookmarks, Bookmark{strings.ReplaceAll(text, kept, "Q"), b % 9, int(data[1])%5 - 1, y, b > 127})
+			bookmarks = append(bookmarks, Bookmark{strings.ReplaceAll(text, tracer, "Q"), b % 9, int(data[1])%5 - 1, y, b > 127})
 		case 7:
+			var entry Page
+			entry.draw(x, y, font, 0, text)
+			page.Entries, drawn = append(page.Entries, Entry{Glyphs: entry.Glyphs}), drawn+strings.Count(text, tracer)
+		case 8, 9:
 			turn = Turn(b % 5)
 			fallthrough
 		default:
 			page.draw(x, y, font, turn, text)
+			if drawn += strings.Count(text, tracer); data[0]%20 == 10 {
+				page.Glyphs[len(page.Glyphs)-2].Hidden = doc.Covered
+			}
 		}
 	}
-	hasText := d.Add(page)
-	for _, g := range page.Glyphs {
-		if hasText && string(g.Rune) == kept && g.Box.touches(letter, 0) {
-			drawn++
-		}
-	}
-	return d.Blocks(bookmarks), drawn
+	return append(pages, page), bookmarks, drawn
 }
 
-// FuzzLayout checks that layout is a function of its input, and that it neither
-// loses nor repeats the text of a single page.
+// FuzzLayout checks that layout is a function of its input, and that all of that is
+// either in the blocks or left out under a reason.
 func FuzzLayout(f *testing.F) {
-	for seed := range byte(40) {
-		data := make([]byte, 25*int(seed))
+	for seed := range byte(100) {
+		data := make([]byte, 15*int(seed))
 		_, _ = rand.NewChaCha8([32]byte{seed}).Read(data) // it never fails
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		first, _ := layOut(data, false)
-		if second, _ := layOut(data, false); !reflect.DeepEqual(first, second) {
+		pages, bookmarks, drawn := pagesOf(data)
+		blocks, text := layOut(pages, bookmarks)
+		pages, _, _ = pagesOf(data)
+		if again, _ := layOut(pages, bookmarks); !reflect.DeepEqual(blocks, again) {
 			t.Error("two runs differ")
 		}
-		pages, drawn := layOut(data, true)
-		var text strings.Builder
-		for _, b := range pages[0] {
-			text.WriteString(b.Text)
-			for _, row := range b.Rows {
-				text.WriteString(strings.Join(row, ""))
+		var header []string
+		for _, b := range slices.Concat(blocks...) {
+			text += Plain(b.Text)
+			for i, row := range b.Rows {
+				isRepeated := i == 0 && len(header) > 0 && &row[0] == &header[0]
+				if !isRepeated {
+					text += Plain(strings.Join(row, " "))
+				}
+			}
+			if b.Kind == Table {
+				header = b.Rows[0]
 			}
 		}
-		if found := strings.Count(text.String(), kept); found != drawn || !utf8.ValidString(text.String()) {
-			t.Errorf("%d of %d letters are in %q", found, drawn, text.String())
+		if found := strings.Count(text, tracer); found != drawn || !utf8.ValidString(text) {
+			t.Errorf("%d of %d letters are in %q", found, drawn, text)
 		}
 	})
 }

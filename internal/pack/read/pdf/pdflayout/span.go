@@ -1,6 +1,7 @@
 package pdflayout
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,8 +21,11 @@ type word struct {
 type span struct {
 	Box
 	words []word
-	order int  // its place in the order of drawing
-	aside bool // not upright
+	order int // its place in the order of drawing
+	// turn is its direction on the sheet. Its box is on the sheet, and those of its
+	// words are as a reader sees them who holds it upright.
+	turn  Turn
+	aside bool // it is no part of the body: turned, a watermark or a running line
 }
 
 func (s span) text() string {
@@ -69,23 +73,13 @@ func (s *span) extend(o span) {
 	}
 	box := s.Union(o.Box)
 	box.Top, box.Bottom = s.Top, s.Bottom
-	if o.width() > s.width() {
+	if o.Width() > s.Width() {
 		box.Top, box.Bottom = o.Top, o.Bottom
 	}
 	s.Box, s.words = box, append(s.words, o.words...)
 }
 
-func mainTurn(glyphs []Glyph) Turn {
-	var counts [Slanted]int
-	for _, g := range glyphs {
-		if g.Turn < Slanted && !unicode.IsSpace(g.Rune) {
-			counts[g.Turn]++
-		}
-	}
-	return Turn(slices.Index(counts[:], slices.Max(counts[:])))
-}
-
-// A spanner groups a page's glyphs into words and spans.
+// A spanner groups glyphs of one turn into words and spans.
 type spanner struct {
 	spans    []span
 	span     span
@@ -93,87 +87,141 @@ type spanner struct {
 	text     []byte // of word
 	spelling spelling
 	previous Glyph
-	byPlace  bool // span has words from inOrderOfPlace
-	space    bool // white space follows previous
-	newline  bool // PDFium saw a line end after previous
+	base     Glyph // the last that was neither raised nor lowered
+	byPlace  bool  // span has words from inOrderOfPlace
+	space    bool  // white space follows previous
+	newline  bool  // PDFium saw a line end after previous
 }
 
-func findSpans(page Page, turn Turn) []span {
+func findSpans(glyphs []Glyph) []span {
+	var spans []span
+	for turn, own := range byTurn(glyphs) {
+		for _, s := range uprightSpans(own) {
+			s.turn, s.aside, s.order = turn, turn != 0, len(spans)
+			if turn != Slanted {
+				s.Box = s.turned(turn.back())
+			}
+			spans = append(spans, s)
+		}
+	}
+	return spans
+}
+
+func uprightSpans(glyphs []Glyph) []span {
 	var s spanner
-	glyphs, byPlace := inOrderOfPlace(page.Glyphs)
+	mendLamAlef(glyphs)
+	mendNegations(glyphs)
+	glyphs, byPlace := inOrderOfPlace(glyphs)
 	for i, g := range glyphs {
-		placed := byPlace[g.Box]
 		switch {
 		case g.Rune == '\r' || g.Rune == '\n':
 			s.newline = true
 		case unicode.IsSpace(g.Rune):
 			s.space = true
-		case g.Box.touches(page.Box, 0): // what lies off the page is hidden
-			g.Font.Size = max(g.Font.Size, 1)
-			g.Box = g.Box.turned(turn)
-			if g.Turn == turn {
-				// Fonts claim any height, so the size alone gives it.
-				baseline := Box{g.X, g.Y, g.X, g.Y}.turned(turn).Top
-				g.Box.Top, g.Box.Bottom = baseline-g.Font.Size*4/5, baseline+g.Font.Size/5
-			}
-			s.add(g, glyphs[min(i+1, len(glyphs)-1)].Rune, g.Turn != turn)
-			s.byPlace = s.byPlace || placed
+		default:
+			s.add(g, glyphs[min(i+1, len(glyphs)-1)].Rune)
+			s.byPlace = s.byPlace || byPlace[g.Box]
 		}
 	}
 	s.endSpan()
 	return s.spans
 }
 
-func (s *spanner) add(g Glyph, next rune, aside bool) {
-	p := s.previous
-	em, gap := max(g.Font.Size, p.Font.Size), g.Box.gapX(p.Box)
-	switch {
-	case g.Turn != p.Turn || p.Rune == LineEndHyphen:
-		s.endSpan()
-	case aside:
-		if !g.Box.touches(p.Box, em) || s.newline && g.Turn != Slanted && !g.Box.touches(p.Box, em/10) {
-			s.endSpan()
-		} else if s.space {
-			s.endWord()
-		}
-	case s.addAccent(g):
+func (s *spanner) add(g Glyph, next rune) {
+	if g.Turn == Slanted {
+		s.partSlanted(g)
+	} else if s.addAccent(g) {
 		return
-	case isUnspaced(g.Rune) && isUnspaced(p.Rune) && !s.newline && !g.Box.levelWith(p.Box) &&
-		g.Box.Top > p.Box.Top && g.Box.touches(p.Box, em/8) && abs(g.Box.Left-p.Box.Left) < em/4 && s.word.width() < em*3/2:
-		// Vertical writing goes on.
-	case !g.Box.levelWith(p.Box) && (len(s.span.words) == 0 || !g.Box.levelWith(s.span.Box)), s.isFar(g, em):
-		s.endSpan()
-	case s.space && (gap > em/20 || gap < -em/4 || !s.newline), s.newline && gap > em/7, gap > em/2 && !isUnspaced(g.Rune) && !isRightToLeft(g.Rune):
-		s.endWord()
-	case unicode.IsDigit(g.Rune) && g.Font.Size*10 < p.Font.Size*9 && g.Box.Bottom < p.Box.Bottom-em/4:
-		s.startSuperscript()
-	case unicode.IsLetter(g.Rune) && unicode.IsDigit(p.Rune) && p.Font.Size*10 < g.Font.Size*9 && p.Box.Bottom < g.Box.Bottom-em/4:
-		s.endWord() // a footnote's number
-	case unicode.IsLetter(g.Rune) && unicode.IsLetter(p.Rune) && isRightToLeft(g.Rune) && p.Rune < utf8.RuneSelf:
-		s.endWord() // PDFium moves the space after a Latin word
+	} else {
+		s.part(g)
 	}
-	s.span.aside = aside
 	if len(s.text) == 0 {
-		s.word = word{Box: g.Box, font: g.Font}
+		s.word, s.base = word{Box: g.Box, font: g.Font}, g
 	} else if g.Font.Size > s.word.font.Size && unicode.IsLetter(g.Rune) {
 		s.word.font, s.word.Top, s.word.Bottom = g.Font, g.Box.Top, g.Box.Bottom
 	}
 	s.word.Left, s.word.Right = min(s.word.Left, g.Box.Left), max(s.word.Right, g.Box.Right)
-	if aside {
+	if g.Turn == Slanted {
 		s.word.Box = s.word.Union(g.Box)
+	} else if !g.InOrder {
+		s.spelling.add(g, s.previous, len(s.text))
 	}
-	if !aside {
-		s.spelling.add(g, p, len(s.text))
+	length := len(s.text)
+	s.spell(g, next)
+	if len(s.text) > length && g.Rune != LineEndHyphen {
+		s.markLook(g)
 	}
+	s.previous, s.space, s.newline = g, false, false
+}
+
+func (s *spanner) partSlanted(g Glyph) {
+	if !g.Box.Touches(s.previous.Box, max(g.Font.Size, s.previous.Font.Size)) {
+		s.endSpan()
+	} else if s.space {
+		s.endWord()
+	}
+}
+
+// part ends the word or the span, if g starts another.
+func (s *spanner) part(g Glyph) {
+	p := s.previous
+	em, gap := max(g.Font.Size, p.Font.Size), g.Box.gapX(p.Box)
+	isOnLine := g.Box.levelWith(p.Box) || len(s.span.words) > 0 && g.Box.levelWith(s.span.Box) || len(s.text) > 0 && g.Box.levelWith(s.word.Box)
+	// PDFium reports a line end where the baseline moves, as it does for an exponent.
+	isSpace := s.space && (gap > em/20 || gap < -em/4 || !s.newline)
+	isGap := s.newline && gap > em/7 || gap > em/2 && !isUnspaced(g.Rune) && !isRightToLeft(g.Rune)
+	startsNote := unicode.IsLetter(g.Rune) && unicode.IsDigit(p.Rune) && isRaised(p, g)
+	// PDFium moves the space after a Latin word.
+	changesDirection := isRightToLeft(g.Rune) && unicode.IsLetter(g.Rune) && unicode.IsLetter(p.Rune) && p.Rune < utf8.RuneSelf
+	switch {
+	case p.Rune == LineEndHyphen:
+		s.endSpan()
+	case s.goesDown(g, em):
+	case !isOnLine, s.isFar(g, em):
+		s.endSpan()
+	case isSpace, isGap, changesDirection, startsNote && !isRaised(p, s.base):
+		s.endWord()
+	}
+}
+
+// goesDown reports that vertical writing goes on.
+func (s *spanner) goesDown(g Glyph, em int) bool {
+	p := s.previous
+	if !isUnspaced(g.Rune) || !isUnspaced(p.Rune) || s.newline {
+		return false
+	}
+	isBelow := !g.Box.levelWith(p.Box) && g.Box.Top > p.Box.Top && g.Box.Touches(p.Box, em/8)
+	return isBelow && abs(g.Box.Left-p.Box.Left) < em/4 && s.word.Width() < em*3/2
+}
+
+func (s *spanner) spell(g Glyph, next rune) {
+	isInWord := len(s.text) > 0 && unicode.IsLetter(s.previous.Rune) || unicode.IsLower(next)
 	switch {
 	case !isUnknown(g.Rune):
 		s.text = appendSpelled(s.text, g.Rune)
-	case texLigatures[g.Rune] != "" && (len(s.text) > 0 && unicode.IsLetter(p.Rune) || unicode.IsLower(next)):
+	case texLigatures[g.Rune] != "" && isInWord:
 		s.text = append(s.text, texLigatures[g.Rune]...)
-	case len(s.text)+len(s.span.words) == 0 && g.Rune >= 0xf000 && g.Rune <= 0xf0ff:
-		s.text = append(s.text, bullet...) // Word's bullets, from the Symbol and Wingdings fonts
+	case len(s.text)+len(s.span.words) == 0 && isSymbolCode(g.Rune) && unicode.IsSpace(next):
+		s.text = append(s.text, bullet...)
+	case lastRune(string(s.text[max(0, len(s.text)-2*utf8.UTFMax):])) != utf8.RuneError || len(s.text) == 0:
+		// Leaving it out would make another word or number of the rest.
+		s.text = utf8.AppendRune(s.text, utf8.RuneError)
 	}
-	s.previous, s.space, s.newline = g, false, false
+}
+
+func (s *spanner) markLook(g Glyph) {
+	switch {
+	case g.Turn == Slanted:
+	case isRaised(g, s.base):
+		s.text = append(s.text, raisedMark)
+	case isLowered(g, s.base) && unicode.IsDigit(s.base.Rune):
+		s.text = append(s.text, loweredMark)
+	default:
+		s.base = g
+	}
+	if g.struck {
+		s.text = append(s.text, struckMark)
+	}
 }
 
 // isFar measures from all of the span, since a number in right-to-left text
@@ -189,21 +237,10 @@ func (s *spanner) isFar(g Glyph, em int) bool {
 	return gap > em*4/5
 }
 
-// startSuperscript keeps 10² from reading as 102, and a footnote's number from
-// becoming part of a word. A unit such as km² stays whole.
-func (s *spanner) startSuperscript() {
-	switch {
-	case unicode.IsDigit(s.previous.Rune):
-		s.text = append(s.text, '^')
-	case unicode.IsLetter(s.previous.Rune) && utf8.RuneCount(s.text) > 3:
-		s.endWord()
-	}
-}
-
 // addAccent joins a letter and an accent that are drawn one over the other.
 func (s *spanner) addAccent(g Glyph) bool {
 	p := s.previous
-	if len(s.text) == 0 || -g.Box.gapX(p.Box)*2 <= min(g.Box.width(), p.Box.width()) || g.Box.gapY(p.Box) > 0 {
+	if len(s.text) == 0 || -g.Box.gapX(p.Box)*2 <= min(g.Box.Width(), p.Box.Width()) || g.Box.gapY(p.Box) > 0 {
 		return false
 	}
 	if mark, found := combining[g.Rune]; found && unicode.IsLetter(p.Rune) {
@@ -217,6 +254,7 @@ func (s *spanner) addAccent(g Glyph) bool {
 	if g.Rune == 'ı' {
 		g.Rune = 'i'
 	}
+	s.text = bytes.TrimRight(s.text, lookMarks)
 	_, size := utf8.DecodeLastRune(s.text)
 	s.text = utf8.AppendRune(appendSpelled(s.text[:len(s.text)-size], g.Rune), mark)
 	s.word.Right = max(s.word.Right, g.Box.Right)
@@ -229,7 +267,7 @@ func (s *spanner) endWord() {
 		return
 	}
 	s.word.text, s.text = string(norm.NFC.Bytes(s.spelling.finish(s.text))), s.text[:0]
-	s.span.extend(span{Box: s.word.Box, words: []word{s.word}, aside: s.span.aside})
+	s.span.extend(span{Box: s.word.Box, words: []word{s.word}})
 }
 
 func (s *spanner) endSpan() {
@@ -238,7 +276,6 @@ func (s *spanner) endSpan() {
 		if s.byPlace {
 			turnQuoted(s.span.words)
 		}
-		s.span.order = len(s.spans)
 		s.spans = append(s.spans, s.span)
 	}
 	s.span, s.byPlace = span{}, false

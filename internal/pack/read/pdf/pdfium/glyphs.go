@@ -1,0 +1,113 @@
+package pdfium
+
+import (
+	"math"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf/pdflayout"
+)
+
+// A source tells where a glyph comes from. White space has no object.
+type source struct {
+	index      int // among the characters of the page
+	object     *textObject
+	isUnmapped bool // its rune is only its code in the font
+}
+
+// readGlyphs fills p.Glyphs, and the file's sources in step with it.
+func (p *Page) readGlyphs(text int) {
+	f := p.file
+	f.glyphs, f.sources = f.glyphs[:0], f.sources[:0]
+	count := f.call("FPDFText_CountChars", text)
+	if count > MaxPageGlyphs {
+		f.fail(ErrCrowded)
+	}
+	objects := make(map[int]*textObject, len(p.texts))
+	for i := range p.texts {
+		objects[p.texts[i].handle] = &p.texts[i]
+	}
+	var g pdflayout.Glyph
+	var from source
+	for i := 0; i < count && f.err == nil; i++ {
+		r := rune(min(uint32(f.call("FPDFText_GetUnicode", text, i)), unicode.MaxRune))
+		isUnmapped := f.is("FPDFText_HasUnicodeMapError", text, i)
+		if unicode.IsSpace(r) && (r == ' ' || !isUnmapped) {
+			space := pdflayout.Glyph{Rune: r, Guessed: f.is("FPDFText_IsGenerated", text, i)}
+			f.glyphs, f.sources = append(f.glyphs, space), append(f.sources, source{})
+			continue
+		}
+		if pair := utf16.DecodeRune(g.Rune, r); from.index == i-1 && pair != unicode.ReplacementChar {
+			f.glyphs[len(f.glyphs)-1].Rune, g.Rune = pair, pair
+			continue
+		}
+		object := objects[f.call("FPDFText_GetTextObject", text, i)]
+		if object == nil {
+			object = &textObject{font: new(font)}
+		}
+		previous := g.Box
+		g.Rune, g.Box = r, f.rectangle("FPDFText_GetLooseCharBox", text, i)
+		if object != from.object {
+			p.readStyle(text, i, object, &g)
+		}
+		if object != from.object || g.Turn != 0 || g.Box.Bottom != previous.Bottom {
+			f.call("FPDFText_GetCharOrigin", text, i, f.slot(0), f.slot(1))
+			g.X, g.Y = units(f.double(0)), -units(f.double(1))
+		}
+		from, object.hasGlyphs = source{i, object, isUnmapped}, true
+		f.glyphs, f.sources = append(f.glyphs, g), append(f.sources, from)
+	}
+	p.Glyphs = f.glyphs
+	p.decodeGlyphs()
+}
+
+// readStyle sets what all the glyphs of an object share.
+func (p *Page) readStyle(text, index int, object *textObject, g *pdflayout.Glyph) {
+	f := p.file
+	f.call("FPDFTextObj_GetFontSize", object.handle, f.out)
+	size := float64(f.float(0))
+	f.call("FPDFText_GetMatrix", text, index, f.out)
+	m := f.floats()
+
+	// The product of two float32 is exact as a float64, so fusing changes nothing.
+	a, b, c, d := float64(m[0]), float64(m[1]), float64(m[2]), float64(m[3])
+	along := math.Sqrt(a*a + b*b)
+	across := math.Abs(a*d-b*c) / along
+	sign := math.Copysign(1, size)
+	g.Turn = turn(a*sign, b*sign)
+	g.Font = pdflayout.Font{Size: units(math.Abs(size) * across), Bold: object.font.isBold, Mono: object.font.isMono}
+
+	// A Type 3 font may be drawn at any nominal size.
+	height := g.Box.Height()
+	if g.Turn%2 == 1 {
+		height = g.Box.Width()
+	}
+	if g.Font.Size < 2*pdflayout.Point && height > 4*g.Font.Size {
+		g.Font.Size = height
+	}
+
+	// Print of 1.5 points occurs. A page of a few points is meant to be scaled up.
+	const narrowest, smallestPage = 20, 200
+	_, pageSize := sides(p.Box)
+	g.Hidden = nil
+	if g.Font.Size < min(pdflayout.Point, pageSize/smallestPage) || along*narrowest < across {
+		g.Hidden = doc.Tiny
+	}
+}
+
+// turn allows for the skew of a scan's recognised text.
+func turn(x, y float64) pdflayout.Turn {
+	const steep = 8
+	switch {
+	case x > steep*math.Abs(y):
+		return 0
+	case y > steep*math.Abs(x):
+		return 1
+	case -x > steep*math.Abs(y):
+		return 2
+	case -y > steep*math.Abs(x):
+		return 3
+	}
+	return pdflayout.Slanted
+}

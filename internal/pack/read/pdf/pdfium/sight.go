@@ -1,0 +1,184 @@
+package pdfium
+
+import (
+	"image"
+	"slices"
+	"unicode"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf/pdflayout"
+)
+
+// The page's objects name the suspects, and renderings decide: a glyph is seen if
+// the page looks different with it than without any text.
+
+const (
+	sightDPI       = 72
+	maxSightPixels = 8 << 20
+	// leastContrast is the difference in a channel that counts as seen.
+	leastContrast = 8
+	// leastRun is how many glyphs in a row must be seen, or unseen, to part a word.
+	leastRun = 3
+)
+
+// A trial holds what is known of the suspects of one page.
+type trial struct {
+	*Page
+	suspects map[*textObject]*suspect
+	view     view
+	paper    *image.RGBA // the page without its text
+	unseen   []bool      // for each glyph
+	isScan   bool
+}
+
+// markUnseen sets Hidden on the glyphs that a reader cannot see.
+func (p *Page) markUnseen(text int) {
+	t := trial{Page: p, suspects: p.findSuspects(), view: viewAt(p.Box, sightDPI, maxSightPixels)}
+	if len(t.suspects) == 0 {
+		return
+	}
+	t.unseen, t.isScan = make([]bool, len(p.Glyphs)), p.isMostlyPicture()
+	renderings := p.separate(t.suspects, t.view)
+	// Only the part of the page that has suspects is drawn.
+	inks, parts := make([]image.Rectangle, len(p.Glyphs)), make([]image.Rectangle, renderings)
+	var whole image.Rectangle
+	for i, from := range p.file.sources {
+		s := t.suspects[from.object]
+		if s == nil {
+			continue
+		}
+		whole = whole.Union(t.view.pixels(p.Glyphs[i].Box).Intersect(t.view.bounds()))
+		if t.unseen[i] = from.object.isUnpainted(); !t.unseen[i] {
+			inks[i] = t.inkOf(text, from.index)
+			whole, parts[s.rendering] = whole.Union(inks[i]), parts[s.rendering].Union(inks[i])
+		}
+	}
+	p.show(noText)
+	t.paper = p.render(t.view, whole, 0)
+	for n, part := range parts {
+		// Text that is drawn twice is reported once, perhaps from the copy that is hidden.
+		p.show(func(o *textObject) bool { return !o.hasGlyphs || t.isIn(n, o) })
+		printed := p.render(t.view, part, 0)
+		for i, from := range p.file.sources {
+			if t.isIn(n, from.object) && !inks[i].Empty() {
+				t.unseen[i] = !t.isSeen(p.Glyphs[i].Rune, from.object, inks[i], printed)
+			}
+		}
+	}
+	t.judgeWords()
+}
+
+func (t *trial) isIn(rendering int, o *textObject) bool {
+	s := t.suspects[o]
+	return s != nil && s.rendering == rendering && !o.isUnpainted()
+}
+
+// inkOf returns the pixels of a glyph. Without one more on each side a dash, which may be a minus, is lost.
+func (t *trial) inkOf(text, index int) image.Rectangle {
+	f := t.file
+	f.call("FPDFText_GetCharBox", text, index, f.slot(0), f.slot(1), f.slot(2), f.slot(3))
+	tight := box(float32(f.double(0)), float32(f.double(2)), float32(f.double(1)), float32(f.double(3)))
+	return t.view.pixels(tight).Inset(-1).Intersect(t.view.bounds())
+}
+
+func (t *trial) isSeen(r rune, o *textObject, ink image.Rectangle, printed *image.RGBA) bool {
+	alike, changed := 0, false
+	for y := ink.Min.Y; y < ink.Max.Y; y++ {
+		for x := ink.Min.X; x < ink.Max.X; x++ {
+			paper := colourAt(t.paper, x, y)
+			differs := paper.distance(colourAt(printed, x, y)) >= leastContrast
+			if paper.distance(o.colour) >= leastContrast {
+				changed = changed || differs
+			} else if alike++; differs {
+				return true // it is painted with a pattern, or has an outline
+			}
+		}
+	}
+	// What changes only where a line crosses it cannot be read.
+	if alike*3 > ink.Dx()*ink.Dy()*2 {
+		return false
+	}
+	// A viewer has fonts that PDFium lacks here, so their colour is all that can be judged.
+	isUndrawn := o.font.isAbsent && r > unicode.MaxLatin1 && !unicode.IsPunct(r)
+	return changed || isUndrawn
+}
+
+// judgeWords lets the glyphs of each word decide together.
+func (t *trial) judgeWords() {
+	sources := t.file.sources
+	for start := 0; start < len(sources); {
+		end := start + 1
+		for end < len(sources) && t.isOneWord(end-1, end) {
+			end++
+		}
+		if slices.Contains(t.unseen[start:end], true) {
+			t.judgeWord(start, end)
+		}
+		start = end
+	}
+}
+
+func (t *trial) isOneWord(a, b int) bool {
+	first, second := t.suspects[t.file.sources[a].object], t.suspects[t.file.sources[b].object]
+	if first == nil || second == nil {
+		return false
+	}
+	return first.rendering == second.rendering && t.Glyphs[a].Box.Touches(t.Glyphs[b].Box, t.Glyphs[a].Font.Size/2)
+}
+
+func (t *trial) judgeWord(start, end int) {
+	word, unseen, sources := t.Glyphs[start:end], t.unseen[start:end], t.file.sources[start:end]
+	object := sources[0].object
+	// The text that OCR found in a scan is unpainted, or lies under the picture.
+	mayBeLayer := object.isUnpainted() || t.isScan && t.suspects[object].onPicture
+	if mayBeLayer && t.liesOnPrint(word) {
+		t.hasLayer = true
+		return
+	}
+	missing, longestSeen := 0, 0
+	eachRun(unseen, func(from, to int) {
+		if unseen[from] {
+			missing += to - from
+		} else {
+			longestSeen = max(longestSeen, to-from)
+		}
+	})
+	// The first and last glyphs under a box seem seen by the ink of their neighbours.
+	isGone := missing*3 >= len(word)*2 && longestSeen < leastRun
+	eachRun(unseen, func(from, to int) {
+		isPartGone := unseen[from] && (to-from >= leastRun || unicode.Is(unicode.Han, word[from].Rune))
+		for i := from; i < to && (isGone || isPartGone); i++ {
+			word[i].Hidden = t.suspects[sources[i].object].reason
+		}
+	})
+}
+
+func eachRun(values []bool, visit func(from, to int)) {
+	for from, to := 0, 1; from < len(values); to++ {
+		if to == len(values) || values[to] != values[from] {
+			visit(from, to)
+			from = to
+		}
+	}
+}
+
+// liesOnPrint reports whether the page, without its text, has strokes where a word stands.
+func (t *trial) liesOnPrint(word []pdflayout.Glyph) bool {
+	bounds := word[0].Box
+	for _, g := range word {
+		bounds = bounds.Union(g.Box)
+	}
+	area := t.view.pixels(bounds).Intersect(t.paper.Rect)
+	if area.Empty() {
+		return false
+	}
+	least := 1
+	if len(word) >= leastRun {
+		least = 3 // a box that covers it has two edges
+	}
+	along := rowEdges
+	if word[0].Turn%2 == 1 {
+		along = columnEdges
+	}
+	// A dash has no edges but its top and bottom.
+	return slices.Max(along(t.paper, area)) >= least || len(word) < leastRun && slices.Max(columnEdges(t.paper, area)) > 0
+}

@@ -1,0 +1,159 @@
+package pdflayout
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+)
+
+// markWatermarks sets aside large upright text that lies across smaller text.
+func markWatermarks(spans []span) {
+	const leastSize, mostTries = 30 * Point, 32
+	tries := 0
+	for i := range spans {
+		s := &spans[i]
+		if s.aside || s.Height() < leastSize || len(s.text()) < 3 {
+			continue
+		}
+		if tries++; tries > mostTries {
+			return
+		}
+		s.aside = slices.ContainsFunc(spans, func(o span) bool {
+			isAcross := o.Top > s.Top+s.Height()/5 && o.Bottom < s.Bottom-s.Height()/5 && -s.gapX(o.Box) > 2*o.Height()
+			return isAcross && o.Height()*3 <= s.Height()
+		})
+	}
+}
+
+// dropWatermarks keeps only the first copy of text that is set aside in the same
+// place on several pages. That a document is a draft is worth knowing once.
+func (d *Document) dropWatermarks() {
+	type stamp struct {
+		text string
+		x, y int
+	}
+	stampOf := func(s span) stamp { return stamp{s.text(), s.Left / Point, s.Top / Point} }
+	counts, seen := map[stamp]int{}, map[stamp]bool{}
+	for _, page := range d.pages {
+		for _, s := range page.spans {
+			if s.aside {
+				counts[stampOf(s)]++
+			}
+		}
+	}
+	for i, page := range d.pages {
+		labels := columnLabels(page)
+		d.pages[i].spans = slices.DeleteFunc(page.spans, func(s span) bool {
+			if !s.aside || page.isCell(s) || labels[s.order] != (Box{}) {
+				return false
+			}
+			mark := stampOf(s)
+			isCopy := seen[mark] && counts[mark] >= minRunningPages && counts[mark]*2 > len(d.pages)
+			if seen[mark] = true; isCopy {
+				d.leaveOut(doc.Place{Page: i + 1}, doc.Watermark, Plain(mark.text))
+			}
+			return isCopy
+		})
+	}
+}
+
+// isCell reports turned text that stands within one cell of a grid, as a watermark does not.
+func (p sheet) isCell(s span) bool {
+	return s.turn != 0 && slices.ContainsFunc(p.grids, func(g grid) bool {
+		isInOneRow := slot(g.lanes, g.ys, s.Top+Point, s.centreX()) == slot(g.lanes, g.ys, s.Bottom-Point, s.centreX())
+		return g.Holds(s.Box) && isInOneRow && s.Top >= g.Top-ruleSlack && s.Bottom <= g.Bottom+ruleSlack && s.font().Size < 20*Point
+	})
+}
+
+// columnLabels finds the names that are turned to fit over the columns of a table
+// without rules. It returns, by their order, where they would stand if they were upright.
+func columnLabels(page sheet) map[int]Box {
+	const mostTurned = 2 * maxColumns
+	labels, tries := map[int]Box{}, 0
+	for _, s := range page.spans {
+		if s.turn%2 == 0 || tries > mostTurned {
+			continue
+		}
+		tries++
+		em := s.Width()
+		if slices.ContainsFunc(page.spans, func(cell span) bool {
+			isBelow := cell.Top >= s.Bottom-em/2 && cell.Top < s.Bottom+2*em && cell.gapX(s.Box) < em/2
+			return isBelow && !cell.aside && cell.Width() < 8*em
+		}) {
+			labels[s.order] = Box{s.Left, s.Bottom - em, s.Right, s.Bottom}
+		}
+	}
+	if len(labels) < 2 {
+		return nil
+	}
+	return labels
+}
+
+// takeAsides returns the spans of the body, among them the turned cells of its
+// tables, and the blocks of all the rest. Text that is turned is laid out as a page of its own.
+func (c composer) takeAsides(page sheet) (body []span, asides []Block) {
+	if !slices.ContainsFunc(page.spans, func(s span) bool { return s.aside }) {
+		return page.spans, nil
+	}
+	// A grid with no upright text is itself turned.
+	page.grids = slices.DeleteFunc(slices.Clone(page.grids), func(g grid) bool {
+		return !slices.ContainsFunc(page.spans, func(s span) bool { return !s.aside && g.Holds(s.Box) })
+	})
+	labels := columnLabels(page)
+	var turned [Slanted][]span
+	for _, s := range page.spans {
+		switch label, isLabel := labels[s.order]; {
+		case !s.aside:
+			body = append(body, s)
+		case page.isCell(s):
+			body = append(body, s.asWord(s.Box))
+		case isLabel:
+			body = append(body, s.asWord(label))
+		case s.turn == 0 || s.turn == Slanted:
+			asides = append(asides, Block{Text: c.join([]span{s}), box: s.Box})
+		default:
+			turn := s.turn
+			s.Box, s.turn, s.aside = s.turned(turn), 0, false
+			turned[turn] = append(turned[turn], s)
+		}
+	}
+	var blocks []Block
+	for turn, spans := range turned {
+		if len(spans) > 0 {
+			blocks = append(blocks, c.page(sheet{spans: inLines(spans), grids: findGrids(allTurned(page.rules, Turn(turn)))})...)
+		}
+	}
+	asides = append(blocks, asides...)
+	for i := range asides {
+		asides[i].aside = true
+	}
+	return body, asides
+}
+
+// inLines puts turned spans in the order of their lines if they were reported from
+// the last line up, as PDFium does with those that it takes for one upright line.
+func inLines(spans []span) []span {
+	rises := 0
+	for i := 1; i < len(spans); i++ {
+		if !spans[i].levelWith(spans[i-1].Box) {
+			rises += cmp.Compare(spans[i-1].Top, spans[i].Top)
+		}
+	}
+	if rises <= 0 {
+		return spans
+	}
+	var ordered []span
+	for _, r := range findRows(spans) {
+		for _, s := range r.spans {
+			s.order = len(ordered)
+			ordered = append(ordered, s)
+		}
+	}
+	return ordered
+}
+
+// asWord returns a turned span as one upright word at b.
+func (s span) asWord(b Box) span {
+	return span{Box: b, words: []word{{b, s.text(), s.font()}}, order: s.order}
+}

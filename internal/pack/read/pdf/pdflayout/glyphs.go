@@ -1,0 +1,156 @@
+package pdflayout
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+)
+
+// withoutHidden drops the glyphs that a reader cannot see, and reports their text.
+// What is left of a word that is partly hidden gets an ellipsis, or it would read as another.
+func withoutHidden(page Page, leaveOut func(*doc.Reason, string)) []Glyph {
+	glyphs, kept := page.Glyphs, page.Glyphs[:0]
+	for i := range glyphs {
+		if g := &glyphs[i]; !g.isSpace() && !g.Box.Touches(page.Box, 0) {
+			g.Hidden = doc.OffPage
+		}
+	}
+	for len(glyphs) > 0 {
+		first := glyphs[0]
+		if first.Hidden == nil {
+			kept, glyphs = append(kept, first), glyphs[1:]
+			continue
+		}
+		n := 1
+		for i := 1; i < len(glyphs) && (glyphs[i].isSpace() || glyphs[i].Hidden == first.Hidden); i++ {
+			if !glyphs[i].isSpace() {
+				n = i + 1
+			}
+		}
+		leaveOut(first.Hidden, textOf(glyphs[:n]))
+		gap := Glyph{Rune: ' '}
+		if len(kept) > 0 && areOneWord(kept[len(kept)-1], first) {
+			gap = first
+		} else if n < len(glyphs) && areOneWord(glyphs[n], glyphs[n-1]) {
+			gap = glyphs[n-1]
+		}
+		if gap.Hidden != nil {
+			gap.Rune, gap.Hidden = '…', nil
+		}
+		kept, glyphs = append(kept, gap), glyphs[n:]
+	}
+	return kept
+}
+
+func (g Glyph) isSpace() bool { return unicode.IsSpace(g.Rune) }
+
+func (g Glyph) isAlphanumeric() bool { return unicode.IsLetter(g.Rune) || unicode.IsDigit(g.Rune) }
+
+func areOneWord(seen, hidden Glyph) bool {
+	if seen.isSpace() || seen.Hidden != nil || seen.Font != hidden.Font {
+		return false
+	}
+	isBeside := seen.Box.Touches(hidden.Box, seen.Font.Size/10) && !seen.Box.Holds(hidden.Box)
+	return isBeside && seen.isAlphanumeric()
+}
+
+func textOf(glyphs []Glyph) string {
+	var text strings.Builder
+	for _, g := range glyphs {
+		text.WriteRune(g.Rune)
+	}
+	return plainHyphens.Replace(text.String())
+}
+
+func mainTurn(glyphs []Glyph) Turn {
+	var counts [Slanted]int
+	for _, g := range glyphs {
+		if g.Turn < Slanted && !g.isSpace() {
+			counts[g.Turn]++
+		}
+	}
+	return Turn(slices.Index(counts[:], slices.Max(counts[:])))
+}
+
+// turned returns the page as a reader sees it who holds text of that turn upright.
+func (p Page) turned(turn Turn) Page {
+	p.Box, p.Rules, p.Strokes, p.Dots = p.Box.turned(turn), allTurned(p.Rules, turn), allTurned(p.Strokes, turn), allTurned(p.Dots, turn)
+	turnGlyphs(p.Glyphs, turn)
+	for _, e := range p.Entries {
+		turnGlyphs(e.Glyphs, turn)
+	}
+	return p
+}
+
+func turnGlyphs(glyphs []Glyph, turn Turn) {
+	for i := range glyphs {
+		g := &glyphs[i]
+		origin := Box{g.X, g.Y, g.X, g.Y}.turned(turn)
+		g.Box, g.X, g.Y, g.Turn, g.Font.Size = g.Box.turned(turn), origin.Left, origin.Top, g.Turn.from(turn), max(g.Font.Size, 1)
+		if g.Turn == 0 {
+			// Fonts claim any height, so the size alone gives it.
+			g.Box.Top, g.Box.Bottom = g.Y-g.Font.Size*4/5, g.Y+g.Font.Size/5
+		}
+	}
+}
+
+// byTurn yields each stretch of glyphs that have one turn, made upright.
+func byTurn(glyphs []Glyph) iter.Seq2[Turn, []Glyph] {
+	return func(yield func(Turn, []Glyph) bool) {
+		for {
+			start := slices.IndexFunc(glyphs, func(g Glyph) bool { return !g.isSpace() })
+			if start < 0 {
+				return
+			}
+			turn, end := glyphs[start].Turn, start
+			for end < len(glyphs) && (glyphs[end].isSpace() || glyphs[end].Turn == turn) {
+				end++
+			}
+			own := glyphs[start:end]
+			if turn != 0 && turn != Slanted {
+				turnGlyphs(own, turn)
+				own = inOrderOfLines(own)
+			}
+			if !yield(turn, own) {
+				return
+			}
+			glyphs = glyphs[end:]
+		}
+	}
+}
+
+// inOrderOfLines sorts the glyphs that follow one another on one baseline. PDFium
+// orders the pieces of a line from left to right, even if it runs upwards or is upside down.
+func inOrderOfLines(glyphs []Glyph) (ordered []Glyph) {
+	var line [][]Glyph
+	endLine := func() {
+		if !slices.ContainsFunc(line, func(piece []Glyph) bool { return isRightToLeft(piece[0].Rune) }) {
+			slices.SortStableFunc(line, func(a, b []Glyph) int { return cmp.Compare(a[0].Box.Left, b[0].Box.Left) })
+		}
+		for _, piece := range line {
+			if n := len(ordered); n > 0 && max(piece[0].Box.gapX(ordered[n-1].Box), piece[0].Box.gapY(ordered[n-1].Box))*8 > piece[0].Font.Size {
+				ordered = append(ordered, Glyph{Rune: ' '})
+			}
+			ordered = append(ordered, piece...)
+		}
+		line = nil
+	}
+	for start, end := 0, 1; start < len(glyphs); start, end = end, end+1 {
+		if glyphs[start].isSpace() {
+			continue
+		}
+		for end < len(glyphs) && !glyphs[end].isSpace() && glyphs[end].Box.Left >= glyphs[end-1].Box.Left {
+			end++
+		}
+		if len(line) > 0 && !line[0][0].Box.levelWith(glyphs[start].Box) {
+			endLine()
+		}
+		line = append(line, glyphs[start:end])
+	}
+	endLine()
+	return ordered
+}
