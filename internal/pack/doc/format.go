@@ -20,7 +20,7 @@ type Format struct {
 	// that gives some file another text, or a pack would reuse the old one.
 	Converter string
 	Version   int
-	// Refused marks a format that is known only to be named in a warning.
+	// Refused marks a format that is not read unless an option allows it.
 	Refused bool
 	// Dialect is that of the text. The zero value is [document.Converted].
 	Dialect document.Dialect

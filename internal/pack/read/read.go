@@ -20,6 +20,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/epub"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/html"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/legacy"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/mail"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/notebook"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/opendocument"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf"
@@ -30,8 +31,8 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/word"
 )
 
-// Formats are those that are converted, or known and refused. Callers must not change them.
-var Formats = []*doc.Format{
+// Formats are those that are converted, always or on request. Callers must not change them.
+var Formats = append([]*doc.Format{
 	pdf.Format,
 	word.Format,
 	slides.Format,
@@ -43,10 +44,10 @@ var Formats = []*doc.Format{
 	html.Format,
 	epub.Format,
 	notebook.Format,
-	legacy.Word,
-	legacy.PowerPoint,
-	legacy.Excel,
-}
+	mail.Message,
+	mail.Mailbox,
+	mail.WebArchive,
+}, legacy.Formats...)
 
 // FormatOf returns the one of [Formats] that a file's extension names, in either case, or nil.
 func FormatOf(name string) *doc.Format {
