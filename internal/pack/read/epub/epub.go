@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	nethtml "golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-
 	"github.com/knolomcp/knolo-mcp/internal/pack/charset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/archive"
@@ -20,6 +17,8 @@ import (
 var Format = &doc.Format{Name: "EPUB", Extensions: []string{".epub"}, Converter: "epub", Version: 1, Read: readEPUB}
 
 var errDRM = doc.Skip(doc.Password, "its chapters are encrypted (DRM)", "get a copy without DRM")
+
+var picturePage = &doc.Gap{Name: doc.Scan.Name, Found: "it has pages that are only pictures", Remedy: "if they show text, pack a copy that has that text"}
 
 func readEPUB(src doc.Source, w *doc.Builder) error {
 	book, err := archive.Open(src.Data, w)
@@ -50,6 +49,7 @@ func readEPUB(src doc.Source, w *doc.Builder) error {
 		items[item.Attr("id")] = item
 	}
 	contents := readContents(book, packagePath, root.Child("manifest"))
+	site := html.NewSite(w, files{book})
 	for ref := range root.Child("spine").Each("itemref") {
 		item := items[ref.Attr("idref")]
 		name := archive.Resolve(packagePath, item.Attr("href"))
@@ -58,30 +58,49 @@ func readEPUB(src doc.Source, w *doc.Builder) error {
 			return doc.Damage("its spine lists %q, which its manifest lacks", ref.Attr("idref"))
 		case encrypted[archive.PartKey(name)]:
 			return errDRM
-		case isContentsPage(item) || strings.HasPrefix(item.Attr("media-type"), "image/"):
+		case strings.HasPrefix(item.Attr("media-type"), "image/") && item.Attr("media-type") != "image/svg+xml":
+			w.Unread(picturePage)
+			continue
+		case isContentsPage(item) && !book.Has(name):
 			continue
 		}
-		chapter, err := parseChapter(book, name, w)
+		chapter, err := loadChapter(site, book, name, w)
 		if err != nil {
 			return err
 		}
-		html.RemoveUnseen(chapter)
+		if isContentsPage(item) {
+			chapter.LeaveOut(doc.Contents)
+			continue
+		}
 		// Many books set their headings as styled paragraphs.
-		if entry, listed := contents[archive.PartKey(name)]; listed && html.FlatText(chapter) != "" &&
-			html.FirstElement(chapter, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6) == nil {
+		if entry, listed := contents[archive.PartKey(name)]; listed && !chapter.HasHeading() && !chapter.IsBlank() {
 			w.Heading(entry.level, entry.title)
 		}
-		html.Write(w, chapter)
+		chapter.Write()
 	}
 	return nil
+}
+
+// files gives chapters the style sheets of their book.
+type files struct{ *archive.Archive }
+
+func (files) Resolve(from, link string) string { return archive.Resolve(from, link) }
+
+// Text mends bytes that are not UTF-8, which in a style sheet are as a rule in a comment.
+func (f files) Text(name string) (string, bool) {
+	data, err := f.Read(name)
+	if text, undecodable := charset.Decode(data, charset.Encoding{}); undecodable == nil {
+		data = text
+	}
+	return strings.ToValidUTF8(string(data), "\ufffd"), err == nil
 }
 
 func isContentsPage(item *xmltree.Node) bool {
 	return slices.Contains(strings.Fields(item.Attr("properties")), "nav")
 }
 
-// parseChapter ignores the encoding given for text files: a book is UTF-8 unless it says otherwise.
-func parseChapter(book *archive.Archive, name string, w *doc.Builder) (*nethtml.Node, error) {
+// loadChapter ignores the encoding given for text files: a book is UTF-8 unless it says otherwise.
+func loadChapter(site *html.Site, book *archive.Archive, name string, w *doc.Builder) (*html.Page, error) {
 	data, err := book.Read(name)
 	if err != nil {
 		return nil, err
@@ -93,7 +112,7 @@ func parseChapter(book *archive.Archive, name string, w *doc.Builder) (*nethtml.
 	if err != nil {
 		return nil, err
 	}
-	return html.ParseMarkup(text)
+	return site.Load(name, text)
 }
 
 // encryptedParts is not empty for many a free book, whose fonts are scrambled.

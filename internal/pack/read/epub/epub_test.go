@@ -1,6 +1,7 @@
 package epub_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
@@ -32,6 +33,20 @@ func TestEPUB(t *testing.T) {
 	if got, err := readtest.Read("a.epub", epubWith(t, nil), doc.Options{}); err != nil || got.Title != "Field Guide" {
 		t.Errorf("got %+v, %v", got, err)
 	}
+}
+
+func TestEveryWordIsPackedOrCounted(t *testing.T) {
+	showing := []string{"<p>%s</p>", `<p class="print">%s</p>`, `<aside epub:type="footnote" class="gone">%s</aside>`, `<p>1<span class="line">%s</span>2</p>`}
+	hiding := []string{`<p class="gone">%s</p>`, `<p class="pale">%s</p>`, `<h2 epub:type="title hush">%s</h2>`, `<span role="doc-pagebreak">%s</span>`, "<!-- %s -->"}
+	readtest.ForMixes(showing, hiding, func(pieces, visible, unseen []string) {
+		book := epubWith(t, readtest.Parts{
+			"book/text/z.xhtml":  `<html><head><link rel="stylesheet" href="../css/main.css"/></head><body>` + strings.Join(pieces, "") + "</body></html>",
+			"book/css/main.css":  "\ufeff@import url(basic.css); @import 'print.css' print; .gone{display:none} .line{display:block} [epub|type~=hush]{position:absolute;left:-999em}",
+			"book/css/basic.css": "@import 'main.css'; /* \xa9 */ .gone{display:block} .pale{color:white}",
+			"book/css/print.css": ".print{display:none}",
+		})
+		readtest.WantAccounted(t, "a.epub", book, visible, append(unseen, "Contents"))
+	})
 }
 
 func TestEPUBIsSkipped(t *testing.T) {

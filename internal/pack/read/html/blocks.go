@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -11,43 +12,36 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/listnumber"
 )
 
-// An htmlWalker writes the blocks of a page.
-type htmlWalker struct {
-	w *doc.Builder
+// A walker writes the blocks of a page.
+type walker struct {
 	inlineText
-	lists  int    // open lists
-	quotes int    // open block quotes
-	asides int    // open sidebars, after which the body goes on under its own heading
-	inItem bool   // the text so far starts a list item
-	label  string // of that item
+	lists    int    // open lists
+	quotes   int    // open block quotes
+	asides   int    // open sidebars, after which the body goes on under its own heading
+	captions int    // open elements whose bold text names only themselves
+	inItem   bool   // the text so far starts a list item
+	label    string // of that item
 }
 
-// Write hands over the blocks of some elements.
-func Write(w *doc.Builder, nodes ...*html.Node) {
-	h := htmlWalker{w: w}
-	for _, n := range nodes {
-		h.node(n)
-		h.flush()
-	}
-}
+var captionTags = setOf("summary figcaption caption legend dt button label address")
 
 // flush ends the block that the text so far belongs to.
-func (h *htmlWalker) flush() {
+func (h *walker) flush() {
 	text := h.text
-	h.inlineText = inlineText{look: h.look}
+	h.inlineText = inlineText{Page: h.Page}
 	switch {
 	case text.IsBlank():
 	case h.inItem:
-		h.w.Add(doc.Block{Kind: doc.Item, Level: h.lists - 1, Label: h.label, Text: text})
+		h.out.Add(doc.Block{Kind: doc.Item, Level: h.lists - 1, Label: h.label, Text: text})
 		h.inItem = false
 	case h.quotes > 0:
-		h.w.Add(doc.Block{Kind: doc.Quote, Text: text})
+		h.out.Add(doc.Block{Kind: doc.Quote, Text: text})
 	default:
-		h.w.Add(doc.Block{Text: text, Aside: h.asides > 0})
+		h.out.Add(doc.Block{Text: text, Aside: h.asides > 0 || h.captions > 0})
 	}
 }
 
-func (h *htmlWalker) children(parent *html.Node) {
+func (h *walker) children(parent *html.Node) {
 	for n := range parent.ChildNodes() {
 		h.node(n)
 	}
@@ -74,39 +68,37 @@ func intAttr(n *html.Node, key string, fallback int) int {
 	return int(value)
 }
 
-func (h *htmlWalker) node(n *html.Node) {
+func (h *walker) node(n *html.Node) {
 	switch {
-	case n.Type == html.DocumentNode:
-		h.children(n)
 	case isHeading(n):
 		h.flush()
 		h.heading(n)
-	case n.Type != html.ElementNode || !blockTags[n.Data]:
+	case !h.isBlock(n):
 		h.add(n, h.children)
 	default:
 		h.block(n)
 	}
 }
 
-func (h *htmlWalker) heading(n *html.Node) {
-	text := h.w.Line(textOf(n))
+func (h *walker) heading(n *html.Node) {
+	text := h.out.Line(h.textOf(n))
 	if h.inItem && text != "" {
 		text, h.inItem = h.label+" "+text, false
 	}
 	if h.asides > 0 {
-		h.w.Paragraph(text)
+		h.out.Paragraph(text)
 	} else {
-		h.w.Heading(headingLevel(n), text)
+		h.out.Heading(headingLevel(n), text)
 	}
 }
 
-func (h *htmlWalker) block(n *html.Node) {
+func (h *walker) block(n *html.Node) {
 	switch n.DataAtom {
 	case atom.Pre, atom.Listing, atom.Xmp:
 		h.flush()
-		code := inlineText{preformatted: true}
+		code := inlineText{Page: h.Page, preformatted: true}
 		code.addAll(n)
-		h.w.Add(doc.Block{Kind: doc.Code, Label: codeLanguage(n), Text: code.text})
+		h.out.Add(doc.Block{Kind: doc.Code, Label: codeLanguage(n), Text: code.text})
 	case atom.Ul, atom.Ol, atom.Menu, atom.Dir:
 		h.flush()
 		h.list(n)
@@ -126,22 +118,29 @@ func (h *htmlWalker) block(n *html.Node) {
 			h.asides++
 			defer func() { h.asides-- }()
 		}
+		if captionTags[n.Data] {
+			h.captions++
+			defer func() { h.captions-- }()
+		}
 		h.endParagraph()
+		h.tick(n)
 		h.children(n)
 		h.endParagraph()
 	}
 }
 
 // endParagraph keeps the paragraphs of a list item together.
-func (h *htmlWalker) endParagraph() {
-	if h.inItem {
+func (h *walker) endParagraph() {
+	switch {
+	case h.endsInBox(): // its label follows
+	case h.inItem:
 		h.endLine()
-	} else {
+	default:
 		h.flush()
 	}
 }
 
-func (h *htmlWalker) list(list *html.Node) {
+func (h *walker) list(list *html.Node) {
 	number, step := 1, 1
 	if hasAttr(list, "reversed") {
 		number, step = len(childElements(list, atom.Li)), -1
@@ -154,16 +153,17 @@ func (h *htmlWalker) list(list *html.Node) {
 			continue
 		}
 		number = intAttr(n, "value", number)
-		h.item(n, listnumber.Spell(number, attrOf(list, "type"))+".")
+		h.item(n, listnumber.Spell(number, cmp.Or(attrOf(list, "type"), h.manners[list].numbering))+".")
 		number += step
 	}
 	h.flush()
 	h.lists--
 }
 
-func (h *htmlWalker) item(n *html.Node, label string) {
+func (h *walker) item(n *html.Node, label string) {
 	h.flush()
 	h.inItem, h.label = true, label
+	h.tick(n)
 	h.children(n)
 	h.flush()
 	h.inItem = false

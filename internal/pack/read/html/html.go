@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
@@ -22,19 +21,13 @@ import (
 var Format = &doc.Format{Name: "HTML", Extensions: []string{".html", ".htm", ".xhtml"}, Converter: "html", Version: 1, Decode: decode, Read: readHTML}
 
 func readHTML(src doc.Source, w *doc.Builder) error {
-	page, err := ParseMarkup(src.Data)
+	page, err := NewSite(w, nil).Load(src.Name, src.Data)
 	if err != nil {
 		return err
 	}
-	if head := FirstElement(page, atom.Head); head != nil {
-		w.SetTitle(FlatText(FirstElement(head, atom.Title)))
-	}
-	RemoveUnseen(page)
-	content := mainContent(page)
-	for _, n := range content {
-		removeSurroundings(n, n.Type == html.DocumentNode)
-	}
-	Write(w, content...)
+	w.SetTitle(page.title)
+	page.removeSurroundings()
+	page.Write()
 	if !w.HasText() {
 		return doc.Skip(doc.NoText, "it has no text outside its navigation and scripts", "if scripts draw its text, open it in a browser and save the complete page")
 	}
@@ -83,11 +76,26 @@ var (
 	contentCharset = regexp.MustCompile(`(?i)charset\s*=\s*["']?([^\s"';]+)`)
 )
 
+// mentionsCharset spares a page that declares nothing from being read twice.
+func mentionsCharset(data []byte) bool {
+	const word = "charset"
+	for before := range bytes.SplitSeq(data, []byte("=")) {
+		before = bytes.TrimSpace(before)
+		if bytes.EqualFold(before[max(len(before)-len(word), 0):], []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
 // declaredCharset returns the encoding that an XML declaration names, or the
 // first <meta> however late it comes, or "".
 func declaredCharset(data []byte) string {
 	if match := xmlEncoding.FindSubmatch(data); match != nil {
 		return string(match[1])
+	}
+	if !mentionsCharset(data) {
+		return ""
 	}
 	tokens := html.NewTokenizer(bytes.NewReader(data))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {

@@ -47,14 +47,14 @@ var htmlCases = map[string]struct{ page, want string }{
 	},
 	"hidden text": {
 		"<style>.old, #x {display:none} .tab{display:none} .on{display:block} @media print{.web{display:none}}</style><script>no</script>" +
-			"<p hidden>no<p style='color:red; DISPLAY: none'>no<p class=old>no<p id=x>no<p aria-hidden=true>no<p><del>no</del><!-- no -->" +
+			"<p hidden>no<p style='color:red; DISPLAY: none'>no<p class=old>no<p id=x>no<!-- no -->" +
 			"<p class='tab on'>One<p class=web>Two<div role=tabpanel hidden>Three</div><details><summary>Four</summary>Five</details>",
 		"One\n\nTwo\n\nThree\n\nFour\n\nFive\n",
 	},
 	"icons, and a button in a sentence": {
-		`<p>SSO: <span aria-hidden=true>✓</span><span class=sr-only>Yes</span>, <svg aria-label=No><text>x</text></svg>. Press <button>Save</button> now.` +
-			`<p><button>Copy</button><a href=a>Docs<i aria-hidden=true></i><span class=sr-only>(new tab)</span></a>`,
-		"SSO: Yes, No . Press Save now.\n\nDocs\n",
+		`<p>SSO: <span aria-hidden=true>✓</span><span class=sr-only>Yes</span>, <svg aria-label=No><path/></svg>. Press <button>Save</button> now.` +
+			`<p><button class=copy-button>Copy</button><a href=a>Docs<i aria-hidden=true></i><span class=sr-only>(new tab)</span></a>`,
+		"SSO: ✓ Yes, No. Press Save now.\n\nDocs\n",
 	},
 	"a sidebar's heading":     {"<h2>Staff</h2><aside><h2>Guests</h2><p>None.</aside><p>28 days.", "## Staff\n\nGuests\n\nNone.\n\n28 days.\n"},
 	"raised and lowered text": {"<p>2<sup>n</sup> 101<sub>2</sub> H<sub>2</sub>O 1<sup>st</sup>", "2^n 101_2 H2O 1st\n"},

@@ -30,10 +30,10 @@ var (
 	formattingTags = setOf("b big code em font i nobr s small strike strong tt u")
 )
 
-// ParseMarkup parses HTML or XHTML. It first spells out self-closed tags, since
+// parseMarkup parses HTML or XHTML. It first spells out self-closed tags, since
 // an HTML parser takes the rest of the page for the text of <title/>, and counts
 // the nodes that the parser would build.
-func ParseMarkup(text []byte) (*html.Node, error) {
+func parseMarkup(text []byte) (*html.Node, error) {
 	plain := bytes.NewBuffer(make([]byte, 0, len(text)))
 	tokens := html.NewTokenizer(bytes.NewReader(text))
 	tokens.AllowCDATA(bytes.HasPrefix(text, []byte("<?xml")))
@@ -123,12 +123,49 @@ func lookUpAttr(n *html.Node, key string) (value string, found bool) {
 
 func classesOf(n *html.Node) iter.Seq[string] { return strings.FieldsSeq(attrOf(n, "class")) }
 
-// FirstElement returns the first descendant of n that is one of kinds, or nil.
-func FirstElement(n *html.Node, kinds ...atom.Atom) *html.Node {
+// firstElement returns the first descendant of n that is one of kinds, or nil.
+func firstElement(n *html.Node, kinds ...atom.Atom) *html.Node {
 	for d := range n.Descendants() {
 		if d.Type == html.ElementNode && slices.Contains(kinds, d.DataAtom) {
 			return d
 		}
 	}
 	return nil
+}
+
+func nextElement(n *html.Node) *html.Node {
+	for n = n.NextSibling; n != nil && n.Type != html.ElementNode; {
+		n = n.NextSibling
+	}
+	return n
+}
+
+func previousElement(n *html.Node) *html.Node {
+	for n = n.PrevSibling; n != nil && n.Type != html.ElementNode; {
+		n = n.PrevSibling
+	}
+	return n
+}
+
+// plainText returns the characters under n, which may be nil, on one line.
+func plainText(n *html.Node) string {
+	if n == nil {
+		return ""
+	}
+	var text strings.Builder
+	for d := range n.Descendants() {
+		if d.Type == html.TextNode {
+			text.WriteString(d.Data)
+		}
+	}
+	return doc.OneLine(text.String())
+}
+
+func hasText(n *html.Node) bool {
+	for d := range n.Descendants() {
+		if d.Type == html.TextNode && !doc.IsBlank(d.Data) {
+			return true
+		}
+	}
+	return false
 }

@@ -26,7 +26,7 @@ func childElements(parent *html.Node, kinds ...atom.Atom) (found []*html.Node) {
 	return found
 }
 
-func (h *htmlWalker) table(table *html.Node) {
+func (h *walker) table(table *html.Node) {
 	// The head and the foot are shown at the ends, wherever they are written.
 	groups := slices.Concat(childElements(table, atom.Thead), childElements(table, atom.Tbody), childElements(table, atom.Tfoot))
 	if isLayout(table, groups) {
@@ -35,7 +35,7 @@ func (h *htmlWalker) table(table *html.Node) {
 		return
 	}
 	for _, caption := range childElements(table, atom.Caption) {
-		h.w.Paragraph(h.w.Line(textOf(caption)))
+		h.out.Paragraph(h.out.Line(h.textOf(caption)))
 	}
 	var g doc.Grid
 	first := 0
@@ -45,22 +45,22 @@ func (h *htmlWalker) table(table *html.Node) {
 		first += len(rows)
 	}
 	if len(g) == 1 && len(g[0].Cells) == 1 {
-		h.w.Paragraph(g[0].Line())
+		h.out.Paragraph(g[0].Line())
 		return
 	}
-	h.w.Add(doc.TableOf(doc.Table{Rows: g}))
+	h.out.Add(doc.TableOf(doc.Table{Rows: g}))
 }
 
 // addRows adds a group of rows whose first has the given index. A cell takes the
 // first column that none from above reaches into, and ends with its group.
-func (h *htmlWalker) addRows(g *doc.Grid, rows []*html.Node, first int) {
+func (h *walker) addRows(g *doc.Grid, rows []*html.Node, first int) {
 	var above []doc.Cell // from left to right; down is how many more rows each spans
 	for i, tr := range rows {
 		r := doc.Row{Index: first + i}
 		var below []doc.Cell
 		column := 0
 		pass := func(c doc.Cell) {
-			h.w.CountCells(1)
+			h.out.CountCells(1)
 			column = max(column, c.LastColumn()+1)
 			if c.Down > 0 {
 				c.Down--
@@ -76,7 +76,7 @@ func (h *htmlWalker) addRows(g *doc.Grid, rows []*html.Node, first int) {
 				width = min(width, above[0].Column-column)
 			}
 			height := min(max(cmp.Or(intAttr(td, "rowspan", 1), len(rows)), 1), len(rows)-i)
-			c := doc.Cell{Text: h.w.Line(textOf(td)), Column: column, Right: int32(width - 1), Down: int32(height - 1), Bold: td.DataAtom == atom.Th}
+			c := doc.Cell{Text: h.out.Line(h.textOf(td)), Column: column, Right: int32(width - 1), Down: int32(height - 1), Bold: td.DataAtom == atom.Th}
 			r.Add(c)
 			pass(c)
 		}
@@ -106,7 +106,7 @@ func isLayout(table *html.Node, groups []*html.Node) bool {
 		return widest < 2
 	}
 	return slices.ContainsFunc(cells, func(td *html.Node) bool {
-		return FirstElement(td, atom.Table, atom.H1, atom.H2, atom.H3) != nil || len(FlatText(td)) > maxDataCellBytes ||
-			rows == 1 && FirstElement(td, atom.Pre, atom.P, atom.Div, atom.Ul, atom.Ol) != nil
+		return firstElement(td, atom.Table, atom.H1, atom.H2, atom.H3) != nil || len(plainText(td)) > maxDataCellBytes ||
+			rows == 1 && firstElement(td, atom.Pre, atom.P, atom.Div, atom.Ul, atom.Ol) != nil
 	})
 }

@@ -1,7 +1,9 @@
 package html
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
@@ -18,30 +20,81 @@ var blockTags = setOf(`address article aside blockquote body caption center dd d
 
 // inlineText collects the text of elements that make no block of their own.
 type inlineText struct {
+	*Page
 	text         doc.Text
 	size         int
 	preformatted bool
-	look         doc.Look
+	gap          bool // a space is due, unless the text has one or punctuation takes its place
 }
 
-// textOf returns the text of n, which may be nil.
-func textOf(n *html.Node) doc.Text {
-	var t inlineText
-	if n != nil {
-		t.addAll(n)
-	}
+func (p *Page) textOf(n *html.Node) doc.Text {
+	t := inlineText{Page: p}
+	t.tick(n)
+	t.addAll(n)
 	return t.text
 }
 
-// FlatText returns the characters of n, which may be nil, on one line.
-func FlatText(n *html.Node) string { return doc.OneLine(textOf(n).String()) }
+func (p *Page) isBlock(n *html.Node) bool {
+	if n.Type != html.ElementNode {
+		return false
+	}
+	m := p.manners[n]
+	if n.DataAtom == atom.Div || n.DataAtom == atom.P {
+		return !m.Inline
+	}
+	return blockTags[n.Data] || m.Block && !voidTags[n.Data] && n.DataAtom != atom.Math
+}
 
 func (t *inlineText) write(text string) { t.writeRun(text, doc.Look{}) }
 
 func (t *inlineText) writeRun(text string, look doc.Look) {
+	if text == "" {
+		return
+	}
+	if t.gap && t.wouldJoin(text) && !look.Raised && !look.Lowered {
+		t.text.Add(" ")
+	}
+	t.gap = false
 	t.text.AddRun(text, look)
 	t.size += len(text)
 	doc.EnforceOutput(t.size)
+}
+
+// wouldJoin reports whether the text so far and the next would read as one word or number.
+func (t *inlineText) wouldJoin(next string) bool {
+	if len(t.text) == 0 || t.preformatted {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(t.text[len(t.text)-1].Text)
+	first, size := utf8.DecodeRuneInString(next)
+	opens := unicode.In(last, unicode.White_Space, unicode.Ps, unicode.Pi)
+	second, _ := utf8.DecodeRuneInString(next[size:])
+	endsClause := strings.ContainsRune(".,;:!?", first) && (!unicode.IsDigit(second) || unicode.IsDigit(last) && first == '.')
+	return !opens && !endsClause && !unicode.In(first, unicode.White_Space, unicode.Pe, unicode.Pf)
+}
+
+// tick writes the box that an element starts with, if it has one.
+func (t *inlineText) tick(n *html.Node) {
+	ticked, found := t.ticks[n]
+	if !found {
+		return
+	}
+	if t.wouldJoin("☐") {
+		t.write(" ")
+	}
+	t.text.AddBox(ticked)
+	t.gap = false
+}
+
+// endsInBox reports a line that so far has a box and no label.
+func (t *inlineText) endsInBox() bool {
+	const mostRuns = 8
+	if len(t.text) > mostRuns {
+		return false
+	}
+	isBox := func(run doc.Run) bool { return run.Role == doc.Box }
+	hasWords := slices.ContainsFunc(t.text, func(run doc.Run) bool { return !isBox(run) && !doc.IsBlank(run.Text) })
+	return !hasWords && slices.ContainsFunc(t.text, isBox)
 }
 
 func (t *inlineText) endLine() {
@@ -68,11 +121,12 @@ func (t *inlineText) endItem() {
 
 func (t *inlineText) addAll(parent *html.Node) {
 	for n := range parent.ChildNodes() {
-		if !blockTags[n.Data] || n.Type != html.ElementNode {
+		if !t.isBlock(n) {
 			t.add(n, t.addAll)
 			continue
 		}
 		t.endLine()
+		t.tick(n)
 		t.addAll(n)
 		// On one line, the items of a list need something between them.
 		if (n.DataAtom == atom.Li || n.DataAtom == atom.Tr) && !t.preformatted && nextElement(n) != nil {
@@ -82,56 +136,49 @@ func (t *inlineText) addAll(parent *html.Node) {
 	}
 }
 
-func nextElement(n *html.Node) *html.Node {
-	for n = n.NextSibling; n != nil && n.Type != html.ElementNode; {
-		n = n.NextSibling
-	}
-	return n
-}
-
 var sourceLineBreaks = strings.NewReplacer("\n", " ", "\r", " ", "\f", " ")
 
 // add writes a node that is no block, and leaves its children to addChildren.
 func (t *inlineText) add(n *html.Node, addChildren func(*html.Node)) {
+	m := t.manners[n]
+	t.gap = t.gap || m.GapBefore || m.Block
 	switch {
-	case n.Type == html.TextNode && t.preformatted:
-		t.write(strings.ReplaceAll(n.Data, "\u00a0", " "))
 	case n.Type == html.TextNode:
-		t.writeRun(sourceLineBreaks.Replace(n.Data), t.look)
+		t.addText(n.Data, m)
 	case n.Type != html.ElementNode:
 	case n.DataAtom == atom.Br:
 		t.write("\n")
 	case n.DataAtom == atom.Img:
-		t.addPicture(n)
+		if alt := description(n); alt != "" {
+			t.write(" " + alt + " ")
+		}
 	case n.DataAtom == atom.Math && attrOf(n, "alttext") != "":
 		t.write(attrOf(n, "alttext"))
-	case n.DataAtom == atom.Math && FirstElement(n, atom.Mi, atom.Mn) != nil:
+	case n.DataAtom == atom.Math && firstElement(n, atom.Mi, atom.Mn) != nil:
 		t.write(equation.MathML(asNode(n)))
-	case n.DataAtom == atom.S || n.DataAtom == atom.Strike || strings.Contains(attrOf(n, "style"), "line-through"):
-		outer := t.look
-		t.look.Struck = true
-		addChildren(n)
-		t.look = outer
-	case n.DataAtom == atom.Input && attrOf(n, "type") == "checkbox" && (hasAttr(n, "checked") || hasAttr(n, "disabled")):
-		t.text.AddBox(hasAttr(n, "checked"))
 	case n.DataAtom == atom.Q:
 		t.write("“")
 		addChildren(n)
 		t.write("”")
-	case n.DataAtom == atom.Sup:
-		outer := t.look
-		t.look.Raised = true
-		addChildren(n)
-		t.look = outer
-	case n.DataAtom == atom.Sub:
-		t.look.Lowered = true
-		addChildren(n)
-		t.look.Lowered = false
-	case n.DataAtom == atom.Svg:
-		t.write(" " + doc.OneLine(attrOf(n, "aria-label")) + " ")
 	default:
+		t.tick(n)
 		addChildren(n)
 	}
+	t.gap = t.gap || m.GapAfter || m.Block
+}
+
+func (t *inlineText) addText(text string, m manner) {
+	if t.preformatted {
+		t.write(strings.ReplaceAll(text, "\u00a0", " "))
+		return
+	}
+	if !m.keepsLines {
+		text = sourceLineBreaks.Replace(text)
+	}
+	if m.look.Font != nil { // in which that code may be a sign
+		text = strings.ReplaceAll(text, "\u00a0", " ")
+	}
+	t.writeRun(text, m.look)
 }
 
 // asNode returns an element with its children, but without attributes.
@@ -148,10 +195,11 @@ func asNode(n *html.Node) *xmltree.Node {
 	return element
 }
 
-// addPicture writes a picture's description, unless that is the name of its file.
-func (t *inlineText) addPicture(n *html.Node) {
+// description returns a picture's description, unless that is the name of its file.
+func description(n *html.Node) string {
 	alt := doc.OneLine(attrOf(n, "alt"))
-	if alt != "" && !strings.HasSuffix(attrOf(n, "src"), alt) && !strings.HasPrefix(alt, "data:") {
-		t.write(" " + alt + " ")
+	if strings.HasSuffix(attrOf(n, "src"), alt) || strings.HasPrefix(alt, "data:") {
+		return ""
 	}
+	return alt
 }

@@ -18,6 +18,9 @@ import (
 // Format is the format of Jupyter files.
 var Format = &doc.Format{Name: "Jupyter", Extensions: []string{".ipynb"}, Converter: "notebook", Version: 1, Dialect: document.Markdown, Decode: doc.DecodeText, Read: readNotebook}
 
+// removed is what a cell's tags keep out of the published notebook.
+var removed = &doc.Reason{Name: "removed-cell"}
+
 // A notebook is a Jupyter notebook in version 4 or 3 of its format.
 type notebook struct {
 	Format   int `json:"nbformat"`
@@ -37,17 +40,6 @@ type notebookCell struct {
 
 	Input notebookText // version 3
 	Level int          // version 3
-}
-
-type notebookOutput struct {
-	Text  notebookText
-	Error string `json:"ename"`
-	Value string `json:"evalue"`
-	Data  struct {
-		Plain    notebookText `json:"text/plain"`
-		Markdown notebookText `json:"text/markdown"`
-		HTML     notebookText `json:"text/html"`
-	}
 }
 
 // A jsonList is a JSON array that is limited in length and stops at its first
@@ -98,8 +90,9 @@ func readNotebook(src doc.Source, w *doc.Builder) error {
 	if book.Cells == nil && book.Format == 0 {
 		return doc.Damage("it is JSON, but has no cells")
 	}
+	site := html.NewSite(w, nil)
 	for _, c := range book.Cells {
-		if err := c.write(w, cmp.Or(book.Metadata.Language.Name, book.Metadata.Kernel.Language)); err != nil {
+		if err := c.write(w, site, cmp.Or(book.Metadata.Language.Name, book.Metadata.Kernel.Language)); err != nil {
 			return err
 		}
 	}
@@ -117,12 +110,13 @@ func (c notebookCell) removes(part string) bool {
 	})
 }
 
-func (c notebookCell) write(w *doc.Builder, language string) error {
+func (c notebookCell) write(w *doc.Builder, site *html.Site, language string) error {
 	source := withoutBase64(string(c.Source + c.Input))
 	switch {
 	case c.removes("input"):
+		w.LeaveOut(removed, source)
 	case c.Type == "markdown":
-		w.Markdown(closeFence(source))
+		writeMarkdown(w, source)
 	case c.Type == "heading":
 		w.Heading(c.Level, source)
 	case c.Type == "code":
@@ -130,56 +124,24 @@ func (c notebookCell) write(w *doc.Builder, language string) error {
 	default:
 		w.Code("", source)
 	}
-	if c.removes("output") {
-		return nil
-	}
+	isRemoved := c.removes("output")
 	for _, output := range c.Outputs {
-		if err := output.write(w); err != nil {
+		if isRemoved || output.Name != "" && c.removes(output.Name) {
+			w.LeaveOut(removed, output.allText())
+		} else if err := output.write(w, site); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// objectName matches what Python prints for a picture or a widget.
-var objectName = regexp.MustCompile(`^\[?<[A-Za-z_][^\n]*( at 0x[0-9a-fA-F]+| object| Axes| size=[^\n]*)>\]?\s*$`)
-
-func (o notebookOutput) write(w *doc.Builder) error {
-	plain := string(o.Text + o.Data.Plain)
-	if objectName.MatchString(plain) {
-		plain = ""
-	}
-	switch {
-	case o.Error != "":
-		w.Code("text", terminalText(o.Error+": "+o.Value))
-	case o.Data.Markdown != "":
-		w.Markdown(closeFence(withoutBase64(string(o.Data.Markdown))))
-	case o.Data.HTML != "" && (plain == "" || strings.Contains(string(o.Data.HTML), "<table")):
-		page, err := html.ParseMarkup([]byte(o.Data.HTML))
-		if err != nil {
-			return err
-		}
-		html.RemoveUnseen(page)
-		html.Write(w, page)
-	default:
-		w.Code("text", terminalText(plain))
-	}
-	return nil
+func writeMarkdown(w *doc.Builder, source string) {
+	w.Markdown(closeFence(string(html.WithoutHidden(w, []byte(source)))))
 }
 
 var base64Data = regexp.MustCompile(`;base64,[A-Za-z0-9+/=]{64,}`)
 
 func withoutBase64(text string) string { return base64Data.ReplaceAllString(text, ";base64,") }
-
-// terminalText drops colours, and the states of a progress bar that were written over.
-func terminalText(text string) string {
-	var shown strings.Builder
-	for line := range strings.Lines(doc.WithoutColours(text)) {
-		line = strings.TrimRight(line, "\r\n")
-		shown.WriteString(line[strings.LastIndexByte(line, '\r')+1:] + "\n")
-	}
-	return withoutBase64(shown.String())
-}
 
 var fenceLine = regexp.MustCompile("(?m)^ {0,3}(`{3,}|~{3,})(.*)$")
 

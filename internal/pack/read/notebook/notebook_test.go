@@ -26,6 +26,28 @@ func TestNotebook(t *testing.T) {
 	readtest.WantText(t, "a.ipynb", []byte(oldNotebook), "## Old\n\n```\n1 + 1\n```\n\n```text\n2\n```\n")
 }
 
+func TestEveryWordIsPackedOrCounted(t *testing.T) {
+	output := func(fields string) string { return `{"cell_type": "code", "outputs": [{` + fields + `}]}` }
+	showing := []string{
+		`{"cell_type": "markdown", "source": "%s"}`, `{"cell_type": "raw", "source": "%s"}`, output(`"text": "%s"`), output(`"data": {"text/latex": "%s"}`),
+		output(`"data": {"text/html": "<b>%s</b>", "text/plain": "Thing()"}`), output(`"data": {"text/html": "<div></div>", "text/plain": "%s"}`),
+		output(`"data": {"application/json": {"a": "%s"}, "text/plain": "<IPython.core.display.JSON object>"}`),
+	}
+	hiding := []string{
+		`{"cell_type": "code", "metadata": {"tags": ["remove_input"]}, "source": "%s"}`, `{"cell_type": "markdown", "source": "<p hidden>%s</p>"}`,
+		`{"cell_type": "code", "metadata": {"tags": ["remove-stderr"]}, "outputs": [{"name": "stderr", "text": "%s"}]}`,
+		output(`"ename": "E", "traceback": ["%s"]`), output(`"text": "%s\rdone"`), output(`"data": {"text/html": "<p hidden>%s", "text/plain": "%[1]s"}`),
+	}
+	readtest.ForMixes(showing, hiding, func(cells, visible, unseen []string) {
+		readtest.WantAccounted(t, "a.ipynb", []byte(`{"cells": [`+strings.Join(cells, ",")+"]}"), visible, unseen)
+	})
+}
+
+func TestAWidgetIsWarnedOf(t *testing.T) {
+	const book = `{"cells": [{"cell_type": "code", "source": "show()", "outputs": [{"data": {"application/vnd.plotly.v1+json": {}}}]}]}`
+	readtest.WantText(t, "a.ipynb", []byte(book), "[warning: it has a chart or widget that a script draws; print its values as a table]\n```\nshow()\n```\n")
+}
+
 func TestNotebookIsSkipped(t *testing.T) {
 	readtest.WantSkipped(t, "a.ipynb", []byte(sampleNotebook[:200]), doc.Damaged, "JSON")
 	readtest.WantSkipped(t, "a.ipynb", []byte(`{"cells": [0, 0]}`), doc.Damaged, "JSON")
