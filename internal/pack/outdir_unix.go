@@ -68,8 +68,8 @@ func rightsTo(source, outParent string) (mode fs.FileMode, group int, err error)
 		}
 	}
 	for dir := filepath.Dir(source); ; dir = filepath.Dir(dir) {
-		if rel, err := filepath.Rel(dir, outParent); err != nil || filepath.IsLocal(rel) {
-			return mode, group, nil
+		if rel, _ := filepath.Rel(dir, outParent); filepath.IsLocal(rel) {
+			return mode, group, nil // at the root at the latest, as both are absolute
 		}
 		above, err := os.Stat(dir)
 		if err != nil {

@@ -56,7 +56,7 @@ func ownPolicy(file string, mount configedit.Present) (*policy.Policy, error) {
 // choosePolicy never widens a policy of the user's own.
 func (u *update) choosePolicy(principal string) (err error) {
 	pictures := u.src.Reading.Pictures != doc.NoPictures
-	switch u.src.Policy, err = ownPolicy(u.Request.Policy, u.mount); {
+	switch u.src.Policy, err = ownPolicy(u.Policy, u.mount); {
 	case err != nil:
 		return err
 	case u.src.Policy == nil:
@@ -64,8 +64,8 @@ func (u *update) choosePolicy(principal string) (err error) {
 	case pictures && !u.src.Policy.Allows(principal, policy.Read, document.PictureKind):
 		return fmt.Errorf("the policy of %s does not let the principal %q read objects of the kind %q, so no agent could see the pictures; "+
 			"allow that in a copy and give it with --policy, or pack without them by --pictures none", u.ID, principal, document.PictureKind)
-	case u.Request.Policy == "":
-		u.Notes = append(u.Notes, "the mount keeps its own policy; --policy gives it another")
+	case u.Policy == "":
+		u.note("the mount keeps its own policy; --policy gives it another")
 	}
 	return nil
 }

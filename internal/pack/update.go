@@ -28,17 +28,18 @@ type Result struct {
 	// it loads and is another.
 	Previous string
 	Changes  *Changes
-	// Notes tell of what was kept or changed beyond the image. Warnings include the pack's own.
-	Notes, Warnings []string
+	// Notes tell of what was kept or changed beyond the image.
+	Notes []string
 }
 
 // An update is one mount on its way through a request.
 type update struct {
 	Request
-	Result
+	result       Result
 	mount        configedit.Present // the zero value if it is new
 	stored, next recipe.Recipe
 	src          Source
+	warnings     []string // other than those of the documents
 }
 
 // Update packs or checks the mount id, which is one of [Request.Mounts].
@@ -47,17 +48,16 @@ func (r Request) Update(ctx context.Context, id string) (*Result, error) {
 	if r.Progress == nil {
 		r.Progress = func(string, ...any) {}
 	}
-	u := &update{Request: r, Result: Result{Target: r.Target}}
+	u := &update{Request: r, result: Result{Target: r.Target}}
 	// A broken config, recipe or policy is found before the long work.
 	err := u.prepare(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if u.Packed, err = Build(ctx, u.src); err != nil {
+	if u.result.Packed, err = Build(ctx, u.src); err != nil {
 		return nil, err
 	}
-	u.Result.Warnings = append(u.Result.Warnings, u.Packed.Warnings...)
-	for _, glob := range u.Unused {
+	for _, glob := range u.result.Unused {
 		if !slices.Contains(u.stored.Include, glob.String()) {
 			u.warn("--include %q matched nothing; paths start inside the packed folder, and hidden or ignored files stay out", glob)
 		}
@@ -66,13 +66,20 @@ func (r Request) Update(ctx context.Context, id string) (*Result, error) {
 		return nil, err
 	}
 	if r.Check {
-		return &u.Result, u.check()
+		err = u.check()
+	} else {
+		err = u.publish(ctx)
 	}
-	return &u.Result, u.publish(ctx)
+	u.result.Warnings = append(u.result.Warnings, u.warnings...)
+	return &u.result, err
 }
 
 func (u *update) warn(format string, args ...any) {
-	u.Result.Warnings = append(u.Result.Warnings, fmt.Sprintf(format, args...))
+	u.warnings = append(u.warnings, fmt.Sprintf(format, args...))
+}
+
+func (u *update) note(format string, args ...any) {
+	u.result.Notes = append(u.result.Notes, fmt.Sprintf(format, args...))
 }
 
 func (u *update) prepare(ctx context.Context) error {
@@ -155,7 +162,7 @@ func (u *update) findFolder() (string, error) {
 			u.next.SetDir(u.Dir, dir)
 		}
 		if u.stored.Folder != "" && u.next.Folder != u.stored.Folder && !u.Check {
-			u.Notes = append(u.Notes, fmt.Sprintf("the recipe's folder is now %s, and was %s", u.next.Folder, u.stored.Folder))
+			u.note("the recipe's folder is now %s, and was %s", u.next.Folder, u.stored.Folder)
 		}
 		return u.Folder, err
 	}
@@ -193,13 +200,13 @@ func loadPinned(mount configedit.Present) *image.Image {
 // check or a forced pack only warns.
 func (u *update) weighSurprises() error {
 	before, changes := u.src.Pinned, &Changes{}
-	if before != nil && u.mount.SHA256 != u.SHA256.Hex() {
-		changes = Diff(before, u.Image)
-		u.Changes = changes
+	if before != nil && u.mount.SHA256 != u.result.SHA256.Hex() {
+		changes = Diff(before, u.result.Image)
+		u.result.Changes = changes
 	}
 	// Images with cards have always had recipes.
 	recipeIsLost := before != nil && !u.hasRecipe(u.ID) && u.wasPackedHere(u.mount) && hasCards(before)
-	s := surprisesIn(u.Packed, before, changes, recipeIsLost)
+	s := surprisesIn(u.result.Packed, before, changes, recipeIsLost)
 	for _, lapse := range s.lapses {
 		u.warn("%s", lapse)
 	}
@@ -230,33 +237,33 @@ func hasCards(img *image.Image) bool {
 
 func (u *update) check() (err error) {
 	u.Progress("Comparing with the pinned image")
-	u.Changes, u.src.Pinned = nil, nil
-	u.Stale, err = Check(u.Packed, u.Result.Target)
-	u.UpToDate = u.Stale == nil
-	if u.Carried > 0 {
-		u.Notes = append(u.Notes, fmt.Sprintf("for %s that OCR or LibreOffice read, only the digest was compared; --fresh reads those again", text.Count(u.Carried, "file")))
+	u.result.Changes, u.src.Pinned = nil, nil
+	u.result.Stale, err = Check(u.result.Packed, u.Target)
+	u.result.UpToDate = u.result.Stale == nil
+	if u.result.Carried > 0 {
+		u.note("for %s that OCR or LibreOffice read, only the digest was compared; --fresh reads those again", text.Count(u.result.Carried, "file"))
 	}
 	return err
 }
 
 func (u *update) publish(ctx context.Context) error {
-	u.Progress("Writing %s", filepath.Base(u.ImagePath(u.Packed)))
-	u.Previous, u.next.LastPack = u.mount.Path, u.Rules.Found
+	u.Progress("Writing %s", filepath.Base(u.ImagePath(u.result.Packed)))
+	u.result.Previous, u.next.LastPack = u.mount.Path, u.result.Rules.Found
 	if u.next.AllowSecrets && u.stored.AllowSecrets {
-		u.Notes = append(u.Notes, "the recipe allows secrets; --allow-secrets=false ends that")
+		u.note("the recipe allows secrets; --allow-secrets=false ends that")
 	}
-	if u.Figures > 0 && u.next.Pictures == "" {
-		u.Notes = append(u.Notes, fmt.Sprintf("the documents have %s, which agents cannot see; --pictures figures stores pictures, but cannot scan them for secrets", text.Count(u.Figures, "figure")))
+	if u.result.Figures > 0 && u.next.Pictures == "" {
+		u.note("the documents have %s, which agents cannot see; --pictures figures stores pictures, but cannot scan them for secrets", text.Count(u.result.Figures, "figure"))
 	}
 	if err := makeOutDir(u.Dir, u.src.Dir); err != nil {
 		return err
 	}
-	done, err := Publish(ctx, u.Packed, u.Result.Target, Recipes{Was: u.stored, Next: u.next})
+	done, err := Publish(ctx, u.result.Packed, u.Target, Recipes{Was: u.stored, Next: u.next})
 	if err != nil && ctx.Err() != nil {
 		return ErrInterrupted
 	}
-	u.UpToDate = !done.Changed
-	u.Notes, u.Result.Warnings = append(u.Notes, done.Notes...), append(u.Result.Warnings, done.Warnings...)
+	u.result.UpToDate = !done.Changed
+	u.result.Notes, u.warnings = append(u.result.Notes, done.Notes...), append(u.warnings, done.Warnings...)
 	return err
 }
 

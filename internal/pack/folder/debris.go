@@ -31,14 +31,14 @@ var (
 	// conflictMark is what sync tools put in the name of the version that lost.
 	// Each is more than the word, which "Conflicts of interest (2026-03-03)" has too.
 	conflictMark = regexp.MustCompile(`(?i)` + strings.Join([]string{
-		`\([^()]*conflicted copy\b[^()]*\)`,                                    // Dropbox, Nextcloud
-		`\((?:case|selective sync|unicode encoding) conflict(?: \(?\d+\)?)?\)`, // Dropbox
-		`\([^()]*(?:konflikt stehende kopie|copie en conflit|copia en conflicto|copia in conflitto|cópia em conflito)[^()]*\)`,
-		`\.sync-conflict-\d{8}-\d{6}`,            // Syncthing
-		`_conflict-(?:\S+-)?\d{8}-\d{6}`,         // ownCloud
-		`\(SFConflict [^()]*\)`,                  // Seafile
-		`_[a-z]{3}-\d\d-\d{6}-\d{4}_\w*Conflict`, // Synology Drive
-		`\(# Edit conflict \d{4}-[^()]*\)`,       // Proton Drive
+		`\([^()]*conflicted copy\b[^()]*\)`,                                                                                    // Dropbox, Nextcloud
+		`\((?:case|selective sync|unicode encoding) conflict(?: \(?\d+\)?)?\)`,                                                 // Dropbox
+		`\([^()]*(?:konflikt stehende kopie|copie en conflit|copia en conflicto|copia in conflitto|cópia em conflito)[^()]*\)`, //nolint:misspell // Dropbox in other languages
+		`\.sync-conflict-\d{8}-\d{6}`,                                                                                          // Syncthing
+		`_conflict-(?:\S+-)?\d{8}-\d{6}`,                                                                                       // ownCloud
+		`\(SFConflict [^()]*\)`,                                                                                                // Seafile
+		`_[a-z]{3}-\d\d-\d{6}-\d{4}_\w*Conflict`,                                                                               // Synology Drive
+		`\(# Edit conflict \d{4}-[^()]*\)`,                                                                                     // Proton Drive
 	}, "|"))
 
 	// doubtfulMark might be a person's, and so counts only beside the original:
