@@ -7,9 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 )
 
 func TestTheRecordNamesTheClientOfEachCall(t *testing.T) {
@@ -27,10 +26,7 @@ func TestTheRecordNamesTheClientOfEachCall(t *testing.T) {
 		site := leaveSite(t)
 		converse(t, open(t, site), strings.NewReader(input))
 		var got []string
-		for e, err := range trail.Entries(t.Context(), journal.Dir(site.AuditDir)) {
-			if err != nil {
-				t.Fatal(err)
-			}
+		for _, e := range testtrail.Entries(t, site.AuditDir) {
 			got = append(got, e.Receipts[0].Query+" "+e.Caller.SessionID+" "+e.ClientVersion)
 		}
 		if slices.Sort(got); !slices.Equal(got, want) {

@@ -1,14 +1,10 @@
 package pin
 
 import (
-	"errors"
-
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
-	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
-	"github.com/knolomcp/knolo-mcp/policy"
 )
 
 // A KAR pins the graph that the evidence-check tools use with a mount's image.
@@ -38,15 +34,9 @@ func (s *graphSlot) load(v *Verified, config *Config, fromDisk bool) (*kar.Graph
 		*s = graphSlot{}
 		return nil, nil
 	}
-	denied := func(format string, who string) error {
-		return fault.New(fault.AccessDenied, "the image %q is not open to this agent; if it should be, tell the operator", v.ID).
-			Detail("mount %q has a kar block, so "+format, v.ID, who)
-	}
-	if !v.OpenTo(config.AgentID) {
-		return nil, denied("its agents must list %q", config.AgentID)
-	}
-	if !v.Policy.Allows(v.Principal, policy.Query, document.ChunkKind) {
-		return nil, denied("its policy must let the principal %q query chunks", v.Principal)
+	if err := kar.CheckAccess(config.AgentID, v.OpenTo(config.AgentID), v.Policy, v.Principal); err != nil {
+		return nil, fault.New(fault.AccessDenied, "the image %q is not open to this agent; if it should be, tell the operator", v.ID).
+			Detail("mount %q can have a kar block only if %w", v.ID, err)
 	}
 	if inputs := (graphInputs{*v.KAR, v.Image, config.MaxImageBytes}); inputs != s.inputs {
 		*s = graphSlot{inputs: inputs}
@@ -62,14 +52,12 @@ func (s *graphSlot) load(v *Verified, config *Config, fromDisk bool) (*kar.Graph
 func (s *graphSlot) check(m Mount) (*kar.Graph, error) {
 	const symptom = "has no usable graph"
 	path := m.KAR.GraphPath
-	data, sum, stamp, err := imagefile.Read(path, s.inputs.limit)
+	data, sum, stamp, err := kar.ReadGraphFile(path, s.inputs.limit)
 	switch s.stamp = stamp; {
-	case errors.Is(err, image.ErrTooLarge):
-		return nil, invalid(m, symptom, "the graph %s has more than maxImageBytes, which is %d", path, s.inputs.limit)
 	case err != nil:
-		return nil, invalid(m, symptom, "cannot read the graph: %w", err)
-	case sum.Hex() != m.KAR.GraphSHA256:
-		return nil, invalid(m, "has a graph that does not match its pin", "sha256 of %s is %s, pinned %s"+moveThePin+" with --graph", path, sum.Hex(), m.KAR.GraphSHA256)
+		return nil, invalid(m, symptom, "%w", err)
+	case sum != m.KAR.GraphSHA256:
+		return nil, invalid(m, "has a graph that does not match its pin", "sha256 of %s is %s, pinned %s"+moveThePin+" with --graph", path, sum, m.KAR.GraphSHA256)
 	case s.graph != nil:
 		return s.graph, nil
 	}

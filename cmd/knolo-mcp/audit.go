@@ -1,18 +1,20 @@
 package main
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
-	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/config/locate"
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 
@@ -30,119 +32,136 @@ func (a *app) auditCommand() *cobra.Command {
 		Short: "List, report on, verify and prove the record of what was served",
 		Long: `Every search, read and refusal is an entry in a hash-chained journal under the
 config's auditDir. These commands need nothing else from the config, so they work
-while a pin is broken, and they can run while servers write.`,
+while a pin is broken, and they can run while servers write. All reach one
+verdict on a trail, and exit 1 if it is damaged or has lost entries.`,
 		Example: `  knolo-mcp audit list --agent mcp --since 2026-03-03 --until 2026-03-03
   knolo-mcp audit show 42
   knolo-mcp audit report --out report.html
   knolo-mcp audit verify && knolo-mcp audit replay`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return cli.Usagef("audit needs a command: list, show, report, verify, checkpoint, replay, prune, keygen, sign, export or check")
+			return cli.Usagef("audit needs a command: list, show, report, verify, checkpoint, replay, acknowledge, prune, keygen, sign, export or check")
 		},
 	}
 	cmd.PersistentFlags().StringArrayVar(&au.dirs, "audit-dir", nil, "use `DIR` instead of the config's auditDir; no config is then needed (repeatable for list, report, verify and replay)")
-	cmd.AddCommand(au.listCommand(), au.showCommand(), au.reportCommand(), au.verifyCommand(), au.checkpointCommand(), au.replayCommand(), au.pruneCommand(),
-		au.keygenCommand(), au.signCommand(), au.exportCommand(), au.checkCommand())
+	cmd.AddCommand(au.listCommand(), au.showCommand(), au.reportCommand(), au.verifyCommand(), au.checkpointCommand(), au.replayCommand(), au.acknowledgeCommand(),
+		au.pruneCommand(), au.keygenCommand(), au.signCommand(), au.exportCommand(), au.checkCommand())
 	return cmd
-}
-
-// findTrails returns the config, as far as an audit needs it, and the folders
-// of the trails, each once. It writes nothing.
-func (au *auditor) findTrails(cmd *cobra.Command) (config *pin.Config, dirs []string, err error) {
-	var seen []os.FileInfo
-	au.dirs = slices.DeleteFunc(au.dirs, func(dir string) bool { return dir == "" })
-	if len(au.dirs) > report.MaxTrails {
-		return nil, nil, cli.Usagef("--audit-dir is given %d times, over the limit of %d", len(au.dirs), report.MaxTrails)
-	}
-	for _, dir := range au.dirs {
-		info, err := os.Stat(dir)
-		if err != nil {
-			return nil, nil, fmt.Errorf("--audit-dir: %w", err)
-		}
-		if !slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
-			seen, dirs = append(seen, info), append(dirs, dir)
-		}
-	}
-	config, err = au.findConfig(cmd)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(dirs) == 0 {
-		dirs = []string{config.AuditDir}
-	}
-	config.AuditDir = dirs[0]
-	return config, dirs, nil
-}
-
-// findTrail is findTrails for a command that takes one trail: the config's AuditDir.
-func (au *auditor) findTrail(cmd *cobra.Command) (*pin.Config, error) {
-	config, dirs, err := au.findTrails(cmd)
-	if len(dirs) > 1 {
-		return nil, cli.Usagef("audit %s takes one trail, and --audit-dir names %d; run it for each", cmd.Name(), len(dirs))
-	}
-	return config, err
-}
-
-func (au *auditor) findConfig(cmd *cobra.Command) (*pin.Config, error) {
-	path, err := au.configPath()
-	if err != nil && len(au.dirs) > 0 {
-		return new(pin.Config), nil
-	} else if err != nil {
-		return nil, err
-	}
-	config, err := pin.ReadConfig(path)
-	if err == nil {
-		return config, nil
-	}
-	switch dir := configedit.AuditDir(path); {
-	case len(au.dirs) > 0 && (dir != "" || au.config == ""):
-		cli.Warn(cmd, fmt.Sprintf("the config is not used: %v", err))
-		return new(pin.Config), nil
-	case dir != "":
-		cli.Warn(cmd, fmt.Sprintf("only the config's auditDir is used: %v", err))
-		return &pin.Config{AuditDir: dir}, nil
-	}
-	return nil, err
-}
-
-// open is findTrail, and prepares the trail.
-func (au *auditor) open(cmd *cobra.Command) (*pin.Config, error) {
-	config, err := au.findTrail(cmd)
-	if err != nil {
-		return nil, err
-	}
-	return config, prepareToRead(cmd, config.AuditDir)
 }
 
 func (au *auditor) addImagesFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&au.imageDirs, "images", nil, "also look for old images and policies under `DIR` (repeatable)")
 }
 
-func (au *auditor) openWithImages(cmd *cobra.Command) (auditDir string, shelf *replay.Shelf, err error) {
-	config, err := au.open(cmd)
-	if err != nil {
-		return "", nil, err
-	}
-	shelf, err = replay.NewShelf(config, au.imageDirs)
-	return config.AuditDir, shelf, err
+// An audit is what one command works on.
+type audit struct {
+	*printer
+	cmd      *cobra.Command
+	config   *pin.Config
+	trails   []filter.Trail // each has a name if there are several
+	images   *shelf.Shelf   // nil for a command that reads none
+	progress *cli.Progress
 }
 
-// openAll prepares every trail, and names each if there are several.
-func (au *auditor) openAll(cmd *cobra.Command, prepare func(*cobra.Command, string) error) ([]report.Trail, *replay.Shelf, error) {
-	config, dirs, err := au.findTrails(cmd)
+// How many trails a command takes.
+const (
+	oneTrail   = 1
+	manyTrails = locate.MaxTrails
+)
+
+// run is the one way in which a command opens its trails. Opening writes nothing.
+func (au *auditor) run(cmd *cobra.Command, maxTrails int, work func(*audit) error) error {
+	request := locate.Request{ConfigNamed: au.config != "", Dirs: slices.DeleteFunc(au.dirs, func(dir string) bool { return dir == "" })}
+	if len(request.Dirs) > locate.MaxTrails {
+		return cli.Usagef("--audit-dir is given %d times, over the limit of %d", len(request.Dirs), locate.MaxTrails)
+	}
+	var err error
+	if request.Config, err = au.configPath(); err != nil && len(request.Dirs) == 0 {
+		return err
+	}
+	a := &audit{printer: newPrinter(cmd), cmd: cmd, progress: cli.NewProgress(cmd.ErrOrStderr())}
+	config, dirs, err := locate.Trails(request, a.warn)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	trails := make([]report.Trail, len(dirs))
-	for i, dir := range dirs {
-		trails[i].FS = journal.Dir(dir)
+	if len(dirs) > maxTrails {
+		return cli.Usagef("audit %s takes one trail, and --audit-dir names %d; run it for each", cmd.Name(), len(dirs))
+	}
+	a.config, config.AuditDir = config, dirs[0]
+	for _, dir := range dirs {
+		t := filter.Trail{FS: journal.Dir(dir)}
 		if len(dirs) > 1 {
-			trails[i].Name = filepath.Clean(dir)
+			t.Name = filepath.Clean(dir)
 		}
-		if err := prepare(cmd, dir); err != nil {
-			return nil, nil, trails[i].Wrap(err)
+		a.trails = append(a.trails, t)
+	}
+	if cmd.Flag("images") != nil {
+		if a.images, err = shelf.New(config, au.imageDirs); err != nil {
+			return err
 		}
 	}
-	shelf, err := replay.NewShelf(config, au.imageDirs)
-	return trails, shelf, err
+	defer a.progress.Done()
+	return a.buffered(func() error { return work(a) })
+}
+
+// reached shows how far a reading has come.
+func (a *audit) reached(seq uint64) { a.progress.Update("entry %d", seq) }
+
+func (a *audit) visit(e *trail.Entry) error {
+	a.reached(e.Line.Mark.Seq)
+	return nil
+}
+
+func (a *audit) warn(message string) {
+	a.progress.Done()
+	a.note("%s: warning: %s", a.cmd.Root().Name(), message)
+}
+
+// fail prints why the command fails, and returns the error that makes it exit 1.
+func (a *audit) fail(messages ...string) (err error) {
+	a.progress.Done()
+	for _, message := range messages {
+		a.note("%s: %s", a.cmd.Root().Name(), message)
+		err = cli.ErrReported
+	}
+	return err
+}
+
+// mention prints on standard error what a verdict warns of, and which spans it did not see.
+func (a *audit) mention(t filter.Trail, v *trail.Verdict) {
+	a.progress.Done()
+	for _, line := range v.Warnings.Lines() {
+		a.warn(t.Label(line))
+	}
+	if note := v.PrunedNote(); note != "" {
+		a.note("%s: note: %s", a.cmd.Root().Name(), t.Label(note))
+	}
+}
+
+// conclude prints a verdict on standard error, and fails unless it is valid.
+func (a *audit) conclude(t filter.Trail, v *trail.Verdict) error {
+	a.mention(t, v)
+	if v.Valid {
+		return nil
+	}
+	if v.Problems.Count > 1 {
+		for _, line := range v.Problems.Lines() {
+			a.note("%s: problem: %s", a.cmd.Root().Name(), t.Label(line))
+		}
+	}
+	return a.fail(t.Label(v.Err().Error()))
+}
+
+// The kinds of file that the audit commands replace. Sign keeps the same rule by
+// reading the checkpoint that it extends.
+var (
+	pageOutput   = replace.Kind{Name: "page that an audit command wrote", Starts: report.StartsAsPage}
+	bundleOutput = replace.Kind{Name: "bundle", Starts: proof.StartsAsBundle}
+)
+
+func mayReplace(kind replace.Kind, path string) error {
+	if err := kind.MayReplace(path); err != nil {
+		return cli.Usagef("%w", err)
+	}
+	return nil
 }

@@ -133,7 +133,7 @@ func TestAuditAnswersWhatAnAgentWasShown(t *testing.T) {
 	s.says(0, "docs moved from", "audit", "show", "3")
 	s.says(1, "NOT_FOUND", "audit", "show", "5")
 	s.says(0, "ok: 4 entries, 1 receipt, 1 loose file", "audit", "verify")
-	s.says(0, "2 match\n", "audit", "replay")
+	s.says(0, "2 match (2 rerun, 0 by their facts alone)\n", "audit", "replay")
 
 	archive := t.TempDir()
 	if err := os.Rename(old, filepath.Join(archive, "old")); err != nil {
@@ -192,6 +192,8 @@ func TestAuditVerifyExitsOneAndNamesThePlace(t *testing.T) {
 
 func TestAuditReplayFailsAForgedReceiptThatVerifies(t *testing.T) {
 	s := newAuditSite(t, 2)
+	s.Settings["search"] = "eql"
+	s.Save()
 	name := s.search("leave") + ".json"
 	r, err := receipt.ReadFile(filepath.Join(s.AuditDir, name))
 	if err != nil {
@@ -234,7 +236,7 @@ func TestAuditWrongUsage(t *testing.T) {
 	s := newAuditSite(t, 1)
 	for command, message := range map[string]string{
 		"": "needs a command", "list extra": "extra", "list --since 03/04/2026": "2026-03-03", "list --until 6m": "30min",
-		"list --since 1d --until 2d": "after", "show": "arg", "show ../x": "no id", "prune": "before", "verify --checkpoint 12": "no checkpoint",
+		"list --since 1d --until 2d": "after", "show": "arg", "show ../x": "no id", "prune": "before", "acknowledge": "needs --reason", "verify --checkpoint 12": "no checkpoint",
 	} {
 		s.says(2, message, append([]string{"audit"}, strings.Fields(command)...)...)
 	}
@@ -244,7 +246,7 @@ func TestAuditWrongUsage(t *testing.T) {
 	if err := os.Mkdir(s.AuditDir, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	s.says(0, "nothing to replay", "audit", "replay")
+	s.says(1, "there are no entries", "audit", "replay")
 }
 
 func TestAuditSealsAtSixteenMiBAndPrunesPastTheCap(t *testing.T) {

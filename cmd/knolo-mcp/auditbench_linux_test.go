@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 )
 
 var auditSizes = flag.String("audit-entries", "100000,1000000", "the journals' `sizes` in BenchmarkAudit, each a multiple of 100")
@@ -70,10 +70,7 @@ func longJournal(b *testing.B, entries int) auditSite {
 		testenv.Result[struct{}](client, "knolo_search", testenv.Args{"query": fmt.Sprintf("%d %d %d %d %d %d %d %d", i, i+500, i+1000, i+1500, i+2000, i+2500, i+3000, i+3500), "limit": 8})
 	}
 	var texts [][]byte
-	for e, err := range trail.Entries(b.Context(), journal.Dir(s.AuditDir)) {
-		if err != nil {
-			b.Fatal(err)
-		}
+	for _, e := range testtrail.Entries(b, s.AuditDir) {
 		texts = append(texts, e.Line.Entry)
 	}
 	s.AuditDir = b.TempDir()

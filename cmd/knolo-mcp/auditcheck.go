@@ -1,19 +1,20 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
 	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 )
 
@@ -33,7 +34,7 @@ the verifier key from its owner by another way than the bundle.`,
 				return err
 			}
 			if html != "" {
-				if err := pageOutput.mayReplace(html); err != nil {
+				if err := mayReplace(pageOutput, html); err != nil {
 					return err
 				}
 			}
@@ -71,21 +72,22 @@ func (au *auditor) check(cmd *cobra.Command, path, keyOrFile, html string) error
 			}
 			page.Add(call.Entry, call.Passages)
 		}
-		if err := cli.WriteFile(html, page.Page().Write); err != nil {
+		if err := replace.File(html, replace.Private, page.Page().Write); err != nil {
 			return err
 		}
 	}
-	return withAuditOutput(cmd, func(out io.Writer) error {
+	p := newPrinter(cmd)
+	return p.buffered(func() error {
 		for call, err := range bundle.Calls(cmd.Context()) {
 			if err == nil {
-				err = au.printProven(cmd.Context(), out, call)
+				err = au.printProven(p, call)
 			}
 			if err != nil {
 				return err
 			}
 		}
 		if au.json {
-			return cli.PrintJSON(out, struct {
+			return cli.PrintJSON(p.out, struct {
 				Valid   bool              `json:"valid"`
 				Entries int               `json:"entries"`
 				Key     string            `json:"key"`
@@ -93,29 +95,29 @@ func (au *auditor) check(cmd *cobra.Command, path, keyOrFile, html string) error
 				Caveats []string          `json:"caveats"`
 			}{true, bundle.Len(), key.Text, bundle.Checkpoint, proof.Caveats})
 		}
-		fmt.Fprintf(out, "ok: the bundle proves %d of the %s that %s signed\n", bundle.Len(),
-			text.Count(int(bundle.Checkpoint.Size), "entry"), cli.EscapeLine(key.Name()))
-		_, err := fmt.Fprintln(out, "- "+strings.Join(proof.Caveats, "\n- "))
+		p.line(plain, "ok: the bundle proves %d of the %s that %s signed", bundle.Len(),
+			text.Count(int(bundle.Checkpoint.Size), "entry"), key.Name())
+		_, err := fmt.Fprintln(p.out, "- "+strings.Join(proof.Caveats, "\n- "))
 		return err
 	})
 }
 
-func (au *auditor) printProven(ctx context.Context, out io.Writer, call *proof.Call) error {
+func (au *auditor) printProven(p *printer, call *proof.Call) error {
 	if au.json {
-		return cli.PrintJSON(out, struct {
-			report.Row
-			NearTerms []string         `json:"nearTerms,omitempty"`
-			Passages  []replay.Passage `json:"passages"`
-		}{report.ProvenRow(ctx, call.Entry), proof.NearTerms(call.Entry), call.Passages})
+		return cli.PrintJSON(p.out, struct {
+			listing.Row
+			NearTerms []string        `json:"nearTerms,omitempty"`
+			Passages  []shelf.Passage `json:"passages"`
+		}{listing.RowOf(call.Entry), call.NearTerms(), call.Passages})
 	}
-	printAuditEntry(out, call.Entry, new(replay.Served))
+	p.entry(call.Entry, new(replay.Served))
 	for _, passage := range call.Passages {
 		// The margin keeps a document from passing for an entry or for the verdict.
 		if passage.Text != nil {
 			passage.Text = new("| " + strings.ReplaceAll(strings.TrimSuffix(*passage.Text, "\n"), "\n", "\n| "))
 		}
-		printAuditPassage(out, passage)
+		p.passage(passage)
 	}
-	_, err := fmt.Fprintln(out)
+	_, err := fmt.Fprintln(p.out)
 	return err
 }

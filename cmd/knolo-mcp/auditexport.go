@@ -8,13 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
-	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
-	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 )
 
 func (au *auditor) exportCommand() *cobra.Command {
@@ -41,7 +40,7 @@ neither, every entry is bundled. All must be within the checkpoint.`,
 		if err := needFlags(cmd, "signed", "out"); err != nil {
 			return err
 		}
-		if err := bundleOutput.mayReplace(out); err != nil {
+		if err := mayReplace(bundleOutput, out); err != nil {
 			return err
 		}
 		var request proof.Request
@@ -55,7 +54,7 @@ neither, every entry is bundled. All must be within the checkpoint.`,
 		if request.Signed, err = proof.ReadCheckpoint(signed); err != nil {
 			return err
 		}
-		return au.export(cmd, request, selection, out)
+		return au.run(cmd, oneTrail, func(a *audit) error { return au.export(a, request, selection.Picker(a.images), out) })
 	}
 	return cmd
 }
@@ -71,34 +70,27 @@ func parseAuditID(arg string) (string, error) {
 	return id, nil
 }
 
-func (au *auditor) export(cmd *cobra.Command, request proof.Request, selection *report.Selection, out string) error {
-	config, err := au.openUntouched(cmd)
-	if err != nil {
-		return err
-	}
-	shelf, err := replay.NewShelf(config, au.imageDirs)
-	if err != nil {
-		return err
-	}
-	picker, progress := selection.Picker(shelf), cli.NewProgress(cmd.ErrOrStderr())
-	request.Image, request.Progress = shelf.Image, func(seq uint64) { progress.Update("entry %d", seq) }
+func (au *auditor) export(a *audit, request proof.Request, picker *filter.Picker, out string) error {
+	request.Image, request.Progress = a.images.Image, a.reached
 	request.Choose = func(e *trail.Entry) (bool, error) {
-		picked, err := picker.Pick(cmd.Context(), e)
+		picked, err := picker.Pick(e)
 		return picked != nil, err
 	}
 	var revealed *proof.Revealed
-	err = cli.WriteFile(out, func(w io.Writer) (err error) {
-		revealed, err = proof.Export(cmd.Context(), w, journal.Dir(config.AuditDir), request)
+	err := replace.File(out, replace.Private, func(w io.Writer) (err error) {
+		var verdict *trail.Verdict
+		revealed, verdict, err = proof.Export(a.cmd.Context(), w, a.trails[0].FS, request)
+		a.mention(a.trails[0], verdict)
 		return err
 	})
-	progress.Done()
 	if err != nil {
-		return fmt.Errorf("nothing is exported: %s", cli.EscapeLine(err.Error()))
+		return a.fail("nothing is exported: " + err.Error())
 	}
 	if au.json {
-		return cli.PrintJSON(cmd.OutOrStdout(), revealed)
+		return cli.PrintJSON(a.out, revealed)
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "exported %s to %s\n%s", text.Count(revealed.Entries, "entry"), cli.EscapeLine(out), describeRevealed(revealed))
+	a.line(plain, "exported %s to %s", text.Count(revealed.Entries, "entry"), out)
+	_, err = fmt.Fprint(a.out, describeRevealed(revealed))
 	return err
 }
 

@@ -60,23 +60,23 @@ func addSignedFlags(cmd *cobra.Command) *signedFlags {
 	return f
 }
 
-// load returns nil for both if neither flag was given.
-func (f *signedFlags) load(cmd *cobra.Command, trails int) (*proof.Checkpoint, *proof.Verifier, error) {
+// load returns nil if neither flag was given.
+func (f *signedFlags) load(cmd *cobra.Command, trails int) (*proof.Signed, error) {
 	if !cmd.Flags().Changed("signed") && !cmd.Flags().Changed("key") {
-		return nil, nil, nil
+		return nil, nil
 	}
 	if err := needFlags(cmd, "signed", "key"); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := needOneTrail(trails); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	key, err := proof.ReadVerifier(f.key)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	signed, err := proof.ReadCheckpoint(f.signed)
-	return signed, key, err
+	return &proof.Signed{Checkpoint: signed, Key: key}, err
 }
 
 func needOneTrail(trails int) error {

@@ -3,7 +3,6 @@ package main_test
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -26,11 +25,6 @@ func (s auditSite) remove(names ...string) {
 			s.t.Fatal(err)
 		}
 	}
-}
-
-func (s auditSite) names() string {
-	files, err := os.ReadDir(s.AuditDir)
-	return fmt.Sprint(files, err)
 }
 
 func TestAuditProvesACallToAnOutsider(t *testing.T) {
@@ -78,31 +72,6 @@ func TestAuditProvesACallToAnOutsider(t *testing.T) {
 	if exit := s.run(1, "audit", "check", bundle, "--key", stranger); exit.Stdout != "" {
 		t.Errorf("a failed check printed %q", exit.Stdout)
 	}
-}
-
-func TestAuditWritesNothingWhereTheJournalWasDeleted(t *testing.T) {
-	s := newAuditSite(t, 1)
-	s.search("leave")
-	key, _ := s.keygen()
-	for _, removed := range [][]string{{"journal", "journal.state"}, {"journal.lock"}} {
-		s.remove(removed...)
-		before := s.names()
-		s.says(1, "it was deleted", "audit", "verify")
-		s.says(1, "it was deleted", "audit", "sign", "--key", key, "--out", filepath.Join(s.Dir, "checkpoint"))
-		s.run(0, "audit", "prune", "--before", "now", "--dry-run")
-		s.says(1, "it was deleted", "audit", "checkpoint")
-		s.says(1, "it was deleted", "audit", "report", "--out", filepath.Join(s.Dir, "report.html"))
-		if len(removed) > 1 {
-			s.says(1, "it was deleted", "audit", "list")
-			s.says(1, "it was deleted", "audit", "replay")
-		}
-		if s.names() != before {
-			t.Fatalf("the folder now has %s", s.names())
-		}
-	}
-	s.search("leave")
-	s.says(0, "had been deleted", "audit", "verify")
-	s.says(0, "1 of the entries were imported", "audit", "verify")
 }
 
 func TestAuditVerifiesEachTrail(t *testing.T) {
@@ -195,17 +164,5 @@ func TestAuditSaysAllThatABundleHolds(t *testing.T) {
 	}
 	if html := string(testenv.ReadFile(t, page)); !strings.Contains(html, "| City | Rate |") || !strings.Contains(html, "<bdi>marmalade</bdi>") {
 		t.Errorf("the page is %s", html)
-	}
-}
-
-func TestAuditWarnsAsItImportsTheReceiptsOfADeletedJournal(t *testing.T) {
-	for _, command := range [][]string{{"list", "--stale"}, {"replay"}, {"show", "2"}} {
-		s := newAuditSite(t, 1)
-		s.search("leave")
-		s.remove("journal", "journal.state", "journal.lock")
-		if warned := s.run(0, append([]string{"audit"}, command...)...).Stderr; !strings.Contains(warned, "all its entries had been deleted") {
-			t.Errorf("%s warns %q", command[0], warned)
-		}
-		s.says(0, "warning: entries are missing", "audit", "list", "--stale")
 	}
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/internal/audit/report"
+	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
+	"github.com/knolomcp/knolo-mcp/internal/audit/recorder"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
@@ -15,14 +15,14 @@ import (
 )
 
 func (au *auditor) pruneCommand() *cobra.Command {
-	var cutoff trail.Cutoff
+	var cutoff recorder.Cutoff
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "prune (--before DATE | --before-seq NUMBER)",
 		Short: "Remove the oldest sealed segments",
 		Long: `Remove the sealed segments whose entries are all from before DATE, with their loose
 receipt files, and record that in the journal. The active segment always stays.
-Damage is evidence, and is never removed. If you sign the trail, sign it first: a
+A trail that does not verify is not pruned. If you sign the trail, sign it first: a
 checkpoint that ends among pruned entries can no longer be checked. DATE is
 ` + dateFormsHelp,
 		Example: `  knolo-mcp audit prune --before 2026-01-01 --dry-run
@@ -33,7 +33,7 @@ checkpoint that ends among pruned entries can no longer be checked. DATE is
 			if cmd.Flags().Changed("before-seq") && cutoff.Seq == 0 {
 				return cli.Usagef("--before-seq takes an entry's number, from 1 up")
 			}
-			return au.prune(cmd, cutoff, dryRun)
+			return au.run(cmd, oneTrail, func(a *audit) error { return au.prune(a, cutoff, dryRun) })
 		},
 	}
 	cmd.Flags().Var(&auditTime{at: &cutoff.Time}, "before", "keep everything from this day, time or age on")
@@ -44,44 +44,33 @@ checkpoint that ends among pruned entries can no longer be checked. DATE is
 	return cmd
 }
 
-func (au *auditor) prune(cmd *cobra.Command, cutoff trail.Cutoff, dryRun bool) error {
-	open := au.open
-	if dryRun {
-		open = au.openUntouched
-	}
-	config, err := open(cmd)
-	if err != nil {
-		return err
-	}
-	progress := cli.NewProgress(cmd.ErrOrStderr())
-	plan, err := trail.PlanPrune(cmd.Context(), journal.Dir(config.AuditDir), cutoff, func(n int) { progress.Update("%d entries checked", n) })
-	progress.Done()
-	if err != nil {
-		return err
+func (au *auditor) prune(a *audit, cutoff recorder.Cutoff, dryRun bool) (err error) {
+	plan, verdict := recorder.PlanPrune(a.cmd.Context(), a.trails[0].FS, cutoff, a.reached)
+	if a.conclude(a.trails[0], verdict) != nil {
+		return a.fail("nothing is pruned")
 	}
 	if e := plan.StoppedAt; e != nil && cutoff.Seq == 0 && e.At().After(time.Now()) {
-		cli.Warn(cmd, fmt.Sprintf("%s is dated %s, in the future, so it and all after it are kept; to prune past it, use --before-seq", e.Line.Place, e.Time))
+		a.warn(fmt.Sprintf("%s is dated %s, in the future, so it and all after it are kept; to prune past it, use --before-seq", e.Line.Place, e.Time))
 	}
 	looseFiles := 0
 	if !dryRun {
-		recorder := trail.NewRecorder(config.AuditDir, func(message string) { cli.Warn(cmd, message) })
-		if looseFiles, err = recorder.Prune(cmd.Context(), plan, receipt.Caller{AgentID: config.AgentID}); err != nil {
-			return err
-		}
+		looseFiles, err = recorder.New(a.config.AuditDir, a.warn).Prune(a.cmd.Context(), plan, receipt.Caller{AgentID: a.config.AgentID})
 	}
-	switch out := cmd.OutOrStdout(); {
+	switch {
+	case err != nil:
+		return err
 	case au.json:
-		return cli.PrintJSON(out, struct {
-			*trail.Pruned
+		return cli.PrintJSON(a.out, struct {
+			trail.Pruned
 			LooseFiles int  `json:"looseFiles"`
 			DryRun     bool `json:"dryRun"`
-		}{plan, looseFiles, dryRun})
+		}{plan.Pruned, looseFiles, dryRun})
 	case len(plan.Segments) == 0:
-		fmt.Fprintf(out, "nothing to prune: no sealed segment is wholly from before %s\n", plan.Limit())
+		a.line(plain, "nothing to prune: no sealed segment is wholly from before %s", plan.Limit())
 	case dryRun:
-		fmt.Fprintf(out, "would remove %s\n", report.DescribePruned(plan))
+		a.line(plain, "would remove %s", listing.DescribePruned(&plan.Pruned))
 	default:
-		fmt.Fprintf(out, "removed %s, and %s\n", report.DescribePruned(plan), text.Count(looseFiles, "loose file"))
+		a.line(plain, "removed %s, and %s", listing.DescribePruned(&plan.Pruned), text.Count(looseFiles, "loose file"))
 	}
 	return nil
 }

@@ -2,15 +2,13 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
-	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
@@ -18,52 +16,49 @@ import (
 func (au *auditor) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay",
-		Short: "Run the recorded calls again, and compare",
-		Long: `Run each answered call again on the image that was pinned then, found by its digest
-beside the mounted images or under --images. Each receipt is a match, a mismatch, or
-unavailable. Exit 0 only if all match. Nothing is recorded.`,
+		Short: "Check the recorded calls against their images",
+		Long: `Check each answered call against the image that was pinned then, found by its digest
+beside the mounted images or under --images. The facts are always checked: all that the
+call was shown is in that image, and was allowed. A call that this version answered,
+or one in Knolo's EQL, is also run again. Each receipt is a match, a mismatch, or
+unavailable. Exit 0 only if all match, and the trail verifies. Nothing is recorded.`,
 		Example: `  knolo-mcp audit replay
   knolo-mcp audit replay --since 30d --images /backup/images`,
 		Args: cobra.NoArgs,
 	}
 	selection := au.addSelection(cmd, ignoreEmpty)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		trails, shelf, err := au.openAll(cmd, prepareToRead)
-		if err != nil {
-			return err
-		}
-		picker := selection.Picker(shelf)
-		return withAuditOutput(cmd, func(out io.Writer) (err error) {
-			counts := map[replay.Verdict]int{}
-			for _, t := range trails { // one by one, so that few images are needed at once
-				failure := eachPicked(cmd, picker, []report.Trail{t}, func(_ report.Trail, p *report.Picked) error {
-					results, err := shelf.Replay(cmd.Context(), p.Entry)
-					for _, result := range results {
-						counts[result.Verdict]++
-						err = cmp.Or(err, au.printReplay(out, trails, t, p.Entry, result))
-					}
-					return err
-				})
-				if err = cmp.Or(failure, err); err != nil && !errors.Is(err, cli.ErrReported) {
-					return err
-				}
-			}
-			if !au.json {
-				fmt.Fprintln(out, summarizeReplay(counts))
-			}
-			if err == nil && counts[replay.Mismatch]+counts[replay.Unavailable] > 0 {
-				return cli.ErrReported
-			}
-			return err
-		})
+		return au.run(cmd, manyTrails, func(a *audit) error { return au.replay(a, selection.Picker(a.images)) })
 	}
 	return cmd
 }
 
-func (au *auditor) printReplay(out io.Writer, trails []report.Trail, t report.Trail, e *trail.Entry, result replay.Result) error {
+func (au *auditor) replay(a *audit, picker *filter.Picker) (result error) {
+	var counts replay.Counts
+	for _, t := range a.trails { // one by one, so that few images are needed at once
+		failure := a.eachPicked(picker, []filter.Trail{t}, func(_ filter.Trail, p *filter.Picked) error {
+			results, err := replay.Entry(a.cmd.Context(), a.images, p.Entry)
+			for _, r := range results {
+				counts.Add(r)
+				err = cmp.Or(err, au.printReplay(a, t, p.Entry, r))
+			}
+			return err
+		})
+		result = cmp.Or(result, failure)
+	}
+	if !au.json {
+		a.line(plain, "%s", summarizeReplay(counts))
+	}
+	if !counts.AllMatch() {
+		return cli.ErrReported
+	}
+	return result
+}
+
+func (au *auditor) printReplay(a *audit, t filter.Trail, e *trail.Entry, result replay.Result) error {
 	imported := e.Type == trail.TypeImport
 	if au.json {
-		return cli.PrintJSON(out, struct {
+		return cli.PrintJSON(a.out, struct {
 			Trail    string `json:"trail,omitempty"`
 			Seq      uint64 `json:"seq"`
 			Time     string `json:"time"`
@@ -76,20 +71,27 @@ func (au *auditor) printReplay(out io.Writer, trails []report.Trail, t report.Tr
 	if imported {
 		what = "imported"
 	}
-	_, err := fmt.Fprintln(out, cli.EscapeLine(fmt.Sprintf("%s%6d  %s  %-12s  %s", trailColumn(trails, t), e.Line.Mark.Seq, e.Time, what, describeReplay(result))))
-	return err
+	a.line(plain, "%s%6d  %s  %-12s  %s", trailColumn(a.trails, t), e.Line.Mark.Seq, e.Time, what, describeReplay(result))
+	return nil
 }
 
 func describeReplay(r replay.Result) string {
-	return strings.TrimSuffix(fmt.Sprintf("%s  %s: %s", r.ID, r.Verdict, r.Reason), ": ")
+	if r.Conclusion == replay.Match {
+		return fmt.Sprintf("%s  match (%s)", r.ID, r.Checked)
+	}
+	return fmt.Sprintf("%s  %s: %s", r.ID, r.Conclusion, r.Reason)
 }
 
-func summarizeReplay(counts map[replay.Verdict]int) string {
+func summarizeReplay(c replay.Counts) string {
 	var parts []string
-	for _, verdict := range []replay.Verdict{replay.Match, replay.Mismatch, replay.Unavailable} {
-		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
-		}
+	if matches := c.Rerun + c.Facts; matches > 0 {
+		parts = append(parts, fmt.Sprintf("%d match (%d rerun, %d by their facts alone)", matches, c.Rerun, c.Facts))
+	}
+	if c.Mismatch > 0 {
+		parts = append(parts, fmt.Sprintf("%d mismatch", c.Mismatch))
+	}
+	if c.Unavailable > 0 {
+		parts = append(parts, fmt.Sprintf("%d unavailable", c.Unavailable))
 	}
 	return cmp.Or(strings.Join(parts, ", "), "nothing to replay")
 }

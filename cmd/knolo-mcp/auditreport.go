@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 )
 
 func (au *auditor) reportCommand() *cobra.Command {
@@ -35,53 +35,50 @@ or if a filter cannot judge an entry.`,
 	signed := addSignedFlags(cmd)
 	cobra.CheckErr(cmd.MarkFlagFilename("out", "html"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := cmp.Or(needFlags(cmd, "out"), pageOutput.mayReplace(out)); err != nil {
+		if err := cmp.Or(needFlags(cmd, "out"), mayReplace(pageOutput, out)); err != nil {
 			return err
 		}
 		if calls < 0 || calls > report.MaxCalls {
 			return cli.Usagef("--calls is %d, and must be from 0 to %d; narrow the report with a filter instead", calls, report.MaxCalls)
 		}
-		trails, shelf, err := au.openAll(cmd, prepareToJudge)
-		if err != nil {
-			return err
-		}
-		if trails[0].Signed, trails[0].Key, err = signed.load(cmd, len(trails)); err != nil {
-			return err
-		}
-		var page *report.Page
-		// The file is begun first, so that a wrong --out fails before a long scan.
-		err = cli.WriteFile(out, func(w io.Writer) (err error) {
-			progress := cli.NewProgress(cmd.ErrOrStderr())
-			defer progress.Done()
-			page, err = report.Build(cmd.Context(), selection.Picker(shelf), trails, calls, func(n int) { progress.Update("%d entries read", n) })
+		return au.run(cmd, manyTrails, func(a *audit) error {
+			checkpoint, err := signed.load(cmd, len(a.trails))
 			if err != nil {
 				return err
 			}
-			return page.Write(w)
+			var page *report.Page
+			// The file is begun first, so that a wrong --out fails before a long scan.
+			err = replace.File(out, replace.Private, func(w io.Writer) (err error) {
+				if page, err = report.Build(cmd.Context(), selection.Picker(a.images), a.trails, checkpoint, calls, a.reached); err != nil {
+					return err
+				}
+				return page.Write(w)
+			})
+			if err != nil {
+				return err
+			}
+			return au.printReport(a, out, page)
 		})
-		if err != nil {
-			return err
-		}
-		return au.printReport(cmd, out, page)
 	}
 	return cmd
 }
 
-func (au *auditor) printReport(cmd *cobra.Command, file string, page *report.Page) (err error) {
+func (au *auditor) printReport(a *audit, file string, page *report.Page) (err error) {
+	a.progress.Done()
 	if au.json {
-		err = cli.PrintJSON(cmd.OutOrStdout(), struct {
+		err = cli.PrintJSON(a.out, struct {
 			File string `json:"file"`
 			report.Summary
 		}{file, page.Summary()})
 	} else {
-		fmt.Fprintf(cmd.OutOrStdout(), "wrote %s: %s, %d listed with their text\n", cli.EscapeLine(file), text.Count(page.Total, "call"), len(page.Calls))
+		a.line(plain, "wrote %s: %s, %d listed with their text (%d rerun, %d checked by their facts alone)",
+			file, text.Count(page.Total, "call"), len(page.Calls), page.Replayed.Rerun, page.Replayed.Facts)
 	}
 	for _, warning := range page.Doubts() {
-		cli.Warn(cmd, cli.EscapeLine(warning))
+		a.warn(warning)
 	}
-	for _, failure := range page.Failures() {
-		cli.Report(cmd, errors.New(cli.EscapeLine(failure)))
-		err = cli.ErrReported
+	for _, t := range page.Trails {
+		err = cmp.Or(a.conclude(t.Trail, t.Verdict), err)
 	}
-	return err
+	return cmp.Or(a.fail(page.Failures()...), err)
 }

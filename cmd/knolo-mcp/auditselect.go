@@ -2,19 +2,17 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/report"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
 // dateFormsHelp ends a help text with the forms of a date, one a line.
-var dateFormsHelp = strings.ReplaceAll(trail.WhenForms, "), ", "),\n") + "."
+var dateFormsHelp = strings.ReplaceAll(filter.WhenForms, "), ", "),\n") + "."
 
 // auditTime is a flag that takes a day, a time or an age.
 type auditTime struct {
@@ -27,7 +25,7 @@ func (f *auditTime) String() string { return f.text }
 func (f *auditTime) Type() string   { return "DATE" }
 
 func (f *auditTime) Set(text string) error {
-	start, end, err := trail.ParseWhen(text, time.Now())
+	start, end, err := filter.ParseWhen(text, time.Now())
 	f.text, *f.at = text, start
 	if f.end {
 		*f.at = end
@@ -41,13 +39,13 @@ type emptyRule int
 const (
 	// refuseEmpty keeps an unset shell variable from widening a file for others to everyone's calls.
 	refuseEmpty emptyRule = iota
-	// ignoreEmpty is for the commands of the first release, whose scripts may count on it.
+	// ignoreEmpty is for the commands of release 0.1, whose scripts may count on it.
 	ignoreEmpty
 )
 
 // addSelection gives cmd the flags that pick entries, and --images.
-func (au *auditor) addSelection(cmd *cobra.Command, empty emptyRule) *report.Selection {
-	s, flags := new(report.Selection), cmd.Flags()
+func (au *auditor) addSelection(cmd *cobra.Command, empty emptyRule) *filter.Selection {
+	s, flags := new(filter.Selection), cmd.Flags()
 	flags.Var(&auditTime{at: &s.Since}, "since", "only from this day (2026-03-03, in UTC), RFC 3339 time or age (7d) on")
 	flags.Var(&auditTime{at: &s.Until, end: true}, "until", "only up to and including this day, time or age")
 	flags.StringVar(&s.Agent, "agent", "", "only calls by the agent with this `ID`")
@@ -78,45 +76,20 @@ func (au *auditor) addSelection(cmd *cobra.Command, empty emptyRule) *report.Sel
 	return s
 }
 
-// eachPicked visits the entries that picker picks, by time. It reports damage
-// and what cannot be judged, and goes on so that the rest can be seen, but
-// fails at the end.
-func eachPicked(cmd *cobra.Command, picker *report.Picker, trails []report.Trail, visit func(report.Trail, *report.Picked) error) (result error) {
-	progress := cli.NewProgress(cmd.ErrOrStderr())
-	toTerminal := cli.IsTerminal(cmd.OutOrStdout())
-	defer progress.Done()
-	var unjudged report.Unjudged
-	for listed := range report.Merge(cmd.Context(), trails...) {
-		if listed.Err != nil {
-			progress.Done()
-			cli.Report(cmd, listed.Trail.Wrap(listed.Err))
-			result = cli.ErrReported
-			continue
-		}
-		if listed.Entry.Type == trail.TypeLost { // which a filter would hide
-			progress.Done()
-			cli.Warn(cmd, cli.EscapeLine(listed.Trail.Wrap(errors.New("entries are missing: "+listed.Entry.Loss())).Error()))
-		}
-		picked, err := picker.Pick(cmd.Context(), listed.Entry)
-		if err != nil {
-			unjudged.Add(listed.Trail, listed.Entry, err)
-		}
-		if picked != nil && toTerminal {
-			progress.Done() // results on the same terminal are progress enough
+// eachPicked visits the entries that the picker picks, by time. It lists all that
+// it can, and then fails if a trail is not valid or an entry cannot be judged.
+func (a *audit) eachPicked(picker *filter.Picker, trails []filter.Trail, visit func(filter.Trail, *filter.Picked) error) (result error) {
+	var unjudged filter.Unjudged
+	verdicts := picker.Each(a.cmd.Context(), trails, &unjudged, a.reached, func(t filter.Trail, picked *filter.Picked) error {
+		if a.terminal {
+			a.progress.Done() // results on the same terminal are progress enough
 		} else {
-			progress.Update("entry %d", listed.Entry.Line.Mark.Seq)
+			a.reached(picked.Line.Mark.Seq)
 		}
-		if picked == nil {
-			continue
-		}
-		if err := visit(listed.Trail, picked); err != nil {
-			return err
-		}
+		return visit(t, picked)
+	})
+	for i, verdict := range verdicts {
+		result = cmp.Or(a.conclude(trails[i], verdict), result)
 	}
-	progress.Done()
-	for _, line := range unjudged.Lines() {
-		cli.Report(cmd, errors.New(cli.EscapeLine(line)))
-		result = cli.ErrReported
-	}
-	return cmp.Or(cmd.Context().Err(), result)
+	return cmp.Or(a.fail(unjudged.Lines()...), result)
 }

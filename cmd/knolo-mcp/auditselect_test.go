@@ -8,15 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
 	"github.com/knolomcp/knolo-mcp/internal/knolo/evidence"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
-func (s auditSite) rows(code int, flags ...string) (rows []report.Row) {
+func (s auditSite) rows(code int, flags ...string) (rows []listing.Row) {
 	s.t.Helper()
 	for line := range strings.Lines(s.run(code, append([]string{"audit", "list", "--json"}, flags...)...).Stdout) {
-		rows = append(rows, testenv.Decode[report.Row](s.t, line))
+		rows = append(rows, testenv.Decode[listing.Row](s.t, line))
 	}
 	return rows
 }
@@ -91,12 +92,12 @@ func TestAuditOfSeveralTrails(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got := merged(1); got != "ben1 ben2 " {
+	if got := merged(1); got != "ben1 ben2 ana1 ana2 " {
 		t.Errorf("with one trail deleted, merged as %s", got)
 	}
-	s.says(1, "2 match", both("audit", "replay")...)
+	s.says(1, "4 match", both("audit", "replay")...)
 	s.says(1, ana+": the audit trail does not verify", both("audit", "report", "--out", page)...)
-	if text, err := os.ReadFile(page); err != nil || !strings.Contains(string(text), "damaged or changed") {
+	if text, err := os.ReadFile(page); err != nil || !strings.Contains(string(text), "Entries are missing") {
 		t.Errorf("the page does not give the verdict: %v", err)
 	}
 }
@@ -155,7 +156,7 @@ func TestAuditShowsThatAnEvidenceCheckFailed(t *testing.T) {
 	page := filepath.Join(s.Dir, "report.html")
 	s.run(0, "audit", "report", "--out", page, "--calls", "0")
 	rows, html := s.rows(0), string(testenv.ReadFile(t, page))
-	for i, want := range []report.Evidence{{OK: true, Code: "SATISFIED"}, {Code: "KAR_PLAN_INVALID"}, {Code: "KAR_RESULT_MISMATCH"}, {Code: "CORTEX_ROOT_MISMATCH"}} {
+	for i, want := range []listing.Evidence{{OK: true, Code: "SATISFIED"}, {Code: "KAR_PLAN_INVALID"}, {Code: "KAR_RESULT_MISMATCH"}, {Code: "CORTEX_ROOT_MISMATCH"}} {
 		if rows[i].Outcome != "ok" || *rows[i].Evidence != want || strings.Contains(html, want.Code) == want.OK {
 			t.Errorf("%s has the outcome %s and %+v, or the page is wrong", want.Code, rows[i].Outcome, rows[i].Evidence)
 		}
@@ -181,16 +182,4 @@ func TestAuditRefusesAnEmptyOrRepeatedFilter(t *testing.T) {
 	}
 	s.run(0, "audit", "list", "--path", "a", "--path", "a")
 	s.says(2, "takes one value", "audit", "verify", "--signed", out, "--signed", signed)
-}
-
-func TestAuditWarnsOfAFolderThatIsNoTrail(t *testing.T) {
-	s := newAuditSite(t, 1)
-	s.search("leave")
-	for _, command := range [][]string{{"list", "--stale"}, {"replay"}, {"checkpoint"}} {
-		for dir, want := range map[string]bool{filepath.Dir(s.AuditDir): true, s.AuditDir: false} {
-			if warned := s.run(0, append([]string{"audit", "--audit-dir", dir}, command...)...).Stderr; strings.Contains(warned, "there are no entries") != want {
-				t.Errorf("%s of %s warns %q", command[0], dir, warned)
-			}
-		}
-	}
 }

@@ -2,20 +2,15 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
+	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
-	"github.com/knolomcp/knolo-mcp/internal/audit/report"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
@@ -34,42 +29,33 @@ replayed, and a mismatch exits 1.`,
 		Example: `  knolo-mcp audit show 42
   knolo-mcp audit show qr_850f042660e64f20b38aee5b --images /backup/images`,
 		Args: cobra.ExactArgs(1),
-		RunE: au.show,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			id, err := parseAuditID(args[0])
+			if err != nil {
+				return err
+			}
+			return au.run(cmd, oneTrail, func(a *audit) error { return au.show(a, id) })
+		},
 	}
 	au.addImagesFlag(cmd)
 	return cmd
 }
 
-func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
-	id, err := parseAuditID(args[0])
+func (au *auditor) show(a *audit, id string) error {
+	e, verdict := trail.Find(a.cmd.Context(), a.trails[0].FS, id, a.reached)
+	result := a.conclude(a.trails[0], verdict)
+	if e == nil {
+		return fmt.Errorf("NOT_FOUND: the journal in %s does not hold %s; audit list shows what it holds", a.config.AuditDir, id)
+	}
+	served, err := replay.Show(a.cmd.Context(), a.images, e)
 	if err != nil {
 		return err
 	}
-	dir, shelf, err := au.openWithImages(cmd)
-	if err != nil {
-		return err
-	}
-	progress := cli.NewProgress(cmd.ErrOrStderr())
-	e, err := trail.Find(cmd.Context(), journal.Dir(dir), id, func(damage *journal.Damage) {
-		progress.Done()
-		cli.Report(cmd, damage)
-		result = cli.ErrReported
-	}, func(seq uint64) { progress.Update("entry %d", seq) })
-	progress.Done()
-	if errors.Is(err, trail.ErrNoEntry) {
-		return fmt.Errorf("NOT_FOUND: the journal in %s does not hold %s; audit list shows what it holds, and what was pruned", dir, id)
-	} else if err != nil {
-		return err
-	}
-	served, err := shelf.Show(cmd.Context(), e)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(served.Replay, func(r replay.Result) bool { return r.Verdict == replay.Mismatch }) {
+	if replay.Weakest(served.Replay).Conclusion == replay.Mismatch {
 		result = cli.ErrReported
 	}
 	if !au.json {
-		printAuditEntry(cmd.OutOrStdout(), e, served)
+		a.entry(e, served)
 		return result
 	}
 	receipts := make([]json.RawMessage, len(e.Receipts))
@@ -79,81 +65,92 @@ func (au *auditor) show(cmd *cobra.Command, args []string) (result error) {
 	if e.Evidence != nil {
 		receipts = append(receipts, e.Evidence.JSON())
 	}
-	if err := cli.PrintJSON(cmd.OutOrStdout(), struct {
-		report.Row
+	if err := cli.PrintJSON(a.out, struct {
+		listing.Row
 		NearTerms []string          `json:"nearTerms,omitempty"`
 		Receipts  []json.RawMessage `json:"receipts"`
 		*replay.Served
-	}{report.RowOf(cmd.Context(), shelf, e), proof.NearTerms(e), receipts, served}); err != nil {
+	}{listing.RowOf(e), e.NearTerms(), receipts, served}); err != nil {
 		return err
 	}
 	return result
 }
 
-func printAuditEntry(out io.Writer, e *trail.Entry, served *replay.Served) {
-	field := func(name, format string, args ...any) {
-		fmt.Fprintf(out, "%-10s %s\n", name, cli.EscapeLine(fmt.Sprintf(format, args...)))
-	}
-	field("entry", "%d, in %s", e.Line.Mark.Seq, e.Line.Place.File)
+// field prints one line of an entry.
+func (p *printer) field(name, format string, args ...any) {
+	p.line(plain, "%-10s %s", name, fmt.Sprintf(format, args...))
+}
+
+func (p *printer) entry(e *trail.Entry, served *replay.Served) {
+	p.field("entry", "%d, in %s", e.Line.Mark.Seq, e.Line.Place.File)
 	switch e.Type {
 	case trail.TypeImport:
-		field("imported", "%s; the receipt dates itself %s, which proves nothing", e.Time, e.ClaimedTime())
+		p.field("imported", "%s; the receipt dates itself %s, which proves nothing", e.Time, e.ClaimedTime())
 	case trail.TypeCall:
-		field("time", "%s, via %s, in run %s", e.Time, e.Via, e.Run)
+		p.field("time", "%s, via %s, in run %s", e.Time, e.Via, e.Run)
 	default:
-		field("time", "%s, in run %s", e.Time, e.Run)
-		field("event", "%s", report.Describe(e))
+		p.field("time", "%s, in run %s", e.Time, e.Run)
+		p.field("event", "%s", listing.Describe(e))
+		for _, loss := range e.Losses {
+			p.field("loss", "%s", loss)
+		}
 		return
 	}
 	for _, who := range [][2]string{
 		{"agent", e.Caller.AgentID}, {"user", e.User}, {"host", e.Host}, {"session", e.Caller.SessionID}, {"version", e.ClientVersion},
 	} {
 		if who[1] != "" {
-			field(who[0], "%s", who[1])
+			p.field(who[0], "%s", who[1])
 		}
 	}
-	field("tool", "%s", e.Tool)
+	p.field("tool", "%s", e.Tool)
 	if e.Type == trail.TypeImport && len(e.Receipts) > 0 {
-		field("query", "%s", e.Receipts[0].Query)
+		p.field("query", "%s", e.Receipts[0].Query)
 	} else {
-		field("arguments", "%s", report.Arguments(e))
+		p.field("arguments", "%s", listing.Arguments(e))
 	}
-	field("outcome", "%s", report.Outcome(e))
-	for _, p := range e.Pins {
-		field("image", "%s, as %s", p.ImageID, p.Principal)
-		field("", "sha256 %s", p.ByteSHA256)
-		field("", "state root %s", p.StateRoot)
+	p.field("outcome", "%s", listing.Outcome(e))
+	for _, pin := range e.Pins {
+		p.field("image", "%s, as %s", pin.ImageID, pin.Principal)
+		p.field("", "sha256 %s", pin.ByteSHA256)
+		p.field("", "state root %s", pin.StateRoot)
 	}
 	for _, r := range served.Replay {
-		field("replay", "%s", describeReplay(r))
+		p.field("replay", "%s", describeReplay(r))
 	}
-	if terms := proof.NearTerms(e); len(terms) > 0 {
-		field("near terms", "%s", strings.Join(terms, ", "))
+	if terms := e.NearTerms(); len(terms) > 0 {
+		p.field("near terms", "%s", strings.Join(terms, ", "))
 	}
 	if e.Evidence != nil {
-		field("evidence", "%s, which is not replayed: %s", e.Evidence.ReceiptID, e.Evidence.Outcome)
+		p.field("evidence", "%s, which is not replayed: %s", e.Evidence.ReceiptID, e.Evidence.Outcome)
 	}
 	for _, passage := range served.Passages {
-		printAuditPassage(out, passage)
+		p.passage(passage)
 	}
 }
 
-func printAuditPassage(out io.Writer, p replay.Passage) {
-	name := strings.TrimSuffix(p.ImageID+": "+p.Path, ": ")
-	if p.ObjectID != (image.Digest{}) {
-		name += " " + p.ObjectID.String()
+func (p *printer) passage(shown shelf.Passage) {
+	name := strings.TrimSuffix(shown.ImageID+": "+shown.Path, ": ")
+	if shown.HasObject() {
+		name += " " + shown.ObjectID.String()
 	}
-	if name = cli.EscapeLine(name); p.Start == p.End {
-		fmt.Fprintf(out, "%-10s %s\n", "named", name)
-		return
+	if shown.Start == shown.End {
+		p.field("named", "%s", name)
+	} else {
+		fmt.Fprintln(p.out)
+		p.line(plain, "--- %s, bytes %d-%d", name, shown.Start, shown.End)
 	}
-	fmt.Fprintf(out, "\n--- %s, bytes %d-%d\n", name, p.Start, p.End)
-	if p.Columns != "" {
-		fmt.Fprintf(out, "%-10s %s\n", "columns", cli.EscapeLine(p.Columns))
+	for _, label := range [][2]string{{"title", shown.Title}, {"heading", shown.Heading}, {"url", shown.URL}, {"columns", shown.Columns}} {
+		if label[1] != "" {
+			p.field(label[0], "%s", label[1])
+		}
 	}
-	if p.Text == nil {
-		fmt.Fprintf(out, "(the text is unavailable: %s)\n", cli.EscapeLine(p.Error))
-		return
+	if shown.Labels.Locator > 0 && shown.Error == "" {
+		p.field("locator", "%s", shown.Locator)
 	}
-	fmt.Fprintln(out, strings.TrimSuffix(cli.Escape(*p.Text), "\n"))
+	if shown.Error != "" {
+		p.line(plain, "(the text is unavailable: %s)", shown.Error)
+	} else if shown.Text != nil {
+		fmt.Fprintln(p.out, strings.TrimSuffix(cli.Escape(*shown.Text), "\n"))
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 )
 
 func (au *auditor) keygenCommand() *cobra.Command {
@@ -61,7 +62,7 @@ trail is only read, so another user or machine can sign a copy.`,
 			if err := needFlags(cmd, "key", "out"); err != nil {
 				return err
 			}
-			return au.sign(cmd, key, out)
+			return au.run(cmd, oneTrail, func(a *audit) error { return au.sign(a, key, out) })
 		},
 	}
 	cmd.Flags().StringVar(&key, "key", "", "the signing key's `FILE`, from audit keygen")
@@ -69,12 +70,8 @@ trail is only read, so another user or machine can sign a copy.`,
 	return cmd
 }
 
-func (au *auditor) sign(cmd *cobra.Command, keyFile, out string) error {
+func (au *auditor) sign(a *audit, keyFile, out string) error {
 	signer, err := proof.ReadSigner(keyFile)
-	if err != nil {
-		return err
-	}
-	config, err := au.openUntouched(cmd)
 	if err != nil {
 		return err
 	}
@@ -82,28 +79,29 @@ func (au *auditor) sign(cmd *cobra.Command, keyFile, out string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("nothing is signed: %w", err)
 	}
-	progress := cli.NewProgress(cmd.ErrOrStderr())
-	signed, report, err := proof.Sign(cmd.Context(), journal.Dir(config.AuditDir), signer, previous, showChecked(progress))
-	progress.Done()
-	if err != nil {
-		return fmt.Errorf("nothing is signed: %s", cli.EscapeLine(err.Error()))
+	signed, verdict, err := proof.Sign(a.cmd.Context(), a.trails[0].FS, signer, previous, a.visit)
+	if verdict != nil {
+		a.mention(a.trails[0], verdict)
 	}
-	printFindings(cmd.ErrOrStderr(), cmd.Root().Name()+": warning", report.Warnings)
-	if err := cli.WriteFile(out, func(w io.Writer) error { _, err := w.Write(signed.Note()); return err }); err != nil {
+	if err != nil {
+		return a.fail("nothing is signed: " + err.Error())
+	}
+	if err := replace.File(out, replace.Private, func(w io.Writer) error { _, err := w.Write(signed.Note()); return err }); err != nil {
 		return err
 	}
 	if au.json {
-		return cli.PrintJSON(cmd.OutOrStdout(), struct {
+		return cli.PrintJSON(a.out, struct {
 			*proof.Checkpoint
 			Verifier string            `json:"verifier"`
 			Head     journal.Head      `json:"head"`
 			Previous *proof.Checkpoint `json:"previous,omitempty"`
-		}{signed, signer.Verifier.Text, report.Head, previous})
+		}{signed, signer.Verifier.Text, verdict.Head, previous})
 	}
 	since := "it is a first checkpoint"
 	if previous != nil {
 		since = fmt.Sprintf("it extends the last checkpoint by %d", signed.Size-previous.Size)
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "signed %s; %s\nverifier key: %s\n", text.Count(int(signed.Size), "entry"), since, cli.EscapeLine(signer.Verifier.Text))
-	return err
+	a.line(plain, "signed %s; %s", text.Count(int(signed.Size), "entry"), since)
+	a.line(plain, "verifier key: %s", signer.Verifier.Text)
+	return nil
 }

@@ -1,26 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
 	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
-
-// verifyFlags are what a trail must hold besides being sound.
-type verifyFlags struct {
-	heads  []journal.Head
-	signed *proof.Checkpoint
-	key    *proof.Verifier
-}
 
 func (au *auditor) verifyCommand() *cobra.Command {
 	var tokens []string
@@ -29,7 +23,8 @@ func (au *auditor) verifyCommand() *cobra.Command {
 		Short: "Check the chain, every receipt's digests and the loose files",
 		Long: `Check that no entry was changed, removed, repeated or moved, that every receipt's
 digests hold, and that the loose receipt files say what the journal says. Exit 1,
-naming the first bad entry, if not.
+naming the first bad entry, if not. A loss of entries fails too, until audit
+acknowledge accepts it, and so does a folder without entries.
 
 Whoever can write the folder can also cut off the journal's end, or rewrite it
 whole. Only a checkpoint that was signed, or kept elsewhere, shows that.`,
@@ -41,116 +36,86 @@ whole. Only a checkpoint that was signed, or kept elsewhere, shows that.`,
 	cmd.Flags().StringArrayVar(&tokens, "checkpoint", nil, "also require the journal to hold this `TOKEN` from audit checkpoint (repeatable)")
 	signed := addSignedFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		var flags verifyFlags
+		var heads []journal.Head
 		for _, token := range tokens {
 			head, err := journal.ParseHead(strings.ToLower(strings.Trim(token, "\ufeff \t\r\n")))
 			if err != nil {
 				return cli.Usagef("%.100q is no checkpoint: %w, as audit checkpoint prints them; a file from audit sign goes with --signed", token, err)
 			}
-			flags.heads = append(flags.heads, head)
+			heads = append(heads, head)
 		}
-		_, dirs, err := au.findTrails(cmd)
-		if err == nil && len(flags.heads) > 0 {
-			err = needOneTrail(len(dirs))
-		}
-		if err != nil {
-			return err
-		}
-		if flags.signed, flags.key, err = signed.load(cmd, len(dirs)); err != nil {
-			return err
-		}
-		return au.verifyAll(cmd, dirs, flags)
+		return au.run(cmd, manyTrails, func(a *audit) (result error) {
+			if err := needOneTrail(len(a.trails)); err != nil && len(heads) > 0 {
+				return err
+			}
+			checkpoint, err := signed.load(cmd, len(a.trails))
+			if err != nil {
+				return err
+			}
+			for _, t := range a.trails {
+				result = cmp.Or(au.verify(a, t, heads, checkpoint), result)
+			}
+			return result
+		})
 	}
 	return cmd
 }
 
-func (au *auditor) verifyAll(cmd *cobra.Command, dirs []string, flags verifyFlags) (result error) {
-	if len(dirs) == 1 {
-		return au.verify(cmd, dirs[0], "", flags)
-	}
-	for _, dir := range dirs {
-		name := filepath.Clean(dir)
-		if err := au.verify(cmd, dir, name, flags); err != nil {
-			cli.Report(cmd, fmt.Errorf("%s: %w", name, err))
-			result = cli.ErrReported
-		}
-	}
-	return result
-}
-
-// verify checks one trail. It has a name only if it is one of several.
-func (au *auditor) verify(cmd *cobra.Command, dir, name string, flags verifyFlags) (err error) {
-	fsys, out := journal.Dir(dir), cmd.OutOrStdout()
-	if err := prepareToJudge(cmd, dir); err != nil {
-		return err
-	}
-	var report *trail.Report
-	progress := cli.NewProgress(cmd.ErrOrStderr())
-	if flags.signed != nil {
-		report, err = proof.Verify(cmd.Context(), fsys, flags.heads, flags.signed, flags.key, showChecked(progress))
-	} else {
-		report, err = trail.VerifyEach(cmd.Context(), fsys, flags.heads, showChecked(progress))
-	}
-	progress.Done()
-	if err != nil {
-		return err
-	}
+func (au *auditor) verify(a *audit, t filter.Trail, heads []journal.Head, signed *proof.Signed) (err error) {
+	verdict := proof.Read(a.cmd.Context(), t.FS, signed, a.visit, heads...)
+	a.progress.Done()
 	if au.json {
-		err = cli.PrintJSON(out, struct {
+		result := struct {
 			Trail string `json:"trail,omitempty"`
-			*trail.Report
+			*trail.Verdict
 			Signed *proof.Checkpoint `json:"signed,omitempty"`
-		}{name, report, flags.signed})
-	} else {
-		if name != "" {
-			fmt.Fprintf(out, "trail: %s\n", cli.EscapeLine(name))
+		}{Trail: t.Name, Verdict: verdict}
+		if signed != nil {
+			result.Signed = signed.Checkpoint
 		}
-		printAuditReport(out, report, flags)
+		err = cli.PrintJSON(a.out, result)
+	} else {
+		a.verdict(t, verdict, len(heads), signed)
 	}
-	if err == nil && !report.Valid {
-		return fmt.Errorf("the audit trail does not verify: %s", cli.EscapeLine(report.Problems.First[0].Message))
+	if !verdict.Valid {
+		return a.fail(t.Label(verdict.Err().Error()))
 	}
 	return err
 }
 
-func showChecked(progress *cli.Progress) func(*trail.Entry) error {
-	checked := 0
-	return func(*trail.Entry) error {
-		checked++
-		progress.Update("%d entries checked", checked)
-		return nil
+func (p *printer) verdict(t filter.Trail, v *trail.Verdict, checkpoints int, signed *proof.Signed) {
+	if t.Name != "" {
+		p.line(plain, "trail: %s", t.Name)
 	}
-}
-
-func printFindings(out io.Writer, label string, findings trail.Findings) {
-	for _, finding := range findings.First {
-		fmt.Fprintf(out, "%s: %s\n", label, cli.EscapeLine(finding.Message))
+	for _, line := range v.Problems.Lines() {
+		p.line(plain, "problem: %s", line)
 	}
-	if more := findings.Count - len(findings.First); more > 0 {
-		fmt.Fprintf(out, "%s: and %d more\n", label, more)
+	for _, line := range v.Warnings.Lines() {
+		p.line(plain, "warning: %s", line)
 	}
-}
-
-func printAuditReport(out io.Writer, report *trail.Report, flags verifyFlags) {
-	printFindings(out, "problem", report.Problems)
-	printFindings(out, "warning", report.Warnings)
-	if !report.Valid {
+	if !v.Valid {
 		return
 	}
-	fmt.Fprintf(out, "ok: %s", text.Count(report.Entries, "entry"))
-	if report.FirstSeq > 1 {
-		fmt.Fprintf(out, " from number %d on", report.FirstSeq)
+	summary := text.Count(v.Entries, "entry")
+	if v.FirstSeq > 1 {
+		summary += fmt.Sprintf(" from number %d on", v.FirstSeq)
 	}
-	if report.Imported > 0 {
-		fmt.Fprintf(out, " (%d imported)", report.Imported)
+	if v.Imported > 0 {
+		summary += fmt.Sprintf(" (%d imported)", v.Imported)
 	}
-	fmt.Fprintf(out, ", %s, %s", text.Count(report.Receipts, "receipt"), text.Count(report.LooseFiles, "loose file"))
-	if len(flags.heads) > 0 {
-		fmt.Fprintf(out, ", %s", text.Count(len(flags.heads), "checkpoint"))
+	summary += fmt.Sprintf(", %s, %s", text.Count(v.Receipts, "receipt"), text.Count(v.LooseFiles, "loose file"))
+	if checkpoints > 0 {
+		summary += ", " + text.Count(checkpoints, "checkpoint")
 	}
-	fmt.Fprintf(out, "\nhead: %s\n", report.Head)
-	if signed := flags.signed; signed != nil {
-		fmt.Fprintf(out, "signed: the trail extends the %s that %s signed\n", text.Count(int(signed.Size), "entry"), cli.EscapeLine(signed.Origin))
+	if len(v.Losses) > 0 {
+		summary += ", " + listing.CountLosses(len(v.Losses)) + " acknowledged"
+	}
+	p.line(plain, "ok: %s", summary)
+	if v.Head.Seq > 0 {
+		p.line(plain, "head: %s", v.Head)
+	}
+	if signed != nil {
+		p.line(plain, "signed: the trail extends the %s that %s signed", text.Count(int(signed.Size), "entry"), signed.Origin)
 	}
 }
 
@@ -158,33 +123,28 @@ func (au *auditor) checkpointCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "checkpoint",
 		Short: "Print the journal's head as one token",
-		Long: `Print the number and hash of the last entry. Keep the token where whoever can write
-auditDir cannot; audit verify --checkpoint then shows any change up to that entry.`,
+		Long: `Verify the trail, and print the number and hash of its last entry. Keep the token
+where whoever can write auditDir cannot; audit verify --checkpoint then shows any
+change up to that entry.`,
 		Example: `  knolo-mcp audit checkpoint > last-checkpoint`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := au.findTrail(cmd)
-			if err == nil {
-				err = prepareToJudge(cmd, config.AuditDir)
-			}
-			if err != nil {
-				return err
-			}
-			head, err := trail.Checkpoint(journal.Dir(config.AuditDir))
-			if err != nil {
-				return err
-			}
-			if head.Seq == 0 {
-				cli.Warn(cmd, trail.NoEntries)
-			}
-			if au.json {
-				return cli.PrintJSON(cmd.OutOrStdout(), struct {
-					Checkpoint journal.Head `json:"checkpoint"`
-					Seq        uint64       `json:"seq"`
-				}{head, head.Seq})
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), head)
-			return err
+			return au.run(cmd, oneTrail, au.checkpoint)
 		},
 	}
+}
+
+func (au *auditor) checkpoint(a *audit) error {
+	verdict := trail.Read(a.cmd.Context(), a.trails[0].FS, a.visit)
+	if err := cmp.Or(a.conclude(a.trails[0], verdict), verdict.RequireJournal()); err != nil {
+		return err
+	}
+	if au.json {
+		return cli.PrintJSON(a.out, struct {
+			Checkpoint journal.Head `json:"checkpoint"`
+			Seq        uint64       `json:"seq"`
+		}{verdict.Head, verdict.Head.Seq})
+	}
+	a.line(plain, "%s", verdict.Head)
+	return nil
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -18,11 +20,13 @@ import (
 type printer struct {
 	out, notes      io.Writer
 	terminal, color bool
+	flush           func() error
 }
 
 func newPrinter(cmd *cobra.Command) *printer {
 	terminal := cli.IsTerminal(cmd.OutOrStdout())
-	return &printer{cmd.OutOrStdout(), cmd.ErrOrStderr(), terminal, terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	color := terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &printer{cmd.OutOrStdout(), cmd.ErrOrStderr(), terminal, color, func() error { return nil }}
 }
 
 type style string
@@ -46,8 +50,19 @@ func (p *printer) line(s style, format string, args ...any) {
 	fmt.Fprintln(p.out, p.paint(s, cli.EscapeLine(fmt.Sprintf(format, args...))))
 }
 
+// buffered runs work with a buffer for a long listing, unless someone is watching it.
+func (p *printer) buffered(work func() error) error {
+	if p.terminal {
+		return work()
+	}
+	out := bufio.NewWriterSize(p.out, 64<<10)
+	p.out, p.flush = out, out.Flush
+	return cmp.Or(work(), out.Flush())
+}
+
 // note is line for what must stay out of a redirected result.
 func (p *printer) note(format string, args ...any) {
+	_ = p.flush() // so that a shared log has both in order; the last flush reports a failure
 	fmt.Fprintln(p.notes, cli.EscapeLine(fmt.Sprintf(format, args...)))
 }
 

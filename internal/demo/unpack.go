@@ -10,7 +10,7 @@ import (
 	"regexp"
 
 	"github.com/knolomcp/knolo-mcp/fixtures"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/audit/recorder"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
 )
@@ -33,15 +33,16 @@ func unpack(dir string) (string, error) {
 		return dir, explain(unpackInto(dir))
 	}
 	// The folder outlives the run, for the client that is registered with it.
-	// One that the user has changed, or an older release made, is passed over.
 	if cache, err := os.UserCacheDir(); err == nil {
-		for n, name := 2, "demo"; n < 100; n, name = n+1, fmt.Sprint("demo-", n) {
-			dir = filepath.Join(cache, "knolo-mcp", name)
-			if err := unpackInto(dir); err == nil {
-				return dir, nil
-			} else if !errors.Is(err, errOccupied) {
-				break
-			}
+		dir = filepath.Join(cache, "knolo-mcp", "demo")
+		err = unpackInto(dir)
+		if errors.Is(err, errOccupied) { // the user has changed it, or another release made it
+			config, _ := fs.ReadFile(fixtures.Handbook(), configName) // which pins this release's sample
+			dir += fmt.Sprintf("-%.4x", sha256.Sum256(config))
+			err = unpackInto(dir)
+		}
+		if err == nil {
+			return dir, nil
 		}
 	}
 	// Containers often have no home, or one that cannot be written.
@@ -87,7 +88,7 @@ func unpackInto(dir string) error {
 		}
 	}
 	// The sample may be there from another user's run, as after sudo.
-	return trail.Probe(filepath.Join(dir, auditName))
+	return recorder.Probe(filepath.Join(dir, auditName))
 }
 
 // configFor returns the sample's config with its receipts kept under dir, and

@@ -9,10 +9,13 @@ import (
 	"errors"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/audit/recorder"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
+	"github.com/knolomcp/knolo-mcp/internal/base/release"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/receipt"
@@ -41,7 +44,7 @@ type Service struct {
 	via      Via
 	caller   receipt.Caller // as at start, like the audit folder
 	views    *views
-	recorder *trail.Recorder
+	recorder *recorder.Recorder
 	patience time.Duration
 }
 
@@ -54,7 +57,7 @@ func New(set *pin.Set, via Via, warn func(string)) (*Service, error) {
 		return nil, err
 	}
 	s.caller = receipt.Caller{AgentID: v.Config.AgentID, SessionID: v.Config.SessionID}
-	s.recorder = trail.NewRecorder(v.Config.AuditDir, warn)
+	s.recorder = recorder.New(v.Config.AuditDir, warn)
 	for _, warning := range v.Config.Warnings {
 		warn(warning)
 	}
@@ -103,7 +106,7 @@ func (s *Service) Call(ctx context.Context, client Client, request tools.Request
 		return s.Call(ctx, client, request)
 	}
 	if request.Tool().Record != tools.Unrecorded {
-		if err := s.recorder.Record(ctx, s.entry(client, request, job, answer, failure), capsOf(v.Config)); err != nil {
+		if err := s.recorder.Record(ctx, s.recordOf(client, request, job, answer, failure), capsOf(v.Config)); err != nil {
 			return tools.Answer{}, err
 		}
 	}
@@ -133,25 +136,26 @@ func (s *Service) answer(ctx context.Context, v *view, job *tools.Job, request t
 	return answer, nil
 }
 
-func (s *Service) entry(client Client, request tools.Request, job *tools.Job, answer tools.Answer, failure error) *trail.Call {
-	entry := &trail.Call{
+func (s *Service) recordOf(client Client, request tools.Request, job *tools.Job, answer tools.Answer, failure error) *entry.Call {
+	call := &entry.Call{
 		Caller: job.Caller, Via: string(s.via), ClientVersion: text.Clip(client.Version, maxClientBytes),
-		Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: trail.OK,
+		Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: entry.OK,
 		Limits: job.Limits, Pins: pinsOf(job.Mounts), Disclosed: job.Disclosed, DeniedItems: job.DeniedItems,
-		ReplyVersion: job.Version, ReadID: job.ID, Receipts: job.Receipts, Evidence: job.Evidence,
+		ReplyVersion: release.ReplyVersion, Unicode: analysis.UnicodeVersion(),
+		ReadID: job.ID, Receipts: job.Receipts, Evidence: job.Evidence,
 	}
 	if failure != nil {
-		entry.Outcome = string(fault.From(failure).Code)
+		call.Outcome = string(fault.From(failure).Code)
 	} else if request.Tool().Record == tools.ByReply {
-		entry.Reply = sha256.Sum256(answer.JSON)
+		call.Reply = sha256.Sum256(answer.JSON)
 	}
-	return entry
+	return call
 }
 
-func pinsOf(mounts []*tools.Mount) []trail.Pin {
-	pins := make([]trail.Pin, len(mounts))
+func pinsOf(mounts []*tools.Mount) []entry.Pin {
+	pins := make([]entry.Pin, len(mounts))
 	for i, m := range mounts {
-		pins[i] = trail.Pin{
+		pins[i] = entry.Pin{
 			ImageID: m.ID, ByteSHA256: m.SHA256, StateRoot: m.StateRoot,
 			PolicyRoot: m.Policy.Root(), Principal: m.Principal, Policy: m.Policy,
 		}
@@ -162,11 +166,11 @@ func pinsOf(mounts []*tools.Mount) []trail.Pin {
 // SettingsOf returns the parts of a config that shape answers.
 func SettingsOf(c *pin.Config) tools.Settings {
 	return tools.Settings{
-		Limits: trail.Limits{MaxHits: c.MaxHits, MaxExcerptBytes: c.MaxExcerptBytes, MaxQueryBytes: c.MaxQueryBytes, MaxReplyBytes: c.MaxReplyBytes},
-		Ranked: c.Search == "ranked", Version: tools.ReplyVersion,
+		Limits: entry.Limits{MaxHits: c.MaxHits, MaxExcerptBytes: c.MaxExcerptBytes, MaxQueryBytes: c.MaxQueryBytes, MaxReplyBytes: c.MaxReplyBytes},
+		Ranked: c.Search == "ranked",
 	}
 }
 
-func capsOf(c *pin.Config) trail.Caps {
-	return trail.Caps{MaxRecords: c.MaxAuditRecords, MaxBytes: c.MaxAuditBytes, MaxJournalBytes: c.MaxJournalBytes}
+func capsOf(c *pin.Config) recorder.Caps {
+	return recorder.Caps{MaxRecords: c.MaxAuditRecords, MaxBytes: c.MaxAuditBytes, MaxJournalBytes: c.MaxJournalBytes}
 }

@@ -8,10 +8,9 @@ import (
 	"weak"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
@@ -57,10 +56,8 @@ func TestACancelledCallGivesAndRecordsNothing(t *testing.T) {
 	if answer, err := s.Call(ctx, Client{}, watched{&tools.Search{Query: "leave"}, func(*tools.Job) { cancel() }}); err == nil || answer.JSON != nil {
 		t.Errorf("got %s, %v", answer.JSON, err)
 	}
-	for entry, err := range trail.Entries(t.Context(), journal.Dir(site.AuditDir)) {
-		if err == nil {
-			t.Errorf("recorded %+v", entry)
-		}
+	if recorded := testtrail.Entries(t, site.AuditDir); len(recorded) > 0 {
+		t.Errorf("recorded %+v", recorded[0])
 	}
 }
 

@@ -25,19 +25,13 @@ func (j *Job) judge(ctx context.Context, k *Citation, m *Mount, object int, word
 	o := m.Image.Object(object)
 	k.Source = j.sourceOf(o)
 	k.Columns = ""
-	var verdict quote.Verdict
-	source := quote.Source{Text: o.Bytes, End: len(o.Bytes)}
-	if j.Version < 2 {
-		verdict.Match, verdict.Found = quote.Find(o.Bytes, words)
-	} else {
-		var err error
-		if source, k.rest, err = j.surroundings(ctx, m, object); err != nil {
-			return err
-		}
-		verdict = quote.Check(source, words)
+	source, next, err := surroundings(ctx, m, object)
+	if err != nil {
+		return err
 	}
-	if !verdict.Found || verdict.End <= source.End {
-		k.rest = document.Piece{}
+	verdict := quote.Check(source, words)
+	if verdict.Found && verdict.End > source.End {
+		k.rest = next
 	}
 	if !verdict.Found {
 		if verdict.Retracted {
@@ -52,7 +46,7 @@ func (j *Job) judge(ctx context.Context, k *Citation, m *Mount, object int, word
 	if k.rest.End > 0 {
 		next := m.Image.Object(k.rest.Object)
 		k.rest.End -= len(source.Text) - verdict.End
-		k.ContinuesIn, k.Locator = next.ID, j.spanLocators(k.Locator, j.locatorOf(next, k.rest.Start, k.rest.End))
+		k.ContinuesIn, k.Locator = next.ID, spanLocators(k.Locator, j.locatorOf(next, k.rest.Start, k.rest.End))
 	}
 	k.Citation = reference(m, o, k.Source)
 	if verdict.MidWord {
@@ -71,12 +65,27 @@ func (j *Job) judge(ctx context.Context, k *Citation, m *Mount, object int, word
 	return nil
 }
 
+// discloseCitation discloses what a citation holds of its object, and of the next.
+func (j *Job) discloseCitation(m *Mount, o image.Object, k Citation) {
+	shown := k.Source
+	shown.Locator = j.locatorOf(o, k.Start, k.End) // without the end of a span
+	j.disclose(m, o, k.Start, k.End, shown.labels())
+	if k.rest.End == 0 {
+		return
+	}
+	next, labels := m.Image.Object(k.rest.Object), noLabels
+	if k.Locator != shown.Locator {
+		labels = Source{Locator: j.sourceOf(next).Locator}.labels()
+	}
+	j.disclose(m, next, k.rest.Start, k.rest.End, labels)
+}
+
 // surroundings returns an object amid the text of its document, which ends with
 // the piece of the next chunk that it also returns.
-func (j *Job) surroundings(ctx context.Context, m *Mount, object int) (source quote.Source, next document.Piece, err error) {
+func surroundings(ctx context.Context, m *Mount, object int) (source quote.Source, next document.Piece, err error) {
 	o := m.Image.Object(object)
 	source = quote.Source{Path: document.Describe(o).Path, Text: o.Bytes, End: len(o.Bytes), Partial: true}
-	catalog, err := j.catalog(ctx, m)
+	catalog, err := m.Catalog(ctx)
 	if err != nil {
 		return source, next, err
 	}

@@ -11,32 +11,25 @@ import (
 )
 
 var citeTool = &Tool{
-	Name: "knolo_cite", Title: "Check quotes", OptIn: "cite",
+	Name: "knolo_cite", Title: "Check quotes", Action: "Check the quotation", OptIn: "cite",
 	Description: "Check that quotes stand word for word in their chunks before you give them to the user. " +
 		"Markup and the style of quote marks and dashes may differ, and a quote may run into the next chunk. " +
 		"A verified quote gets a citation with its path and place; any other gets the closest passage to quote instead.",
-	Input: object(properties{
-		"citations": array(object(properties{
-			"imageId":  imageIDArgument,
-			"objectId": stringOf("The chunk in which the quote starts."),
-			"quote":    stringOf("The exact words."),
-		}, "imageId", "objectId", "quote"), "1 to 20 quotes to check."),
-		"cursor": cursorArgument,
-	}, "citations"),
-	New: func() Request { return new(Cite) }, result: new(CiteResult),
+	Input: inputOf[Cite](),
+	New:   func() Request { return new(Cite) }, result: new(CiteResult),
 }
 
 // Cite is the request of knolo_cite.
 type Cite struct {
-	Citations []Quotation `json:"citations"`
+	Citations []Quotation `json:"citations" help:"1 to 20 quotes to check."`
 	Cursor    string      `json:"cursor,omitempty"`
 }
 
 // A Quotation is a claim that some words stand in an object.
 type Quotation struct {
 	ImageID  string `json:"imageId"`
-	ObjectID string `json:"objectId"`
-	Quote    string `json:"quote"`
+	ObjectID string `json:"objectId" help:"The chunk in which the quote starts."`
+	Quote    string `json:"quote" help:"The exact words."`
 }
 
 // CiteResult is the result of knolo_cite.
@@ -68,6 +61,11 @@ type Citation struct {
 
 // Tool implements Request.
 func (*Cite) Tool() *Tool { return citeTool }
+
+// Subject implements Request.
+func (r *Cite) Subject() string {
+	return joinSubjects(r.Citations, func(q Quotation) string { return q.Quote })
+}
 
 // Images implements Request.
 func (r *Cite) Images() []string {
@@ -118,10 +116,7 @@ func (r *Cite) Run(ctx context.Context, j *Job) (Result, error) {
 		}
 		result.Citations = append(result.Citations, citation)
 		if failure == nil {
-			j.disclose(m, m.Image.Object(object), citation.Start, citation.End)
-			if rest := citation.rest; rest.End > 0 {
-				j.disclose(m, m.Image.Object(rest.Object), rest.Start, rest.End)
-			}
+			j.discloseCitation(m, m.Image.Object(object), citation)
 		} else if err := j.answered(i, len(r.Citations), failure); err != nil {
 			return nil, err
 		}

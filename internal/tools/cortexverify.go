@@ -11,7 +11,7 @@ import (
 )
 
 var cortexVerifyTool = &Tool{
-	Name: "knolo_cortex_verify", Title: "Verify a saved Cortex trace", NeedsGraph: true, Verbatim: true, Record: ByEvidence,
+	Name: "knolo_cortex_verify", Title: "Verify a saved Cortex trace", Action: "Check a saved answer", NeedsGraph: true, Verbatim: true, Record: ByEvidence,
 	Description: "Check that the searches and excerpts in a trace saved by Knolo's Cortex library replay on this image. " +
 		"ok vouches for the excerpts, and not for the prose around them.",
 	Input: object(properties{
@@ -57,6 +57,9 @@ func (r *CortexVerify) UnmarshalJSON(data []byte) error {
 	*r = CortexVerify{arguments["mountId"], arguments["answer"], arguments["question"]}
 	return err
 }
+
+// Subject implements Request.
+func (r *CortexVerify) Subject() string { return jcs.WellFormed(stringIn(r.Question)) }
 
 // Images implements Request.
 func (r *CortexVerify) Images() []string { return []string{jcs.WellFormed(stringIn(r.MountID))} }

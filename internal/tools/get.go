@@ -10,26 +10,20 @@ import (
 )
 
 var getTool = &Tool{
-	Name: "knolo_get", Title: "Get an object's text",
+	Name: "knolo_get", Title: "Get an object's text", Action: "Read",
 	Description: "Get the text of one object, by the imageId, objectId and stateRoot of a search hit. " +
 		"If end is less than size in the result, call again with that end as start for the rest.",
-	Input: object(properties{
-		"imageId":   imageIDArgument,
-		"objectId":  stringOf("The hit's objectId."),
-		"stateRoot": stringOf("The hit's stateRoot. The call fails if the image has changed since."),
-		"start":     integer(0, "The byte offset to start at; by default 0."),
-		"end":       integer(0, "The byte offset to end before; by default the object's size."),
-	}, "imageId", "objectId", "stateRoot"),
-	New: func() Request { return new(Get) }, result: new(GetResult),
+	Input: inputOf[Get](),
+	New:   func() Request { return new(Get) }, result: new(GetResult),
 }
 
 // Get is the request of knolo_get.
 type Get struct {
 	ImageID   string `json:"imageId"`
-	ObjectID  string `json:"objectId"`
-	StateRoot string `json:"stateRoot"`
-	Start     *int   `json:"start,omitempty"`
-	End       *int   `json:"end,omitempty"`
+	ObjectID  string `json:"objectId" help:"The hit's objectId."`
+	StateRoot string `json:"stateRoot" help:"The hit's stateRoot. The call fails if the image has changed since."`
+	Start     *int   `json:"start,omitempty" min:"0" help:"The byte offset to start at; by default 0."`
+	End       *int   `json:"end,omitempty" min:"0" help:"The byte offset to end before; by default the object's size."`
 }
 
 // GetResult is the result of knolo_get.
@@ -50,6 +44,9 @@ func (*GetResult) isResult() {}
 
 // Tool implements Request.
 func (*Get) Tool() *Tool { return getTool }
+
+// Subject implements Request.
+func (*Get) Subject() string { return "" }
 
 // Images implements Request.
 func (r *Get) Images() []string { return []string{r.ImageID} }
@@ -83,9 +80,10 @@ func (r *Get) Run(_ context.Context, j *Job) (Result, error) {
 	if !utf8.Valid(o.Bytes[start:end]) {
 		return nil, notText(o)
 	}
-	j.disclose(m, o, start, end)
+	source := j.sourceOf(o)
+	j.disclose(m, o, start, end, source.labels())
 	return &GetResult{
-		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: j.sourceOf(o), Content: string(o.Bytes[start:end]),
+		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: source, Content: string(o.Bytes[start:end]),
 		Start: start, End: end, Size: size, StateRoot: m.Image.StateRoot(), ReceiptID: j.readID(),
 	}, nil
 }

@@ -16,19 +16,11 @@ import (
 )
 
 var grepTool = &Tool{
-	Name: "knolo_grep", Title: "Find lines", OptIn: "grep",
+	Name: "knolo_grep", Title: "Find lines", Action: "Find the pattern", OptIn: "grep",
 	Description: "Find every line that holds some exact text, such as a name, number or identifier, in order of path and line. " +
 		"Unlike knolo_search it does not rank or vary words.",
-	Input: object(properties{
-		"pattern":       stringOf("Literal text within one line, or with regex an RE2 pattern."),
-		"regex":         boolean("Read pattern as a regular expression; by default false."),
-		"caseSensitive": boolean("By default false."),
-		"imageIds":      imageIDsArgument,
-		"path":          prefixArgument,
-		"limit":         integer(1, "The most lines; by default 50, at most 200."),
-		"cursor":        cursorArgument,
-	}, "pattern"),
-	New: func() Request { return new(Grep) }, result: new(GrepResult),
+	Input: inputOf[Grep](),
+	New:   func() Request { return new(Grep) }, result: new(GrepResult),
 }
 
 const (
@@ -40,12 +32,12 @@ const (
 
 // Grep is the request of knolo_grep.
 type Grep struct {
-	Pattern       string   `json:"pattern"`
-	Regex         bool     `json:"regex,omitempty"`
-	CaseSensitive bool     `json:"caseSensitive,omitempty"`
+	Pattern       string   `json:"pattern" help:"Literal text within one line, or with regex an RE2 pattern."`
+	Regex         bool     `json:"regex,omitempty" help:"Read pattern as a regular expression; by default false."`
+	CaseSensitive bool     `json:"caseSensitive,omitempty" help:"By default false."`
 	ImageIDs      []string `json:"imageIds,omitempty"`
 	Path          string   `json:"path,omitempty"`
-	Limit         *int     `json:"limit,omitempty"`
+	Limit         *int     `json:"limit,omitempty" min:"1" help:"The most lines; by default 50, at most 200."`
 	Cursor        string   `json:"cursor,omitempty"`
 
 	compiled *grep.Pattern
@@ -71,6 +63,9 @@ type GrepMatch struct {
 
 // Tool implements Request.
 func (*Grep) Tool() *Tool { return grepTool }
+
+// Subject implements Request.
+func (r *Grep) Subject() string { return r.Pattern }
 
 // Images implements Request.
 func (r *Grep) Images() []string { return r.ImageIDs }
@@ -102,8 +97,8 @@ func (r *Grep) Run(ctx context.Context, j *Job) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.nameOnlyWhatIsUsed(pages)
-	prefix, err := j.storedPath(ctx, r.Path, j.Mounts...)
+	pages.nameOnlyWhatIsUsed()
+	prefix, err := storedPath(ctx, r.Path, j.Mounts...)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +121,11 @@ func (r *Grep) Run(ctx context.Context, j *Job) (Result, error) {
 		}
 		result.Matches = append(result.Matches, match)
 		for o, span := range s.parts(line.start, line.start+len(line.shown)) {
-			j.disclose(s.mount, o, span[0], span[1])
+			labels := noLabels
+			if o.ID == match.ObjectID {
+				labels = Source{Heading: match.Heading, Locator: match.Locator}.labels()
+			}
+			j.disclose(s.mount, o, span[0], span[1], labels)
 		}
 	}
 	return result, pages.finish()
@@ -187,7 +186,7 @@ func (s stretch) describe(j *Job, line matchedLine) GrepMatch {
 		if match.Line = document.LinesOf(o, span[0], span[0]).First; match.Line == 0 {
 			match.Locator = source.Locator
 		}
-		if match.Line == 0 && match.Locator == "" && j.Version >= 2 {
+		if match.Line == 0 && match.Locator == "" {
 			match.Heading = source.Heading
 		}
 	}

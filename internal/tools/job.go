@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/knolo/evidence"
 	"github.com/knolomcp/knolo-mcp/receipt"
@@ -17,11 +17,9 @@ import (
 
 // Settings are the parts of the config that shape answers.
 type Settings struct {
-	trail.Limits
+	entry.Limits
 	// Ranked is false for Knolo's substring search.
 	Ranked bool
-	// Version is that of the replies, from 1 to ReplyVersion.
-	Version int
 }
 
 // A Job is what one request runs in, and what it leaves for the record.
@@ -29,11 +27,12 @@ type Job struct {
 	Settings
 	Caller receipt.Caller
 	Mounts []*Mount
-	// ID is the receiptId of a reply that has only one. Run makes it up unless
-	// a replay has set it.
-	ID string
+	// ID is the receiptId of a reply that has no query receipt, and ReceiptIDs are
+	// those of the query receipts, in order. Run makes them up unless a replay has set them.
+	ID         string
+	ReceiptIDs []string
 
-	Disclosed   []trail.Disclosure
+	Disclosed   []entry.Disclosure
 	DeniedItems []int
 	Receipts    []*receipt.Receipt
 	Evidence    *evidence.Receipt
@@ -62,7 +61,7 @@ func (j *Job) Answer(ctx context.Context, request Request) (Answer, error) {
 // readID returns the call's id, for a tool that leaves no query receipt.
 func (j *Job) readID() string {
 	if j.ID == "" {
-		j.ID = trail.NewReadID()
+		j.ID = entry.NewReadID()
 	}
 	return j.ID
 }
@@ -72,18 +71,20 @@ func (j *Job) mount(id string) *Mount {
 	return j.Mounts[slices.IndexFunc(j.Mounts, func(m *Mount) bool { return m.ID == id })]
 }
 
-func (j *Job) catalog(ctx context.Context, m *Mount) (*document.Catalog, error) {
-	return m.catalogs[j.Version](ctx)
+// disclose notes that the reply holds o.Bytes[start:end], and some of o's labels.
+func (j *Job) disclose(m *Mount, o image.Object, start, end int, labels document.Source) {
+	whole := document.DescribeFully(o)
+	j.Disclosed = append(j.Disclosed, entry.Disclosure{
+		ImageID: m.ID, ObjectID: o.ID, Path: text.Clip(whole.Path, MaxNameBytes), Start: start, End: end, Labels: entry.LabelsOf(whole, labels),
+	})
 }
 
-// disclose notes that the reply holds o.Bytes[start:end], or just o's metadata.
-func (j *Job) disclose(m *Mount, o image.Object, start, end int) {
-	j.Disclosed = append(j.Disclosed, trail.Disclosure{ImageID: m.ID, ObjectID: o.ID, Path: j.sourceOf(o).Path, Start: start, End: end})
-}
+// noLabels is for an object of which a reply shows no metadata but the path.
+var noLabels document.Source
 
 // disclosePath notes that the reply names a document.
 func (j *Job) disclosePath(m *Mount, path string) {
-	j.Disclosed = append(j.Disclosed, trail.Disclosure{ImageID: m.ID, Path: path})
+	j.Disclosed = append(j.Disclosed, entry.Disclosure{ImageID: m.ID, Path: path})
 }
 
 // Encode returns the JSON of a result, a request or a part of one.
@@ -115,8 +116,17 @@ type Source struct {
 	Columns string `json:"columns,omitempty"`
 }
 
+// labels returns what a source shows of its object's metadata. Line numbers
+// follow from the range, and are not among it.
+func (s Source) labels() document.Source {
+	if document.ParseLocator(s.Locator).First > 0 {
+		s.Locator = ""
+	}
+	return document.Source{Heading: s.Heading, Locator: s.Locator, URL: s.URL, Columns: s.Columns}
+}
+
 func (j *Job) sourceOf(o image.Object) Source {
-	s := document.DescribeAs(o, j.Version)
+	s := document.DescribeFully(o)
 	return Source{
 		text.Clip(s.Path, MaxNameBytes), text.Clip(s.Heading, maxLabelBytes), text.Clip(s.Locator, maxLabelBytes), text.Clip(s.URL, MaxNameBytes),
 		ClipColumns(s.Columns, j.Limits),
@@ -124,7 +134,7 @@ func (j *Job) sourceOf(o image.Object) Source {
 }
 
 // ClipColumns returns as much of a table's header row as a reply shows.
-func ClipColumns(columns string, limits trail.Limits) string {
+func ClipColumns(columns string, limits entry.Limits) string {
 	return text.Clip(columns, max(min(maxColumnsBytes, limits.MaxReplyBytes/10), 0))
 }
 

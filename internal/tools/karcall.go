@@ -74,6 +74,9 @@ func questionIn(arguments jcs.Fields) Question {
 	return Question{arguments["mountId"], arguments["proposition"], arguments["plan"]}
 }
 
+// Subject implements Request.
+func (q *Question) Subject() string { return jcs.WellFormed(stringIn(q.Proposition)) }
+
 // Images implements Request.
 func (q *Question) Images() []string { return []string{jcs.WellFormed(stringIn(q.MountID))} }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var karEvaluateTool = &Tool{
-	Name: "knolo_kar_evaluate", Title: "Check evidence against a plan", NeedsGraph: true, Verbatim: true, Record: ByEvidence,
+	Name: "knolo_kar_evaluate", Title: "Check evidence against a plan", Action: "Weigh the evidence for", NeedsGraph: true, Verbatim: true, Record: ByEvidence,
 	Description: "Walk the image's graph of concepts as a plan says, and get the ids of the few objects that meet the plan's checklist of " +
 		"support (F_S), opposition (F_O), qualification (F_Q), time (F_T) and authority (F_A). It returns no text, and does not judge what is true. " +
 		"The names of nodes, relations and requirements come from the operator. For questions, use knolo_search.",
@@ -72,7 +72,7 @@ func (r *KAREvaluate) Run(ctx context.Context, j *Job) (Result, error) {
 	}
 	for _, o := range e.Evidence() {
 		result.EvidenceIDs = append(result.EvidenceIDs, o.ID)
-		j.disclose(m, o, 0, 0)
+		j.disclose(m, o, 0, 0, noLabels)
 	}
 	result.ReceiptID, err = j.addEvidence(r.Tool(), true, Encode(karEvaluateOutcome{e.Status, code, e.Roots}))
 	return result, err

@@ -8,7 +8,7 @@ import (
 )
 
 var karVerifyTool = &Tool{
-	Name: "knolo_kar_verify", Title: "Verify a saved evidence check", NeedsGraph: true, Verbatim: true, Record: ByEvidence,
+	Name: "knolo_kar_verify", Title: "Verify a saved evidence check", Action: "Check a saved result for", NeedsGraph: true, Verbatim: true, Record: ByEvidence,
 	Description: "Check that a result or dossier saved by Knolo's KAR toolchain is what this image and its graph give for the proposition and plan. " +
 		"Give exactly one of result and dossier, unchanged. It does not judge what is true.",
 	Input: object(properties{

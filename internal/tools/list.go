@@ -12,16 +12,16 @@ import (
 )
 
 var listTool = &Tool{
-	Name: "knolo_list", Title: "List documents", OptIn: "list",
+	Name: "knolo_list", Title: "List documents", Action: "List", OptIn: "list",
 	Description: "List documents with their titles and sizes. Given one document's path, also returns its outline: headings with their lines. " +
 		"Use it to see what there is when a search misses, and to choose lines for knolo_read.",
-	Input: object(properties{"imageId": stringOf("Only this image. By default, all that offer this tool."), "path": prefixArgument, "cursor": cursorArgument}),
+	Input: inputOf[List](),
 	New:   func() Request { return new(List) }, result: new(ListResult),
 }
 
 // List is the request of knolo_list.
 type List struct {
-	ImageID string `json:"imageId,omitempty"`
+	ImageID string `json:"imageId,omitempty" help:"Only this image. By default, all that offer this tool."`
 	Path    string `json:"path,omitempty"`
 	Cursor  string `json:"cursor,omitempty"`
 }
@@ -63,11 +63,15 @@ type Section struct {
 	Locator  string       `json:"locator"`
 	ObjectID image.Digest `json:"objectId"`
 
-	first image.Object
+	// first gives the heading, and with last the locator.
+	first, last image.Object
 }
 
 // Tool implements Request.
 func (*List) Tool() *Tool { return listTool }
+
+// Subject implements Request.
+func (r *List) Subject() string { return cmp.Or(r.Path, r.ImageID, "all documents") }
 
 // Images implements Request.
 func (r *List) Images() []string { return optionalImage(r.ImageID) }
@@ -87,8 +91,8 @@ func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.nameOnlyWhatIsUsed(pages)
-	prefix, err := j.storedPath(ctx, r.Path, j.Mounts...)
+	pages.nameOnlyWhatIsUsed()
+	prefix, err := storedPath(ctx, r.Path, j.Mounts...)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +119,7 @@ func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
 				return result, pages.stopAt(position{item: i})
 			}
 			result.Documents = append(result.Documents, line)
-			j.disclosePath(doc.mount, line.Path)
+			j.discloseTitle(doc, line)
 		}
 		if doc.Path != prefix {
 			continue
@@ -126,10 +130,31 @@ func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
 				return result, pages.stopAt(position{item: i, part: n})
 			}
 			result.Outline = append(result.Outline, sections[n-1])
-			j.disclose(doc.mount, sections[n-1].first, 0, 0)
+			j.discloseSection(doc.mount, sections[n-1])
 		}
 	}
 	return result, pages.finish()
+}
+
+// discloseTitle refers to the label of a document's first chunk that its line has as the title.
+func (j *Job) discloseTitle(doc located, line ListedDocument) {
+	opening := doc.mount.Image.Object(doc.Chunks[0].Object)
+	switch source := document.DescribeFully(opening); {
+	case source.Title != "":
+		j.disclose(doc.mount, opening, 0, 0, document.Source{Title: line.Title})
+	case source.Heading != "":
+		j.disclose(doc.mount, opening, 0, 0, document.Source{Heading: line.Title})
+	default:
+		j.disclosePath(doc.mount, line.Path)
+	}
+}
+
+func (j *Job) discloseSection(m *Mount, s Section) {
+	j.disclose(m, s.first, 0, 0, Source{Heading: s.Heading, Locator: j.sourceOf(s.first).Locator}.labels())
+	ending := Source{Locator: j.sourceOf(s.last).Locator}.labels()
+	if s.last.ID != s.first.ID && ending != noLabels {
+		j.disclose(m, s.last, 0, 0, ending)
+	}
 }
 
 // foldersOf counts the documents in each folder directly under prefix. It lists
@@ -150,9 +175,6 @@ func (j *Job) foldersOf(docs []located, prefix string, naming map[string]int) (f
 			if room >= 0 {
 				room -= sizeOf(Folder{key.ImageID, key.Path, len(docs)}) + naming[key.ImageID]
 			}
-			if room < 0 && j.Version < 2 {
-				break // which miscounts a listed folder that has more documents
-			}
 			if room < 0 {
 				continue
 			}
@@ -170,18 +192,20 @@ func (j *Job) outline(doc located) (sections []Section) {
 		o := doc.mount.Image.Object(chunk.Object)
 		source := j.sourceOf(o)
 		if n := len(sections); n > 0 && source.Heading != "" && source.Heading == sections[n-1].Heading {
-			sections[n-1].Locator = j.spanLocators(sections[n-1].Locator, source.Locator)
+			if span := spanLocators(sections[n-1].Locator, source.Locator); span != sections[n-1].Locator {
+				sections[n-1].Locator, sections[n-1].last = span, o
+			}
 			continue
 		}
-		sections = append(sections, Section{doc.mount.ID, source.Heading, source.Locator, o.ID, o})
+		sections = append(sections, Section{doc.mount.ID, source.Heading, source.Locator, o.ID, o, o})
 	}
 	return sections
 }
 
 // spanLocators returns the lines or pages from the start of one locator to the
 // end of another, or the first as it is unless both count the same thing.
-func (j *Job) spanLocators(first, last string) string {
-	if span, ok := document.SpanPlaces(first, last); ok && j.Version >= 2 {
+func spanLocators(first, last string) string {
+	if span, ok := document.SpanPlaces(first, last); ok {
 		return span
 	}
 	from, to := document.ParseLocator(first), document.ParseLocator(last)

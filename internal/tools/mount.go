@@ -24,26 +24,19 @@ type Mount struct {
 // Indexes holds what is derived from one image. Each part is built at its first
 // use, and only in memory: a cache on disk would be a way round the pin.
 type Indexes struct {
-	Of       *image.Image
-	ranked   map[int]func(context.Context) (*search.Index, error)     // by ranker version
-	catalogs map[int]func(context.Context) (*document.Catalog, error) // by reply version
-	kinds    func() []string
+	Of *image.Image
+	// Index returns the search index, and Catalog the documents.
+	Index   func(context.Context) (*search.Index, error)
+	Catalog func(context.Context) (*document.Catalog, error)
+	kinds   func() []string
 }
 
 // NewIndexes builds nothing yet.
 func NewIndexes(img *image.Image) *Indexes {
-	ranked := map[int]func(context.Context) (*search.Index, error){}
-	for version := 1; version <= search.Version; version++ {
-		ranked[version] = lazily(func() (*search.Index, error) { return search.NewIndex(img, version) })
-	}
-	catalogs := map[int]func(context.Context) (*document.Catalog, error){}
-	for version := 1; version <= ReplyVersion; version++ {
-		catalogs[version] = lazily(func() (*document.Catalog, error) { return document.NewCatalogAs(img, version), nil })
-	}
 	return &Indexes{
-		Of:       img,
-		ranked:   ranked,
-		catalogs: catalogs,
+		Of:      img,
+		Index:   lazily(func() (*search.Index, error) { return search.NewIndex(img) }),
+		Catalog: lazily(func() (*document.Catalog, error) { return document.NewCatalog(img), nil }),
 		kinds: sync.OnceValue(func() []string {
 			// With chunk among them, a policy has a say over an empty image too.
 			kinds := map[string]bool{document.ChunkKind: true}
@@ -53,11 +46,6 @@ func NewIndexes(img *image.Image) *Indexes {
 			return slices.Sorted(maps.Keys(kinds))
 		}),
 	}
-}
-
-// Index returns the search index for a ranker version that this build knows.
-func (x *Indexes) Index(ctx context.Context, version int) (*search.Index, error) {
-	return x.ranked[version](ctx)
 }
 
 // lazily runs build once, in the background, so that a caller can stop waiting

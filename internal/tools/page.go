@@ -82,8 +82,8 @@ func (j *Job) newPager(given string, question []byte) (*pager, position, error) 
 
 // nameOnlyWhatIsUsed keeps the state roots of many images from filling a reply.
 // Items must then be taken with takeFrom.
-func (j *Job) nameOnlyWhatIsUsed(p *pager) {
-	if j.Version < 2 || len(p.roots) < 2 {
+func (p *pager) nameOnlyWhatIsUsed() {
+	if len(p.roots) < 2 {
 		return
 	}
 	p.unnamed = map[string]int{}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
@@ -31,11 +32,12 @@ func (j *Job) fillPassage(m *Mount, selection document.Selection, from position,
 	}
 	passage = &Passage{Request: from.item, ImageID: m.ID, Source: j.sourceOf(m.Image.Object(first.Object)), ObjectIDs: []image.Digest{}}
 	room -= sizeOf(passage) + locatorSize
-	if j.Version >= 2 && strings.HasPrefix(passage.Locator, "sheet ") {
+	if strings.HasPrefix(passage.Locator, "sheet ") {
 		room -= min(room/2, maxLabelBytes) // for the name of the sheet that the passage ends in
 	}
 
 	var content []byte
+	ending := -1 // the disclosure of the later chunk whose locator ends the passage's
 	for at := from; at.part < selection.Len() && rest == nil; at = (position{at.item, at.part + 1, 0}) {
 		piece := selection.Piece(at.part)
 		o := m.Image.Object(piece.Object)
@@ -63,12 +65,17 @@ func (j *Job) fillPassage(m *Mount, selection document.Selection, from position,
 		}
 		room -= objectIDSize + size + lineBreakSize
 		passage.ObjectIDs = append(passage.ObjectIDs, o.ID)
-		if locator := j.locatorOf(o, start, end); isFirst {
+		locator, labels := j.locatorOf(o, start, end), noLabels
+		if isFirst {
 			passage.Locator = locator
-		} else {
-			passage.Locator = j.spanLocators(passage.Locator, locator)
+			labels = passage.labels()
+		} else if span := spanLocators(passage.Locator, locator); span != passage.Locator {
+			if ending >= 0 {
+				j.Disclosed[ending].Labels = entry.Labels{}
+			}
+			passage.Locator, ending, labels = span, len(j.Disclosed), Source{Locator: locator}.labels()
 		}
-		j.disclose(m, o, start, end)
+		j.disclose(m, o, start, end, labels)
 	}
 	if len(passage.ObjectIDs) == 0 {
 		return nil, nil, nil

@@ -32,7 +32,7 @@ func (j *Job) documentsUnder(ctx context.Context, prefix string) ([]located, err
 func (j *Job) documents(ctx context.Context, prefix string) ([]located, error) {
 	var found []located
 	for _, m := range j.Mounts {
-		catalog, err := j.catalog(ctx, m)
+		catalog, err := m.Catalog(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -46,13 +46,13 @@ func (j *Job) documents(ctx context.Context, prefix string) ([]located, error) {
 
 // storedPath returns a typed path as one of the mounts spells it. One that is
 // stored just as it was typed, or not at all, stays as it is.
-func (j *Job) storedPath(ctx context.Context, typed string, mounts ...*Mount) (string, error) {
-	if j.Version < 2 || typed == "" {
+func storedPath(ctx context.Context, typed string, mounts ...*Mount) (string, error) {
+	if typed == "" {
 		return typed, nil
 	}
 	var respelt []string
 	for _, m := range mounts {
-		catalog, err := j.catalog(ctx, m)
+		catalog, err := m.Catalog(ctx)
 		if err != nil || catalog.Has(typed) {
 			return typed, err
 		}
@@ -80,11 +80,11 @@ func (j *Job) unknownPath(ctx context.Context, wanted string, mounts ...*Mount) 
 		if !m.allows(policy.Query, document.ChunkKind) {
 			continue
 		}
-		catalog, err := j.catalog(ctx, m)
+		catalog, err := m.Catalog(ctx)
 		if err != nil {
 			return err
 		}
-		for _, known := range j.comparedPaths(catalog, wanted) {
+		for _, known := range catalog.Similar(text.Clip(wanted, document.MaxComparedBytes)) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
@@ -106,14 +106,6 @@ func (j *Job) unknownPath(ctx context.Context, wanted string, mounts ...*Mount) 
 		advice = "the nearest paths are " + strings.Join(quoted, ", ")
 	}
 	return fault.New(fault.NotFound, "%.120q %s; %s", wanted, problem, advice)
-}
-
-// comparedPaths returns what a wrong path is compared with, which in version 1 was everything.
-func (j *Job) comparedPaths(catalog *document.Catalog, wanted string) []string {
-	if j.Version < 2 {
-		return catalog.PathsAndFolders()
-	}
-	return catalog.Similar(text.Clip(wanted, document.MaxComparedBytes))
 }
 
 // pathDistance is small for a slip of the pen, for the right name in the wrong

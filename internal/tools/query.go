@@ -13,22 +13,18 @@ import (
 )
 
 var queryTool = &Tool{
-	Name: "knolo_query", Title: "Query by metadata", OptIn: "query",
+	Name: "knolo_query", Title: "Query by metadata", Action: "Query", OptIn: "query",
 	Description: "Select objects by kind and metadata with Knolo's EQL, and get their ids: " +
 		`FROM kind|* [JOIN kind|* ON field = field] [WHERE field = literal [AND ...]] [SEARCH "words"] [ORDER BY field [ASC|DESC]] [LIMIT n]. ` +
 		"A field is id, kind or meta.KEY. For questions, use knolo_search.",
-	Input: object(properties{
-		"imageId": imageIDArgument,
-		"eql":     stringOf(`For example: FROM chunk WHERE meta.path = "leave.md" ORDER BY meta.offset LIMIT 10`),
-		"cursor":  cursorArgument,
-	}, "imageId", "eql"),
-	New: func() Request { return new(Query) }, result: new(QueryResult),
+	Input: inputOf[Query](),
+	New:   func() Request { return new(Query) }, result: new(QueryResult),
 }
 
 // Query is the request of knolo_query.
 type Query struct {
 	ImageID string `json:"imageId"`
-	EQL     string `json:"eql"`
+	EQL     string `json:"eql" help:"For example: FROM chunk WHERE meta.path = \"leave.md\" ORDER BY meta.offset LIMIT 10"`
 	Cursor  string `json:"cursor,omitempty"`
 
 	plan eql.Plan
@@ -51,6 +47,9 @@ type QueryHit struct {
 
 // Tool implements Request.
 func (*Query) Tool() *Tool { return queryTool }
+
+// Subject implements Request.
+func (r *Query) Subject() string { return r.EQL }
 
 // Images implements Request.
 func (r *Query) Images() []string { return []string{r.ImageID} }
@@ -110,7 +109,7 @@ func (r *Query) Run(ctx context.Context, j *Job) (Result, error) {
 			return result, pages.stopAt(position{item: i})
 		}
 		result.Hits = append(result.Hits, hit)
-		j.disclose(m, m.Image.Object(hits[i].Object), 0, 0)
+		j.disclose(m, m.Image.Object(hits[i].Object), 0, 0, noLabels)
 	}
 	return result, pages.finish()
 }
@@ -130,8 +129,11 @@ func (j *Job) addReceipt(m *Mount, query string, plan []byte, hits []eql.Hit, re
 		return nil, err
 	}
 	sealed := &receipt.Receipt{
-		ReceiptID: j.ID, ImageID: m.ID, ByteSHA256: m.SHA256, StateRoot: result.StateRoot, Caller: j.Caller, Query: query,
+		ImageID: m.ID, ByteSHA256: m.SHA256, StateRoot: result.StateRoot, Caller: j.Caller, Query: query,
 		QueryResult: result, Authorization: receipt.Authorize(result, m.Policy, m.Principal, policy.Query), Returned: returned,
+	}
+	if n := len(j.Receipts); n < len(j.ReceiptIDs) {
+		sealed.ReceiptID = j.ReceiptIDs[n]
 	}
 	j.Receipts = append(j.Receipts, sealed)
 	return sealed, sealed.Seal()

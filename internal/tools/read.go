@@ -12,47 +12,32 @@ import (
 )
 
 var readTool = &Tool{
-	Name: "knolo_read", Title: "Read passages", OptIn: "read",
+	Name: "knolo_read", Title: "Read passages", Action: "Read", OptIn: "read",
 	Description: "Read a document by path: all of it, or some lines, one section, one page or one sheet. Or read a hit with its neighbouring chunks by objectId. " +
 		"Takes up to 20 requests at once; one that fails has an error in its passage.",
-	Input: object(properties{
-		"requests": array(object(properties{
-			"imageId":   imageIDArgument,
-			"path":      stringOf("A document's path. Give this or objectId."),
-			"objectId":  stringOf("A hit's objectId."),
-			"stateRoot": stringOf("The hit's stateRoot, to fail if the image has changed since."),
-			"startLine": integer(1, "The document's first line to read, from 1."),
-			"endLine":   integer(1, "The last line to read."),
-			"heading":   stringOf("Only the section with this heading, and those under it. Give the whole trail, as in Leave > Sick leave, if several have it."),
-			"page":      integer(1, "Only this page or slide, from 1."),
-			"sheet":     stringOf("Only the sheet of this name."),
-			"before":    integer(0, "How many chunks to add before."),
-			"after":     integer(0, "How many chunks to add after."),
-		}, "imageId"), "1 to 20 things to read."),
-		"cursor": cursorArgument,
-	}, "requests"),
-	New: func() Request { return new(Read) }, result: new(ReadResult),
+	Input: inputOf[Read](),
+	New:   func() Request { return new(Read) }, result: new(ReadResult),
 }
 
 // Read is the request of knolo_read.
 type Read struct {
-	Requests []PassageRequest `json:"requests"`
+	Requests []PassageRequest `json:"requests" help:"1 to 20 things to read."`
 	Cursor   string           `json:"cursor,omitempty"`
 }
 
 // A PassageRequest names a document or an object, and how much of it to read.
 type PassageRequest struct {
 	ImageID   string `json:"imageId"`
-	Path      string `json:"path,omitempty"`
-	ObjectID  string `json:"objectId,omitempty"`
-	StateRoot string `json:"stateRoot,omitempty"`
-	StartLine *int   `json:"startLine,omitempty"`
-	EndLine   *int   `json:"endLine,omitempty"`
-	Heading   string `json:"heading,omitempty"`
-	Page      *int   `json:"page,omitempty"`
-	Sheet     string `json:"sheet,omitempty"`
-	Before    int    `json:"before,omitempty"`
-	After     int    `json:"after,omitempty"`
+	Path      string `json:"path,omitempty" help:"A document's path. Give this or objectId."`
+	ObjectID  string `json:"objectId,omitempty" help:"A hit's objectId."`
+	StateRoot string `json:"stateRoot,omitempty" help:"The hit's stateRoot, to fail if the image has changed since."`
+	StartLine *int   `json:"startLine,omitempty" min:"1" help:"The document's first line to read, from 1."`
+	EndLine   *int   `json:"endLine,omitempty" min:"1" help:"The last line to read."`
+	Heading   string `json:"heading,omitempty" help:"Only the section with this heading, and those under it. Give the whole trail, as in Leave > Sick leave, if several have it."`
+	Page      *int   `json:"page,omitempty" min:"1" help:"Only this page or slide, from 1."`
+	Sheet     string `json:"sheet,omitempty" help:"Only the sheet of this name."`
+	Before    int    `json:"before,omitempty" min:"0" help:"How many chunks to add before."`
+	After     int    `json:"after,omitempty" min:"0" help:"How many chunks to add after."`
 }
 
 // ReadResult is the result of knolo_read.
@@ -74,6 +59,11 @@ type Passage struct {
 
 // Tool implements Request.
 func (*Read) Tool() *Tool { return readTool }
+
+// Subject implements Request.
+func (r *Read) Subject() string {
+	return joinSubjects(r.Requests, func(q PassageRequest) string { return q.Path })
+}
 
 // Images implements Request.
 func (r *Read) Images() []string {
@@ -169,7 +159,7 @@ func (q PassageRequest) locate(ctx context.Context, j *Job, m *Mount) (document.
 	case count(q.StartLine != nil || q.EndLine != nil, q.Heading != "", q.Page != nil, q.Sheet != "") > 1:
 		return document.Selection{}, invalid("give only one of lines, heading, page and sheet")
 	case q.Heading != "":
-		return j.selectSection(m, chunks, q.Heading)
+		return selectSection(m, chunks, q.Heading)
 	case q.Page != nil:
 		return selectPage(m, chunks, *q.Page)
 	case q.Sheet != "":
@@ -197,11 +187,11 @@ func (q PassageRequest) chunks(ctx context.Context, j *Job, m *Mount) (chunks []
 	} else if path == "" {
 		return nil, 0, invalid("a request needs a path or an objectId")
 	}
-	catalog, err := j.catalog(ctx, m)
+	catalog, err := m.Catalog(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
-	if path, err = j.storedPath(ctx, path, m); err != nil {
+	if path, err = storedPath(ctx, path, m); err != nil {
 		return nil, 0, err
 	}
 	doc, found := catalog.Find(path)

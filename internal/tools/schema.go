@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"cmp"
 	"encoding"
 	"reflect"
+	"strconv"
 	"strings"
 )
 
@@ -19,13 +21,13 @@ type Schema struct {
 
 type properties map[string]*Schema
 
-// Arguments that several tools take.
-var (
-	imageIDArgument  = stringOf("The image, as a hit or knolo_status names it.")
-	imageIDsArgument = array(stringOf(""), "Only these images. By default, all that you may use.")
-	prefixArgument   = stringOf("Only this document, or the documents in this folder.")
-	cursorArgument   = stringOf("To go on after a truncated reply: its nextCursor, with the other arguments unchanged.")
-)
+// sharedHelp describes the arguments that several tools take, where a field has no help tag.
+var sharedHelp = map[string]string{
+	"imageId":  "The image, as a hit or knolo_status names it.",
+	"imageIds": "Only these images. By default, all that you may use.",
+	"path":     "Only this document, or the documents in this folder.",
+	"cursor":   "To go on after a truncated reply: its nextCursor, with the other arguments unchanged.",
+}
 
 func object(members properties, required ...string) *Schema {
 	return &Schema{Type: "object", Properties: members, Required: required}
@@ -37,31 +39,24 @@ func anyObject(description string) *Schema {
 
 func stringOf(description string) *Schema { return &Schema{Type: "string", Description: description} }
 
-func boolean(description string) *Schema { return &Schema{Type: "boolean", Description: description} }
+// inputOf describes a request type, with the help and min tags of its fields.
+func inputOf[R any]() *Schema { return schemaOf(reflect.TypeFor[R](), sharedHelp) }
 
-func integer(least int, description string) *Schema {
-	return &Schema{Type: "integer", Minimum: &least, Description: description}
-}
-
-func array(items *Schema, description string) *Schema {
-	return &Schema{Type: "array", Items: items, Description: description}
-}
-
-// schemaOf describes a result type as encoding/json writes it, so that the two cannot drift apart.
-func schemaOf(t reflect.Type) *Schema {
+// schemaOf describes a type as encoding/json writes it, so that the two cannot drift apart.
+func schemaOf(t reflect.Type, help map[string]string) *Schema {
 	switch zero := reflect.Zero(t); {
 	case t.Kind() == reflect.Pointer:
-		return schemaOf(t.Elem())
+		return schemaOf(t.Elem(), help)
 	case t.Kind() == reflect.String, t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 		return stringOf("")
 	case t.Kind() == reflect.Bool:
-		return boolean("")
+		return &Schema{Type: "boolean"}
 	case zero.CanInt(), zero.CanUint():
 		return &Schema{Type: "integer"}
 	case zero.CanFloat():
 		return &Schema{Type: "number"}
 	case t.Kind() == reflect.Slice, t.Kind() == reflect.Array:
-		return array(schemaOf(t.Elem()), "")
+		return &Schema{Type: "array", Items: schemaOf(t.Elem(), help)}
 	case t.Kind() == reflect.Map:
 		return object(properties{})
 	}
@@ -72,7 +67,12 @@ func schemaOf(t reflect.Type) *Schema {
 		if name == "" || name == "-" || field.Type.Kind() == reflect.Pointer && options == "" {
 			continue
 		}
-		s.Properties[name] = schemaOf(field.Type)
+		property := schemaOf(field.Type, help)
+		property.Description = cmp.Or(field.Tag.Get("help"), help[name])
+		if least, err := strconv.Atoi(field.Tag.Get("min")); err == nil {
+			property.Minimum = &least
+		}
+		s.Properties[name] = property
 		if options == "" {
 			s.Required = append(s.Required, name)
 		}

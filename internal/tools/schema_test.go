@@ -20,7 +20,7 @@ func TestSchemaOfDescribesWhatJSONWrites(t *testing.T) {
 	const want = `{"type":"object","properties":{"count":{"type":"integer"},"pair":{"type":"array","items":{"type":"integer"}},` +
 		`"roots":{"type":"array","items":{"type":"string"}},"share":{"type":"number"},"totals":{"type":"object","properties":{}}},` +
 		`"required":["count","roots","pair","totals"]}`
-	if got := string(Encode(schemaOf(reflect.TypeFor[result]()))); got != want {
+	if got := string(Encode(schemaOf(reflect.TypeFor[result](), nil))); got != want {
 		t.Errorf("got %s", got)
 	}
 }

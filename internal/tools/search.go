@@ -17,21 +17,14 @@ import (
 )
 
 var searchTool = &Tool{
-	Name: "knolo_search", Title: "Search documents", Record: ByReceipts,
+	Name: "knolo_search", Title: "Search documents", Action: "Search for",
 	Description: "Search the mounted documents; hits come best first, each with an excerpt and its source. " +
 		"Matching is by words, not meaning, so with every question also give alternatives: two or three short keyword queries " +
 		"in the words that the document would use. Case, accents and word endings do not matter, and not every word must occur. " +
 		`Put a phrase in "double quotes" to require it. unmatchedTerms lists the words of query that no document has, ` +
 		"and nearTerms what was searched in their place.",
-	Input: object(properties{
-		"query":        stringOf("The question, or a few distinctive words."),
-		"alternatives": array(stringOf(""), "Up to 4 other phrasings: short keyword queries in the words that the document would use."),
-		"brief":        boolean("Give short excerpts and fewer digests, to survey the hits before reading one."),
-		"imageIds":     imageIDsArgument,
-		"limit":        integer(1, "The most hits. The server has a maximum, which is also the default."),
-		"path":         prefixArgument,
-	}, "query"),
-	New: func() Request { return new(Search) }, result: new(SearchResult),
+	Input: inputOf[Search](),
+	New:   func() Request { return new(Search) }, result: new(SearchResult),
 	adapt: describeSubstringSearch,
 }
 
@@ -52,12 +45,12 @@ const maxAlternatives = 4
 
 // Search is the request of knolo_search.
 type Search struct {
-	Query        string   `json:"query"`
-	Alternatives []string `json:"alternatives,omitempty"`
+	Query        string   `json:"query" help:"The question, or a few distinctive words."`
+	Alternatives []string `json:"alternatives,omitempty" help:"Up to 4 other phrasings: short keyword queries in the words that the document would use."`
 	ImageIDs     []string `json:"imageIds,omitempty"`
-	Limit        *int     `json:"limit,omitempty"`
+	Limit        *int     `json:"limit,omitempty" min:"1" help:"The most hits. The server has a maximum, which is also the default."`
 	Path         string   `json:"path,omitempty"`
-	Brief        bool     `json:"brief,omitempty"`
+	Brief        bool     `json:"brief,omitempty" help:"Give short excerpts and fewer digests, to survey the hits before reading one."`
 }
 
 // SearchResult is the result of knolo_search.
@@ -115,6 +108,9 @@ func (*SearchResult) isResult() {}
 // Tool implements Request.
 func (*Search) Tool() *Tool { return searchTool }
 
+// Subject implements Request.
+func (r *Search) Subject() string { return r.Query }
+
 // Images implements Request.
 func (r *Search) Images() []string { return r.ImageIDs }
 
@@ -164,7 +160,7 @@ func (r *Search) checkAlternatives(s Settings) error {
 // Run implements Request.
 func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 	// The request is recorded after this, so its path is the plan's.
-	path, err := j.storedPath(ctx, r.Path, j.Mounts...)
+	path, err := storedPath(ctx, r.Path, j.Mounts...)
 	if err != nil {
 		return nil, err
 	}
@@ -222,9 +218,10 @@ func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 func (j *Job) showHit(e excerpt) SearchHit {
 	m := j.Mounts[e.mount]
 	o := m.Image.Object(e.object)
-	j.disclose(m, o, e.start, e.end)
+	source := j.sourceOf(o)
+	j.disclose(m, o, e.start, e.end, source.labels())
 	hit := SearchHit{
-		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: j.sourceOf(o), Match: e.match,
+		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: source, Match: e.match,
 		Excerpt: string(o.Bytes[e.start:e.end]), Start: e.start, End: e.end, AlsoInMore: e.moreCopies,
 	}
 	for _, c := range e.copies {

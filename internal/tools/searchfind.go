@@ -18,7 +18,7 @@ const (
 	matchNone    = "none"
 )
 
-// briefBytes is the size of a brief excerpt. Replays depend on it.
+// briefBytes is the size of a brief excerpt.
 const briefBytes = 300
 
 // ExcerptBytes returns the most bytes in an excerpt, given the config's limit.
@@ -73,7 +73,7 @@ func (r *Search) findSubstrings(ctx context.Context, j *Job, limit int) (ranking
 func (r *Search) findRanked(ctx context.Context, j *Job, limit int) (ranking, error) {
 	sources := make([]search.Source, len(j.Mounts))
 	for i, m := range j.Mounts {
-		index, err := m.Index(ctx, search.Version)
+		index, err := m.Index(ctx)
 		if err != nil {
 			return ranking{}, err
 		}

@@ -85,12 +85,12 @@ type section struct {
 
 // selectSection takes a heading by its own words, or by the end of its trail.
 // Where several sections have it, one whose whole trail was given wins.
-func (j *Job) selectSection(m *Mount, chunks []document.Chunk, heading string) (document.Selection, error) {
+func selectSection(m *Mount, chunks []document.Chunk, heading string) (document.Selection, error) {
 	const separator = " > "
 	wanted := separator + plainHeading(headingMarks.ReplaceAllString(heading, "")) + separator
 	var sections []section
 	for i, c := range chunks {
-		trail := separator + plainHeading(document.DescribeAs(m.Image.Object(c.Object), j.Version).Heading) + separator
+		trail := separator + plainHeading(document.DescribeFully(m.Image.Object(c.Object)).Heading) + separator
 		at, latest := strings.Index(trail, wanted), len(sections)-1
 		switch {
 		case at < 0:

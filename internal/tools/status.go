@@ -12,7 +12,7 @@ var statusTool = &Tool{
 	Name: "knolo_status", Title: "List images", Record: Unrecorded, Quick: true,
 	Description: "List the images that you may use: what each holds, its state root, its size and its reading tools. " +
 		"One with searchByDefault false is searched, listed and grepped only when you name it.",
-	Input: object(properties{}),
+	Input: inputOf[Status](),
 	New:   func() Request { return new(Status) }, result: new(StatusResult),
 }
 
@@ -43,6 +43,9 @@ func (*StatusResult) isResult() {}
 // Tool implements Request.
 func (*Status) Tool() *Tool { return statusTool }
 
+// Subject implements Request.
+func (*Status) Subject() string { return "" }
+
 // Images implements Request.
 func (*Status) Images() []string { return nil }
 
@@ -64,7 +67,7 @@ func (*Status) Run(ctx context.Context, j *Job) (Result, error) {
 			status.SearchByDefault = m.SearchByDefault
 		}
 		if m.allows(policy.Query, document.ChunkKind) {
-			catalog, err := j.catalog(ctx, m)
+			catalog, err := m.Catalog(ctx)
 			if err != nil {
 				return nil, err
 			}

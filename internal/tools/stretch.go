@@ -28,7 +28,7 @@ func (j *Job) stretchesUnder(ctx context.Context, prefix string) ([]stretch, err
 		stretches = appendStretches(stretches, doc.mount, doc.Chunks)
 	}
 	for _, m := range j.Mounts {
-		catalog, err := j.catalog(ctx, m)
+		catalog, err := m.Catalog(ctx)
 		if err != nil {
 			return nil, err
 		}

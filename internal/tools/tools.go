@@ -3,23 +3,17 @@
 // records the answer before anyone sees it.
 //
 // An answer depends on nothing but its request and its Job, so that an audit
-// can compute it again. The journal holds the digest of each reading tool's
-// reply, so a change to those replies needs a new [ReplyVersion].
+// can compute it again. The journal holds the digest of each
+// reply, so a change to those replies needs a new release.ReplyVersion.
 package tools
 
 import (
 	"context"
-	"encoding/json"
 	"reflect"
 	"slices"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
-
-// ReplyVersion is the version of the replies that this build gives. It can give
-// every earlier one too, for a replay.
-const ReplyVersion = 2
 
 // A Tool is all that the rest of the program knows of one kind of request.
 type Tool struct {
@@ -27,6 +21,8 @@ type Tool struct {
 	// Title, Description and Input are what a model is told.
 	Title, Description string
 	Input              *Schema
+	// Action is how a report words a call, before its [Subject].
+	Action string
 	// OptIn is the word that a mount's tools must hold, or empty if none is needed.
 	OptIn string
 	// NeedsGraph lists the tool only if some mount has a graph.
@@ -54,8 +50,6 @@ type Record int
 const (
 	// ByReply records the reply's digest, and a replay runs the tool again.
 	ByReply Record = iota
-	// ByReceipts records a receipt for each image, and a replay checks each alone.
-	ByReceipts
 	// ByEvidence records an evidence receipt, and a replay leaves the call out.
 	ByEvidence
 	// Unrecorded is for the tools that disclose no content.
@@ -76,7 +70,7 @@ func (t *Tool) OfferedBy(m pin.Mount) bool {
 }
 
 // Output returns the schema of the tool's result.
-func (t *Tool) Output() *Schema { return schemaOf(reflect.TypeOf(t.result)) }
+func (t *Tool) Output() *Schema { return schemaOf(reflect.TypeOf(t.result), nil) }
 
 // All lists the tools in the order that clients see.
 var All = []*Tool{
@@ -93,17 +87,6 @@ func Named(name string) (*Tool, bool) {
 	return All[i], true
 }
 
-// ImagesNamed returns the mounts that a recorded call's arguments name.
-func ImagesNamed(e *trail.Entry) []string {
-	tool, known := Named(e.Tool)
-	if !known {
-		return nil
-	}
-	request := tool.New()
-	_ = json.Unmarshal(e.Arguments, request) // they may be why it was refused
-	return request.Images()
-}
-
 // A Request is a tool's arguments. The service calls Check, then Images, then
 // Permit for each mount, and only then Run.
 type Request interface {
@@ -113,6 +96,8 @@ type Request interface {
 	// Images returns the distinct mounts that the request names. None means
 	// all that are open to it.
 	Images() []string
+	// Subject says what is asked for, in the caller's words. It may be empty.
+	Subject() string
 	// Permit refuses a mount whose policy denies the request, whatever it would find.
 	Permit(*Mount) error
 	// Run returns the result, and notes in the Job all that it discloses.

@@ -9,13 +9,13 @@ import (
 var verifyTool = &Tool{
 	Name: "knolo_verify", Title: "Verify images", Record: Unrecorded, FromDisk: true,
 	Description: "Check images on disk against their pinned digests, and return those digests. It fails if an image does not match.",
-	Input:       object(properties{"imageId": stringOf("Only this image. By default, all that you may use.")}),
+	Input:       inputOf[Verify](),
 	New:         func() Request { return new(Verify) }, result: new(VerifyResult),
 }
 
 // Verify is the request of knolo_verify.
 type Verify struct {
-	ImageID string `json:"imageId,omitempty"`
+	ImageID string `json:"imageId,omitempty" help:"Only this image. By default, all that you may use."`
 }
 
 // VerifyResult is the result of knolo_verify, and of the verify command.
@@ -47,6 +47,9 @@ func (*VerifyResult) isResult() {}
 
 // Tool implements Request.
 func (*Verify) Tool() *Tool { return verifyTool }
+
+// Subject implements Request.
+func (*Verify) Subject() string { return "" }
 
 // Images implements Request.
 func (r *Verify) Images() []string { return optionalImage(r.ImageID) }

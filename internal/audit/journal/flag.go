@@ -3,7 +3,6 @@ package journal
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 )
 
@@ -11,9 +10,9 @@ import (
 // work that spans several appends and must be resumed after a crash.
 type Flag string
 
-// In reports whether the flag is set in dir.
-func (f Flag) In(dir string) (bool, error) {
-	_, err := os.Lstat(filepath.Join(Dir(dir).files(), string(f)))
+// In reports whether the flag is set in an audit folder.
+func (f Flag) In(fsys fs.FS) (bool, error) {
+	_, err := fs.Stat(fsys, filesName+"/"+string(f))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}

@@ -53,9 +53,6 @@ func (f Dir) path(seq uint64, suffix string) string { return f.Path(nameOf(seq, 
 
 func nameOf(seq uint64, suffix string) string { return fmt.Sprintf("journal/%020d%s", seq, suffix) }
 
-// Started reports whether an entry has ever been written in dir, or may have been.
-func Started(dir string) bool { return !Empty(Dir(dir)) || Deleted(Dir(dir)) }
-
 // Deleted reports whether an audit folder shows that it once had a journal, and
 // has none now. A writer makes the state before the lock file and removes neither,
 // so a lock file alone is what remains when the other two were deleted.

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 )
 
 // A Blank is an empty temporary file, to be filled and renamed. The journal's
@@ -65,7 +67,7 @@ func (b *Blank) replace(path string, fill func(*os.File) error) error {
 	err := errors.Join(fill(b.file), b.file.Close())
 	b.file = nil
 	if err == nil {
-		err = b.disk.do("rename", path, func() error { return os.Rename(b.temp, path) })
+		err = b.disk.do("rename", path, func() error { return replace.Rename(b.temp, path) })
 	}
 	if err != nil {
 		return errors.Join(err, b.disk.Remove(b.temp))

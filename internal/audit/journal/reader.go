@@ -32,7 +32,12 @@ func (p Place) String() string {
 type Damage struct {
 	Place
 	Reason string
+	// Gap is set if all that is amiss is that entries are missing between two segments.
+	Gap *Gap
 }
+
+// A Gap is the entries that follow After, up to and including Last.
+type Gap struct{ After, Last Head }
 
 func (d *Damage) Error() string { return d.String() + ": " + d.Reason }
 
@@ -75,7 +80,6 @@ type Reader struct {
 	at      Mark
 	link    link
 	held    *Record // follows the Damage just returned
-	deleted bool    // and not yet reported
 }
 
 // link is what is known of the entry before the next.
@@ -91,7 +95,7 @@ const (
 // A Mark with only its Segment set is that segment's start; the zero Mark is
 // the journal's. Line numbers in from's own segment count from there.
 func (v *View) Read(from Mark) *Reader {
-	r := &Reader{view: v, deleted: v.deleted}
+	r := &Reader{view: v}
 	r.skipTo(from.Segment)
 	if from.Offset > 0 && len(r.pending) > 0 && r.pending[0].first == from.Segment {
 		r.at, r.link = from, linkKnown
@@ -106,10 +110,6 @@ func (r *Reader) skipTo(first uint64) {
 // Next returns the next record, or io.EOF. After a *[Damage] it can be called
 // again, and goes on with what can still be read; other errors are final.
 func (r *Reader) Next() (*Record, error) {
-	if r.deleted {
-		r.deleted = false
-		return nil, ErrDeleted
-	}
 	if record := r.held; record != nil {
 		r.held = nil
 		return record, nil
@@ -145,7 +145,7 @@ func (r *Reader) Next() (*Record, error) {
 		if err != nil {
 			r.at.Seq++
 			r.link = linkDamaged
-			return nil, &Damage{r.place, err.Error()}
+			return nil, &Damage{Place: r.place, Reason: err.Error()}
 		}
 		return r.chain(parsed, r.at.Offset == size)
 	}
@@ -157,7 +157,9 @@ func (r *Reader) checkEmptyEnd() *Damage {
 	if len(r.pending) > 0 || r.at.Offset > 0 || r.link != linkKnown || r.at.Segment <= due {
 		return nil
 	}
-	return &Damage{Place{Seq: due, File: r.place.File}, missing(due, r.at.Segment-1)}
+	// The next writer goes on from the last hash that is left, so it will show this very gap.
+	gap := &Gap{r.at.Head, Head{r.at.Segment - 1, r.at.Hash}}
+	return &Damage{Place{Seq: due, File: r.place.File}, missing(due, gap.Last.Seq), gap}
 }
 
 func missing(first, last uint64) string {
@@ -168,8 +170,8 @@ func missing(first, last uint64) string {
 func (r *Reader) chain(l line, opensSegment bool) (*Record, error) {
 	damage := Damage{Place: r.place}
 	switch due := r.at.Seq + 1; {
-	case r.link == linkKnown && l.Seq > due && opensSegment:
-		damage.Reason = missing(due, l.Seq-1)
+	case r.link == linkKnown && l.Seq > due && l.Seq == r.at.Segment && opensSegment:
+		damage.Reason, damage.Gap = missing(due, l.Seq-1), &Gap{r.at.Head, Head{l.Seq - 1, l.prev}}
 	case r.link == linkKnown && l.Seq > due:
 		damage.Reason = fmt.Sprintf("found entry %d in its place: entries are missing or out of order", l.Seq)
 	case r.link == linkKnown && l.Seq < due:
@@ -184,7 +186,7 @@ func (r *Reader) chain(l line, opensSegment bool) (*Record, error) {
 	r.link = linkKnown
 	if damage.Reason != "" {
 		r.held = record
-		return nil, &Damage{damage.Place, damage.Reason}
+		return nil, new(damage)
 	}
 	return record, nil
 }
@@ -207,7 +209,7 @@ func (r *Reader) openNext() error {
 	}
 	if errors.Is(err, errNotRegular) {
 		r.link = linkDamaged
-		return &Damage{Place{Seq: next.first}, err.Error()}
+		return &Damage{Place: Place{Seq: next.first}, Reason: err.Error()}
 	}
 	if err != nil {
 		return err
@@ -222,7 +224,7 @@ func (r *Reader) openNext() error {
 		// Only one form is read, so the other must not tell another story.
 		err := sameContent(fsys, nameOf(next.first, plainSuffix), nameOf(next.first, sealedSuffix))
 		if err != nil && !isDiskError(err) {
-			return &Damage{r.place, "the segment's sealed form differs from it"}
+			return &Damage{Place: r.place, Reason: "the segment's sealed form differs from it"}
 		}
 	}
 	return nil
@@ -238,7 +240,7 @@ func (r *Reader) overtaken(first uint64) error {
 	}
 	if len(view.segments) == 0 || view.segments[0].first <= first {
 		r.link = linkDamaged
-		return &Damage{Place{Seq: first, File: nameOf(first, plainSuffix)}, "the segment is gone"}
+		return &Damage{Place: Place{Seq: first, File: nameOf(first, plainSuffix)}, Reason: "the segment is gone"}
 	}
 	r.view, r.link = view, linkNone
 	r.skipTo(first)

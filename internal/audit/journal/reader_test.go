@@ -124,9 +124,6 @@ func TestReadFromEachMark(t *testing.T) {
 			t.Errorf("after entry %d: %d entries, damage %v", i+1, len(rest), damage)
 		}
 	}
-	if head, err := open(t, dir).Head(); err != nil || head != all[7].Mark.Head {
-		t.Errorf("the head is %s, %v", head, err)
-	}
 }
 
 func TestViewOutlivesAppendsAndSealing(t *testing.T) {

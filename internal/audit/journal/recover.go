@@ -17,7 +17,7 @@ func (tx *Tx) findTail() error {
 			return err
 		}
 	}
-	for _, mark := range slices.Compact([]Mark{tx.w.seen, tx.saved.tail}) {
+	for _, mark := range slices.Compact([]Mark{tx.saved.tail, tx.w.seen}) {
 		if mark.Seq == 0 || mark == tx.tail {
 			continue
 		}
@@ -31,6 +31,8 @@ func (tx *Tx) findTail() error {
 		tx.Lost = append(tx.Lost, mark.Head)
 		if mark == tx.saved.tail {
 			tx.Note = nil
+		} else {
+			tx.LostOwn = mark.Head
 		}
 	}
 	if tx.stateFile == nil && tx.tail.Seq == 0 && len(tx.Lost) == 0 {

@@ -16,22 +16,14 @@ type View struct {
 	fsys     fs.FS
 	segments []segment
 	ending   ending // of the last segment, if that is plain
-	deleted  bool
 }
 
 // Open looks at the journal in an audit folder, which need not exist or be
 // writable. Only a [Dir] may be written meanwhile.
 func Open(fsys fs.FS) (*View, error) {
 	defer pauseWriters(fsys)()
-	v, err := newView(fsys)
-	if err == nil {
-		v.deleted = len(v.segments) < 2 && Deleted(fsys)
-	}
-	return v, err
+	return newView(fsys)
 }
-
-// ErrDeleted is what every reader of a [Deleted] journal meets.
-var ErrDeleted = &Damage{Place{File: filesName}, "it was deleted: the folder shows that entries were written here, and none is left"}
 
 // View looks at the journal from within a transaction.
 func (tx *Tx) View() (*View, error) { return newView(tx.w.dir) }
@@ -80,23 +72,4 @@ func (v *View) Segments() []uint64 {
 		firsts[i] = s.first
 	}
 	return firsts
-}
-
-// Head checks the last segment that has entries, and names the last of them.
-func (v *View) Head() (head Head, err error) {
-	if v.deleted {
-		return Head{}, ErrDeleted
-	}
-	for i := len(v.segments) - 1; i >= 0 && head.Seq == 0; i-- {
-		r := v.Read(Mark{Segment: v.segments[i].first})
-		var record *Record
-		for record, err = r.Next(); err == nil; record, err = r.Next() {
-			head = record.Mark.Head
-		}
-		r.Close()
-		if !errors.Is(err, io.EOF) {
-			return Head{}, err
-		}
-	}
-	return head, nil
 }

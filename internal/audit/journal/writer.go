@@ -59,6 +59,9 @@ type Tx struct {
 	// Every transaction reports them until one appends.
 	Torn []Torn
 	Lost []Head
+	// LostOwn is the one of Lost that only this writer remembers: its own last
+	// entry. Another writer may have recorded that loss long ago.
+	LostOwn Head
 	// Note is what was last given to Save, or nil if that was to another
 	// history. Unless Current, the journal has changed since.
 	Note    []byte

@@ -237,7 +237,7 @@ func TestLossIsNoticed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, w := filled(t, 5, threeLines)
-			head, err := open(t, dir).Head()
+			head, err := w.seen.Head, error(nil)
 			must(t, err)
 			lose(t, dir)
 			if tx := mustAdd(t, w, entry(6)); !slices.Equal(tx.Lost, []Head{head}) {

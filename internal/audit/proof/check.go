@@ -3,7 +3,6 @@ package proof
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,10 +14,11 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
 // A Bundle exists only for a zip of which every member is proven.
@@ -28,20 +28,14 @@ type Bundle struct {
 	archive *archive
 	key     *Verifier
 	note    []byte
-	images  map[image.Digest]bool // those whose commit and ids are proven
-	objects map[string]*object    // by member
-}
-
-type object struct {
-	text                   string
-	path, heading, locator string
-	meta                   cbor.Value
+	images  map[image.Digest]bool    // those whose commit and ids are proven
+	objects map[string]shelf.Content // by member
 }
 
 // A Call is a proven entry, with what it disclosed.
 type Call struct {
 	*trail.Entry
-	Passages []replay.Passage
+	Passages []shelf.Passage
 }
 
 // Check proves all of a bundle from key. A member is parsed only when what
@@ -51,7 +45,7 @@ func Check(ctx context.Context, file io.ReaderAt, size int64, key *Verifier) (*B
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{archive: archive, key: key, images: map[image.Digest]bool{}, objects: map[string]*object{}}
+	b := &Bundle{archive: archive, key: key, images: map[image.Digest]bool{}, objects: map[string]shelf.Content{}}
 	for _, err := range b.Calls(ctx) {
 		if err != nil {
 			return nil, err
@@ -91,29 +85,27 @@ func (b *Bundle) call(seq uint64) (*Call, error) {
 	for _, pin := range slices.Backward(e.Pins) {
 		states[pin.ImageID] = pin.StateRoot
 	}
-	call := &Call{e, make([]replay.Passage, len(e.Disclosed))}
-	for i, d := range e.Disclosed {
-		call.Passages[i].Disclosure = d
+	// A bundle holds the objects whose text was shown. One that was only named stays out.
+	contents := func(d entry.Disclosure) (shelf.Content, error) {
+		o, held := b.objects[objectName(states[d.ImageID], d.ObjectID)]
+		if !held {
+			return o, errors.New("the bundle does not hold it")
+		}
+		return o, nil
+	}
+	for _, d := range e.Disclosed {
 		if d.Start == d.End {
 			continue
 		}
 		o, err := b.object(states[d.ImageID], d.ObjectID)
 		if err == nil {
-			err = d.CheckRange(len(o.text))
+			err = d.CheckRange(len(o.Bytes))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("entry %d: %w", seq, err)
 		}
-		d.Path = cmp.Or(d.Path, o.path) // which an imported receipt does not record
-		call.Passages[i] = replay.Passage{Disclosure: d, Text: new(o.text[d.Start:d.End]), Heading: o.heading, Locator: o.locator}
-		call.Passages[i].Columns = replay.ColumnsShown(e, i, func(d trail.Disclosure) cbor.Value {
-			if proven := b.objects[objectName(states[d.ImageID], d.ObjectID)]; proven != nil {
-				return proven.meta
-			}
-			return nil
-		})
 	}
-	return call, nil
+	return &Call{e, shelf.Passages(&e.Call, contents)}, nil
 }
 
 func (b *Bundle) entry(seq uint64) (*trail.Entry, error) {
@@ -168,34 +160,30 @@ func (b *Bundle) checkNote(note []byte) error {
 	return nil
 }
 
-func (b *Bundle) object(state, id image.Digest) (*object, error) {
+func (b *Bundle) object(state, id image.Digest) (shelf.Content, error) {
 	name := objectName(state, id)
-	if o := b.objects[name]; o != nil {
+	if o, proven := b.objects[name]; proven {
 		return o, nil
 	}
 	if !b.images[state] {
 		if err := b.checkImage(state); err != nil {
-			return nil, err
+			return shelf.Content{}, err
 		}
 		b.images[state] = true
 	}
 	data, err := b.archive.read(name)
 	if err != nil {
-		return nil, err
+		return shelf.Content{}, err
 	}
 	if hashing.Sum("object", data) != id {
-		return nil, fmt.Errorf("%s was changed: it does not have the digest that it is named for", name)
+		return shelf.Content{}, fmt.Errorf("%s was changed: it does not have the digest that it is named for", name)
 	}
 	content, _ := cbor.Parse(data)
 	text, ok := content.Get("bytes").Bytes()
 	if !ok {
-		return nil, fmt.Errorf("%s is not an object", name)
+		return shelf.Content{}, fmt.Errorf("%s is not an object", name)
 	}
-	meta := content.Get("meta")
-	o := &object{text: string(text), meta: slices.Clone(meta)} // a copy, so that data can go
-	o.path, _ = meta.Get("path").Text()
-	o.heading, _ = meta.Get("heading").Text()
-	o.locator, _ = meta.Get("locator").Text()
+	o := shelf.Content{Bytes: text, Meta: content.Get("meta")}
 	b.objects[name] = o
 	return o, nil
 }

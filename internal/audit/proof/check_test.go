@@ -12,6 +12,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
@@ -109,9 +110,10 @@ func TestWhatProvesNothingFails(t *testing.T) {
 func TestExportRevealsOnlyWhatItCounts(t *testing.T) {
 	s := newSite(t)
 	s.calls(4)
-	s.record(trail.Disclosure{ImageID: "docs", Path: "named.md"})
+	s.record(entry.Disclosure{ImageID: "docs", Path: "named.md"})
 	var out bytes.Buffer
-	revealed := must(Export(t.Context(), &out, s.dir, s.request(must(s.sign(nil)), "2", "4", "5")))
+	revealed, _, err := Export(t.Context(), &out, s.dir, s.request(must(s.sign(nil)), "2", "4", "5"))
+	check(t, err)
 	if want := (Revealed{Entries: 3, Queries: 3, Documents: 1, Objects: 1, NamedDocuments: 1}); *revealed != want {
 		t.Errorf("got %+v", revealed)
 	}
@@ -135,8 +137,8 @@ func TestExportRefuses(t *testing.T) {
 	none, unjudged, noImage, otherImage := s.request(signed), s.request(signed), s.request(signed), s.request(signed)
 	none.Choose = func(*trail.Entry) (bool, error) { return false, nil }
 	unjudged.Choose = func(*trail.Entry) (bool, error) { return false, errors.New("no image") }
-	noImage.Image = func(trail.Pin) (*image.Image, error) { return nil, errors.New("not found") }
-	otherImage.Image = func(trail.Pin) (*image.Image, error) { return testenv.Image(t, testenv.Chunk("x")), nil }
+	noImage.Image = func(entry.Pin) (*image.Image, error) { return nil, errors.New("not found") }
+	otherImage.Image = func(entry.Pin) (*image.Image, error) { return testenv.Image(t, testenv.Chunk("x")), nil }
 	for want, request := range map[string]Request{
 		"no entry was chosen": none, "entry 1 cannot be judged": unjudged, "entry 1: not found": noImage, "its image does not have": otherImage,
 		"bytes 1 to 999": s.request(signed, "2"), "entry 3 is newer": s.request(signed, "1", "3"), "does not hold 8": s.request(signed, "1", "8"),
@@ -152,7 +154,7 @@ func TestObjectsOfKnolosImagesAreProven(t *testing.T) {
 		s := newSite(t)
 		s.image = must(image.Open(testenv.ReadShared(t, "vectors/"+name), image.MaxBytes))
 		o := s.image.Object(s.image.Len() - 1)
-		s.record(trail.Disclosure{ImageID: "docs", ObjectID: o.ID, End: len(o.Bytes)})
+		s.record(entry.Disclosure{ImageID: "docs", ObjectID: o.ID, End: len(o.Bytes)})
 		for call, err := range must(s.check(must(s.export(s.request(must(s.sign(nil))))))).Calls(t.Context()) {
 			check(t, err)
 			if *call.Passages[0].Text != string(o.Bytes) {

@@ -18,6 +18,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
 // A Request says what to bundle.
@@ -27,13 +28,14 @@ type Request struct {
 	// their entries are offered to Choose, and the trail must hold them all.
 	IDs      []string
 	Choose   func(*trail.Entry) (bool, error)
-	Image    func(trail.Pin) (*image.Image, error)
+	Image    func(entry.Pin) (*image.Image, error)
 	Progress func(seq uint64)
 }
 
-// Export writes the bundle of the chosen entries, in one pass over the trail.
+// Export writes the bundle of the chosen entries, in one pass over a trail
+// that must be valid.
 // After an error, what it has written is no bundle.
-func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*Revealed, error) {
+func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*Revealed, *trail.Verdict, error) {
 	x := &exporter{Request: request, zip: zip.NewWriter(out), written: map[string]bool{}, census: newCensus(), found: map[string]bool{}}
 	for _, id := range request.IDs {
 		x.found[id] = false
@@ -41,32 +43,30 @@ func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*R
 	builder := newTreeBuilder(fsys, request.Signed)
 	leaves := map[uint64]int64{}
 	var unsigned error
-	for e, err := range trail.Entries(ctx, fsys) {
-		if err != nil {
-			return nil, err
+	verdict := builder.read(ctx, nil, func(e *trail.Entry) error {
+		if !e.InJournal() {
+			return nil
 		}
 		chosen, err := x.chooses(e)
 		if err != nil {
-			return nil, fmt.Errorf("entry %d cannot be judged: %w", e.Line.Mark.Seq, err)
+			return fmt.Errorf("entry %d cannot be judged: %w", e.Line.Mark.Seq, err)
 		}
 		index, err := builder.add(ctx, e, chosen)
-		if err != nil {
-			return nil, err
-		}
-		if !chosen {
-			continue
+		if err != nil || !chosen {
+			return err
 		}
 		if index >= request.Signed.Size {
-			unsigned = fmt.Errorf("entry %d is newer than the checkpoint, so nothing vouches for it yet; run audit sign first", e.Line.Mark.Seq)
-			break
+			unsigned = cmp.Or(unsigned, fmt.Errorf("entry %d is newer than the checkpoint, so nothing vouches for it yet; run audit sign first", e.Line.Mark.Seq))
+			return nil
 		}
 		leaves[e.Line.Mark.Seq] = index
 		if err := x.addEntry(e); err != nil {
-			return nil, fmt.Errorf("entry %d: %w", e.Line.Mark.Seq, err)
+			return fmt.Errorf("entry %d: %w", e.Line.Mark.Seq, err)
 		}
-	}
-	if err := cmp.Or(builder.checkExtends(), unsigned, x.checkFound()); err != nil {
-		return nil, err
+		return nil
+	})
+	if err := cmp.Or(verdict.Err(), unsigned, x.checkFound()); err != nil {
+		return nil, verdict, err
 	}
 	note := request.Signed.Note()
 	for _, seq := range slices.Sorted(maps.Keys(leaves)) {
@@ -75,10 +75,10 @@ func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*R
 			err = x.write(proofName(seq), inclusion{leaves[seq], path, note}.encode())
 		}
 		if err != nil {
-			return nil, err
+			return nil, verdict, err
 		}
 	}
-	return x.census.total(), x.zip.Close()
+	return x.census.total(), verdict, x.zip.Close()
 }
 
 type exporter struct {
@@ -133,7 +133,7 @@ func (x *exporter) addEntry(e *trail.Entry) error {
 	return x.write(lineName(e.Line.Mark.Seq), e.Line.Text)
 }
 
-func (x *exporter) addObject(pin trail.Pin, d trail.Disclosure) (image.Object, error) {
+func (x *exporter) addObject(pin entry.Pin, d entry.Disclosure) (image.Object, error) {
 	img, err := x.Image(pin)
 	if err != nil {
 		return image.Object{}, err

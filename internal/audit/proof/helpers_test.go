@@ -19,8 +19,11 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/recorder"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
@@ -68,16 +71,16 @@ func newSite(t testing.TB) *site {
 }
 
 // shown returns what the entry with a number is shown: part of one of two objects.
-func (s *site) shown(seq uint64) (trail.Disclosure, string) {
+func (s *site) shown(seq uint64) (entry.Disclosure, string) {
 	o := s.image.Object(int(seq % 2))
 	path, _ := o.Meta.Text("path")
-	return trail.Disclosure{ImageID: "docs", ObjectID: o.ID, Path: path, Start: 1, End: 9}, string(o.Bytes[1:9])
+	return entry.Disclosure{ImageID: "docs", ObjectID: o.ID, Path: path, Start: 1, End: 9}, string(o.Bytes[1:9])
 }
 
-func (s *site) record(disclosed ...trail.Disclosure) {
-	call := trail.Call{
-		Tool: "knolo_get", Outcome: trail.OK, Arguments: fmt.Appendf(nil, `{"n":%d}`, len(s.lines)+1),
-		Pins: []trail.Pin{{ImageID: "docs", StateRoot: s.image.StateRoot()}}, Disclosed: disclosed,
+func (s *site) record(disclosed ...entry.Disclosure) {
+	call := entry.Call{
+		Tool: "knolo_get", Outcome: entry.OK, Arguments: fmt.Appendf(nil, `{"n":%d}`, len(s.lines)+1),
+		Pins: []entry.Pin{{ImageID: "docs", StateRoot: s.image.StateRoot()}}, Disclosed: disclosed,
 	}
 	entry := must(json.Marshal(trail.Entry{Version: 1, Type: trail.TypeCall, Time: "2026-03-03T00:00:00.000Z", Call: call}))
 	s.append(journal.Options{}, entry)
@@ -92,8 +95,7 @@ func (s *site) calls(n int) {
 }
 
 func (s *site) noteLines() {
-	for e, err := range trail.Entries(s.t.Context(), s.dir) {
-		check(s.t, err)
+	for _, e := range testtrail.Entries(s.t, string(s.dir)) {
 		if e.Line.Mark.Seq > uint64(len(s.lines)) {
 			s.lines = append(s.lines, e.Line.Text)
 		}
@@ -109,11 +111,12 @@ func (s *site) seal() { s.append(journal.Options{SegmentBytes: 1}) }
 
 // prune removes the sealed segments before an entry, once edit has seen the plan.
 func (s *site) prune(before uint64, edit func(*trail.PrunedSegment)) {
-	plan := must(trail.PlanPrune(s.t.Context(), s.dir, trail.Cutoff{Seq: before}, func(int) {}))
+	plan, verdict := recorder.PlanPrune(s.t.Context(), s.dir, recorder.Cutoff{Seq: before}, func(uint64) {})
+	check(s.t, verdict.Err())
 	for i := 0; edit != nil && i < len(plan.Segments); i++ {
 		edit(&plan.Segments[i])
 	}
-	must(trail.NewRecorder(string(s.dir), nil).Prune(s.t.Context(), plan, receipt.Caller{}))
+	must(recorder.New(string(s.dir), nil).Prune(s.t.Context(), plan, receipt.Caller{}))
 	s.noteLines()
 }
 
@@ -126,13 +129,13 @@ func (s *site) request(signed *Checkpoint, ids ...string) Request {
 	return Request{
 		Signed: signed, IDs: ids, Progress: func(uint64) {},
 		Choose: func(*trail.Entry) (bool, error) { return true, nil },
-		Image:  func(trail.Pin) (*image.Image, error) { return s.image, nil },
+		Image:  func(entry.Pin) (*image.Image, error) { return s.image, nil },
 	}
 }
 
 func (s *site) export(request Request) ([]byte, error) {
 	var out bytes.Buffer
-	_, err := Export(s.t.Context(), &out, s.dir, request)
+	_, _, err := Export(s.t.Context(), &out, s.dir, request)
 	return out.Bytes(), err
 }
 

@@ -2,13 +2,11 @@ package proof
 
 import (
 	"cmp"
-	"encoding/json"
-	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
-	"github.com/knolomcp/knolo-mcp/internal/find/search"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 )
 
@@ -21,28 +19,10 @@ type Revealed struct {
 	Objects   int `json:"objects"`
 	// NamedDocuments are the other documents, of which it has only the names.
 	NamedDocuments int `json:"namedDocuments"`
-	// NearTerms are the different words of [NearTerms], which may be from any document.
+	// NearTerms are the different words of [entry.Call.NearTerms], which may be from any document.
 	NearTerms int `json:"nearTerms"`
 	// EvidenceChecks are the calls whose arguments may hold chunks in a saved result or trace.
 	EvidenceChecks int `json:"evidenceChecks"`
-}
-
-// NearTerms returns the words of the images that a search's plans name in place
-// of words that no chunk had. The caller was not always shown them.
-func NearTerms(e *trail.Entry) (terms []string) {
-	for _, r := range e.Receipts {
-		var plan struct {
-			Ranked search.Plan `json:"ranked"`
-		}
-		_ = json.Unmarshal(r.QueryResult.Plan, &plan) // a plan of another kind has none
-		for _, mount := range plan.Ranked.Mounts {
-			for _, near := range mount.NearTerms {
-				terms = append(terms, near.Terms...)
-			}
-		}
-	}
-	slices.Sort(terms)
-	return slices.Compact(terms)
 }
 
 // A census counts what the entries of a bundle reveal.
@@ -67,7 +47,7 @@ func (c *census) addEntry(e *trail.Entry) {
 	if tool, known := tools.Named(e.Tool); known && tool.Record == tools.ByEvidence && e.Type == trail.TypeCall {
 		c.EvidenceChecks++
 	}
-	for _, term := range NearTerms(e) {
+	for _, term := range e.NearTerms() {
 		c.nearTerms[term] = true
 	}
 	for _, d := range e.Disclosed {
@@ -77,7 +57,7 @@ func (c *census) addEntry(e *trail.Entry) {
 	}
 }
 
-func (c *census) addText(d trail.Disclosure, o image.Object) {
+func (c *census) addText(d entry.Disclosure, o image.Object) {
 	c.hasText[documentKey{d.ImageID, cmp.Or(d.Path, document.Describe(o).Path, o.ID.String())}] = true
 }
 

@@ -14,8 +14,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/recorder"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
 func TestSignExportAndCheckAcrossSealsAndPrunes(t *testing.T) {
@@ -56,7 +58,7 @@ func TestSignExportAndCheckAcrossSealsAndPrunes(t *testing.T) {
 				t.Errorf("seed %d: the bundle lacks %d entries", seed, chosen)
 			}
 		}
-		if report := must(Verify(t.Context(), s.dir, nil, signed, s.key, ignore)); !report.Valid || report.FirstSeq == 1 {
+		if report := Read(t.Context(), s.dir, &Signed{signed, s.key}, ignore); !report.Valid || report.FirstSeq == 1 {
 			t.Errorf("seed %d: got %+v", seed, report)
 		}
 	}
@@ -83,10 +85,10 @@ func TestATrailMustExtendItsCheckpoint(t *testing.T) {
 	}{
 		"rewritten":          {restart(9), "rewritten at or before entry 5"},
 		"cut off":            {restart(4), "the trail only 4"},
-		"emptied":            {restart(0), "the trail has none"},
+		"emptied":            {restart(0), "does not exist"},
 		"pruned past it":     {pruneWith(7, nil), "it ends at entry 5, and the trail is pruned up to entry 6"},
 		"false prune hashes": {pruneWith(4, func(p *trail.PrunedSegment) { p.Tree.Subtrees[0][0]++ }), "rewritten"},
-		"no prune hashes":    {pruneWith(4, func(p *trail.PrunedSegment) { p.Tree = nil }), "an older release pruned it up to entry 3"},
+		"no prune hashes":    {pruneWith(4, func(p *trail.PrunedSegment) { p.Tree = nil }), "release 0.1 pruned it up to entry 3"},
 		"segment removed": {func(s *site) {
 			check(t, os.Remove(must(filepath.Glob(s.dir.Path("journal/*.zst")))[0]))
 		}, "no prune accounts"},
@@ -102,7 +104,7 @@ func TestATrailMustExtendItsCheckpoint(t *testing.T) {
 			wantError(t, err, c.want)
 			_, err = s.export(s.request(signed, "4"))
 			wantError(t, err, c.want)
-			if report := must(Verify(t.Context(), s.dir, nil, signed, s.key, ignore)); report.Valid {
+			if report := Read(t.Context(), s.dir, &Signed{signed, s.key}, ignore); report.Valid {
 				t.Errorf("got %+v", report)
 			}
 		})
@@ -125,6 +127,7 @@ func TestReleasedJournalsAreSignedAsTheyAre(t *testing.T) {
 	for _, name := range []string{"served", "pruned"} {
 		s := newSite(t)
 		check(t, os.CopyFS(string(s.dir), os.DirFS(filepath.Join("..", "replay", "testdata", "v1", name))))
+		must(recorder.New(string(s.dir), nil).Acknowledge(t.Context(), "it is on record", receipt.Caller{}, func(uint64) {}))
 		var lines [][]byte
 		var first uint64
 		collect := func(e *trail.Entry) error {
@@ -150,7 +153,7 @@ func TestReleasedJournalsAreSignedAsTheyAre(t *testing.T) {
 func TestOnlyTheKeysOwnCheckpointCounts(t *testing.T) {
 	s := newSite(t)
 	_, err := s.sign(nil)
-	wantError(t, err, "no entries")
+	wantError(t, err, "does not exist")
 	s.calls(2)
 	signed := must(s.sign(nil))
 	secret, _, _ := note.GenerateKey(rand.Reader, signed.Origin)
@@ -160,7 +163,7 @@ func TestOnlyTheKeysOwnCheckpointCounts(t *testing.T) {
 	for want, c := range map[string]*Checkpoint{"signed by the key": foreign, "signature is wrong": &rolledBack} {
 		_, err := s.sign(c)
 		wantError(t, err, want)
-		if report := must(Verify(t.Context(), s.dir, nil, c, s.key, ignore)); report.Valid || !strings.Contains(report.Problems.First[0].Message, want) {
+		if report := Read(t.Context(), s.dir, &Signed{c, s.key}, ignore); report.Valid || !strings.Contains(report.Problems.First[0].Message, want) {
 			t.Errorf("got %+v", report)
 		}
 	}

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"golang.org/x/mod/sumdb/tlog"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 )
 
@@ -15,12 +17,13 @@ import (
 // checkpoint and the proofs of chosen leaves need, so its memory does not grow
 // with the trail.
 type treeBuilder struct {
-	fsys   fs.FS
-	signed *Checkpoint // or nil
-	tree   *trail.Tree // nil before the first entry
-	pruned int64       // how many leaves are gone from the journal
-	chosen int64       // the latest chosen leaf, or -1
-	nodes  map[int64]tlog.Hash
+	fsys      fs.FS
+	signed    *Checkpoint // or nil
+	tree      *trail.Tree // nil before the first entry
+	pruned    int64       // how many leaves are gone from the journal
+	chosen    int64       // the latest chosen leaf, or -1
+	signedSeq uint64      // the entry that is the checkpoint's last leaf
+	nodes     map[int64]tlog.Hash
 }
 
 func newTreeBuilder(fsys fs.FS, signed *Checkpoint) *treeBuilder {
@@ -42,9 +45,37 @@ func (b *treeBuilder) add(ctx context.Context, e *trail.Entry, chosen bool) (ind
 	}
 	b.tree.Append(e, b.joined)
 	if b.signed != nil && b.tree.Size == b.signed.Size {
+		b.signedSeq = e.Line.Mark.Seq
 		b.keep(b.tree.Nodes()...)
 	}
 	return b.tree.Size - 1, nil
+}
+
+// read returns the verdict on the trail and the checkpoint. visit must add the journal's entries.
+func (b *treeBuilder) read(ctx context.Context, heads []journal.Head, visit func(*trail.Entry) error) *trail.Verdict {
+	verdict := trail.Read(ctx, b.fsys, visit, heads...)
+	if b.signed == nil || verdict.Unfinished() != nil {
+		return verdict
+	}
+	if status, err := b.checkExtends(len(verdict.Losses) > 0); err != nil {
+		if status != trail.Unchecked && len(verdict.Losses) > 0 {
+			status, err = trail.Missing, fmt.Errorf("%w; after a loss of signed entries, keep this checkpoint and sign to a new file", err)
+		}
+		verdict.AddProblem(status, err)
+	}
+	return verdict
+}
+
+// adding returns a visit that first adds each entry, without choosing any.
+func (b *treeBuilder) adding(ctx context.Context, visit func(*trail.Entry) error) func(*trail.Entry) error {
+	return func(e *trail.Entry) error {
+		if e.InJournal() {
+			if _, err := b.add(ctx, e, false); err != nil {
+				return err
+			}
+		}
+		return visit(e)
+	}
 }
 
 // joined keeps both halves of a subtree that holds a chosen leaf. The subtree
@@ -82,27 +113,28 @@ func (b *treeBuilder) root() (tlog.Hash, error) {
 }
 
 // checkExtends requires that the leaves so far start with those of the checkpoint.
-func (b *treeBuilder) checkExtends() error {
+func (b *treeBuilder) checkExtends(hasLosses bool) (trail.Status, error) {
 	const fails = "the trail does not extend the signed checkpoint"
 	if b.tree == nil {
-		return fmt.Errorf("%s: that covers %d entries, and the trail has none", fails, b.signed.Size)
+		return trail.Missing, fmt.Errorf("%s: that covers %d entries, and the trail has none", fails, b.signed.Size)
 	}
 	cause := "or it is another trail"
-	if b.tree.First > 1 {
-		cause = fmt.Sprintf("or it is another trail, or was signed before an older release pruned it up to entry %d", b.tree.First-1)
+	if b.tree.First > 1 && !hasLosses {
+		cause = fmt.Sprintf("or it is another trail, or was signed before release 0.1 pruned it up to entry %d", b.tree.First-1)
 	}
 	if b.tree.Size < b.signed.Size {
-		return fmt.Errorf("%s: that covers %d entries, and the trail only %d; its end was cut off, %s", fails, b.signed.Size, b.tree.Size, cause)
+		return trail.Missing, fmt.Errorf("%s: that covers %d entries, and the trail only %d; its end was cut off, %s", fails, b.signed.Size, b.tree.Size, cause)
 	}
 	root, err := tlog.TreeHash(b.signed.Size, b)
 	if err != nil {
-		return fmt.Errorf("the signed checkpoint cannot be checked: it ends at entry %d, and the trail is pruned up to entry %d; "+
+		return trail.Unchecked, fmt.Errorf("the signed checkpoint cannot be checked: it ends at entry %d, and the trail is pruned up to entry %d; "+
 			"use a copy from before the prune, or a later checkpoint", b.seqOf(b.signed.Size-1), b.seqOf(b.pruned-1))
 	}
 	if root != b.signed.Root {
-		return fmt.Errorf("%s: it was rewritten at or before entry %d, %s", fails, b.seqOf(b.signed.Size-1), cause)
+		return trail.Damaged, fmt.Errorf("%s: it was rewritten at or before entry %d, %s", fails, cmp.Or(b.signedSeq, b.seqOf(b.signed.Size-1)), cause)
 	}
-	return nil
+	return trail.Sound, nil
 }
 
+// seqOf is for leaves that were pruned. It is too low by any entries that were lost among them.
 func (b *treeBuilder) seqOf(index int64) uint64 { return b.tree.First + uint64(index) }

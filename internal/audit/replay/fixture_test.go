@@ -13,10 +13,13 @@ import (
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/recorder"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/service"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
@@ -36,13 +39,14 @@ func TestJournalsOfEveryReleaseStillOpen(t *testing.T) {
 		t.Run(source, func(t *testing.T) {
 			o := newOffice(t, "ranked")
 			check(t, os.CopyFS(o.AuditDir, os.DirFS(source)))
-			shelf := must(replay.NewShelf(&pin.Config{MaxExcerptBytes: 64}, []string{filepath.Join(source, "..", "images")}))
-			if got, want := transcript(t, shelf, o.AuditDir), string(testenv.ReadFile(t, filepath.Join(source, "transcript"))); got != want {
+			images := must(shelf.New(&pin.Config{MaxExcerptBytes: 64}, []string{filepath.Join(source, "..", "images")}))
+			if got, want := transcript(t, images, o.AuditDir), string(testenv.ReadFile(t, filepath.Join(source, "transcript"))); got != want {
 				t.Errorf("got\n%s\nwant\n%s", got, want)
 			}
 			o.call("search", `{"query":"leave"}`) // and the journal can be continued
 			checkpoint := must(journal.ParseHead(string(testenv.ReadFile(t, path))))
-			if report := must(trail.Verify(t.Context(), journal.Dir(o.AuditDir), []journal.Head{checkpoint}, func(int) {})); !report.Valid || report.Head.Seq != checkpoint.Seq+1 {
+			must(recorder.New(o.AuditDir, nil).Acknowledge(t.Context(), "it is on record", receipt.Caller{}, func(uint64) {}))
+			if report := trail.Read(t.Context(), journal.Dir(o.AuditDir), ignore, checkpoint); !report.Valid || report.Head.Seq <= checkpoint.Seq {
 				t.Errorf("got %+v", report)
 			}
 		})
@@ -50,11 +54,11 @@ func TestJournalsOfEveryReleaseStillOpen(t *testing.T) {
 }
 
 // transcript tells what a journal holds, and requires all of it to replay.
-func transcript(t *testing.T, shelf *replay.Shelf, auditDir string) string {
+func transcript(t *testing.T, images *shelf.Shelf, auditDir string) string {
 	var out strings.Builder
-	for _, e := range entries(t, auditDir) {
+	for _, e := range testtrail.Entries(t, auditDir) {
 		fmt.Fprintln(&out, strings.Join(strings.Fields(fmt.Sprintln(e.Line.Mark.Seq, e.Time, e.Type, e.Caller.AgentID, e.Tool, e.Outcome, e.IDs())), " "))
-		served := must(shelf.Show(t.Context(), e))
+		served := must(replay.Show(t.Context(), images, e))
 		for _, p := range served.Passages {
 			if fmt.Fprintf(&out, "\t%s %s", p.ImageID, p.Path); p.Text != nil {
 				fmt.Fprintf(&out, " %q", *p.Text)
@@ -62,8 +66,7 @@ func transcript(t *testing.T, shelf *replay.Shelf, auditDir string) string {
 			fmt.Fprintln(&out)
 		}
 		for _, result := range served.Replay {
-			// A new toolchain's Unicode tables do not bear on these texts, so even then all must match.
-			if result.Verdict != match {
+			if result.Conclusion != match {
 				t.Errorf("entry %d: %+v", e.Line.Mark.Seq, result)
 			}
 		}
@@ -83,7 +86,7 @@ func TestAddFixture(t *testing.T) {
 	keep := func(name string) {
 		dir := filepath.Join(fixture, name)
 		check(t, os.CopyFS(dir, os.DirFS(o.AuditDir)))
-		testenv.WriteFile(t, filepath.Join(dir, "checkpoint"), []byte(must(trail.Checkpoint(journal.Dir(dir))).String()))
+		testenv.WriteFile(t, filepath.Join(dir, "checkpoint"), []byte(trail.Read(t.Context(), journal.Dir(dir), ignore).Head.String()))
 		testenv.WriteFile(t, filepath.Join(dir, "transcript"), []byte(transcript(t, o.shelf(), dir)))
 	}
 	seal := func() {
@@ -118,10 +121,12 @@ func TestAddFixture(t *testing.T) {
 	check(t, os.RemoveAll(o.AuditDir))
 	o.call("list", `{"imageId":"wiki"}`)
 	seal()
-	plan := must(trail.PlanPrune(t.Context(), journal.Dir(o.AuditDir), trail.Cutoff{Time: time.Now().Add(time.Second)}, func(int) {}))
-	must(trail.NewRecorder(o.AuditDir, nil).Prune(t.Context(), plan, receipt.Caller{AgentID: "mcp"}))
+	must(recorder.New(o.AuditDir, nil).Acknowledge(t.Context(), "it was deleted", receipt.Caller{}, func(uint64) {}))
+	plan, verdict := recorder.PlanPrune(t.Context(), journal.Dir(o.AuditDir), recorder.Cutoff{Time: time.Now().Add(time.Second)}, func(uint64) {})
+	check(t, verdict.Err())
+	must(recorder.New(o.AuditDir, nil).Prune(t.Context(), plan, receipt.Caller{AgentID: "mcp"}))
 	o.call("list", `{"imageId":"wiki"}`)
-	check(t, os.Truncate(slices.Max(must(filepath.Glob(filepath.Join(o.AuditDir, "journal", "*.jsonl")))), entries(t, o.AuditDir)[0].Line.Mark.Offset))
+	check(t, os.Truncate(slices.Max(must(filepath.Glob(filepath.Join(o.AuditDir, "journal", "*.jsonl")))), testtrail.Entries(t, o.AuditDir)[0].Line.Mark.Offset))
 	o.call("search", `{"query":"leave","imageIds":["hr"]}`)
 	keep("pruned")
 
@@ -130,6 +135,8 @@ func TestAddFixture(t *testing.T) {
 		testenv.WriteFile(t, filepath.Join(fixture, "images", filepath.Base(path)), testenv.ReadFile(t, path))
 	}
 }
+
+func ignore(*trail.Entry) error { return nil }
 
 func check(t *testing.T, err error) {
 	t.Helper()

@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/eql"
 	"github.com/knolomcp/knolo-mcp/internal/find/search"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
@@ -31,48 +33,53 @@ func forge(t *testing.T, e *trail.Entry, change func(*receipt.Receipt)) {
 	}
 	e.Receipts[0] = must(receipt.Parse(r.JSON()))
 	paths := map[image.Digest]string{}
-	e.Disclosed = slices.DeleteFunc(e.Disclosed, func(d trail.Disclosure) bool {
+	e.Disclosed = slices.DeleteFunc(e.Disclosed, func(d entry.Disclosure) bool {
 		paths[d.ObjectID] = d.Path
 		return d.ImageID == r.ImageID
 	})
 	for _, span := range r.Returned {
-		e.Disclosed = append(e.Disclosed, trail.Disclosure{ImageID: r.ImageID, ObjectID: span.ObjectID, Path: paths[span.ObjectID], Start: span.Start, End: span.End})
+		e.Disclosed = append(e.Disclosed, entry.Disclosure{ImageID: r.ImageID, ObjectID: span.ObjectID, Path: paths[span.ObjectID], Start: span.Start, End: span.End})
 	}
 }
 
 func TestForgedReceiptsFail(t *testing.T) {
+	// A forgery that is false on its face shows in any version. The others need a rerun.
 	for name, c := range map[string]struct {
-		change func(*receipt.Receipt)
-		reason string
+		change     func(*receipt.Receipt)
+		falseFacts bool
 	}{
-		"hit dropped":  {func(r *receipt.Receipt) { r.QueryResult.Hits, r.Returned = r.QueryResult.Hits[:3], r.Returned[:3] }, "has 3 hits"},
-		"hits swapped": {func(r *receipt.Receipt) { slices.Reverse(r.QueryResult.Hits) }, "hit 1 is"},
-		"hit replaced": {func(r *receipt.Receipt) { r.QueryResult.Hits[1].ObjectID[0]++; r.Returned[1].ObjectID[0]++ }, "hit 2 is"},
-		"kind changed": {func(r *receipt.Receipt) { r.QueryResult.Hits[2].Kind = "source" }, "hit 3 is source"},
-		"range cut":    {func(r *receipt.Receipt) { r.Returned[1].End -= 5 }, "ranges"},
-		"range moved":  {func(r *receipt.Receipt) { r.Returned[0].Start++ }, "ranges"},
-		"range huge":   {func(r *receipt.Receipt) { r.Returned[0].End = 1 << 30 }, "ranges"},
-		"range hidden": {func(r *receipt.Receipt) { r.Returned = r.Returned[:3] }, "ranges"},
-		"all hidden":   {func(r *receipt.Receipt) { r.Returned = nil }, "ranges"},
-		"query":        {func(r *receipt.Receipt) { r.Query = "annual" }, "query"},
-		"action":       {func(r *receipt.Receipt) { r.Authorization.Action = policy.Read }, "authorization"},
-		"state root":   {func(r *receipt.Receipt) { r.StateRoot[0]++ }, "image"},
+		"hit dropped":  {func(r *receipt.Receipt) { r.QueryResult.Hits, r.Returned = r.QueryResult.Hits[:3], r.Returned[:3] }, false},
+		"hits swapped": {func(r *receipt.Receipt) { slices.Reverse(r.QueryResult.Hits) }, false},
+		"hit replaced": {func(r *receipt.Receipt) { r.QueryResult.Hits[1].ObjectID[0]++; r.Returned[1].ObjectID[0]++ }, true},
+		"kind changed": {func(r *receipt.Receipt) { r.QueryResult.Hits[2].Kind = "source" }, true},
+		"range cut":    {func(r *receipt.Receipt) { r.Returned[1].End -= 5 }, false},
+		"range moved":  {func(r *receipt.Receipt) { r.Returned[0].Start++ }, false},
+		"range huge":   {func(r *receipt.Receipt) { r.Returned[0].End = 1 << 30 }, true},
+		"range hidden": {func(r *receipt.Receipt) { r.Returned = r.Returned[:3] }, false},
+		"all hidden":   {func(r *receipt.Receipt) { r.Returned = nil }, false},
+		"query":        {func(r *receipt.Receipt) { r.Query = "annual" }, true},
+		"action":       {func(r *receipt.Receipt) { r.Authorization.Action = policy.Read }, true},
+		"state root":   {func(r *receipt.Receipt) { r.StateRoot[0]++ }, true},
 		"plan's kind": {func(r *receipt.Receipt) {
 			r.QueryResult.Plan = bytes.Replace(r.QueryResult.Plan, []byte(`"chunk"`), []byte("null"), 1)
-		}, "plan"},
+		}, false},
 	} {
 		for _, kind := range []string{"eql", "ranked"} {
 			t.Run(name+"/"+kind, func(t *testing.T) {
 				o := newOffice(t, kind)
 				e, _ := o.call("search", `{"query":"leave","imageIds":["hr"]}`)
 				forge(t, e, c.change)
-				want(t, o.shelf(), e, c.reason, mismatch)
-				must(o.shelf().Show(t.Context(), e))
-				verdict := mismatch
-				if kind == "ranked" && c.reason == "ranges" {
-					verdict = unavailable // its maxExcerptBytes is not known
+				want(t, o.shelf(), e, "", mismatch)
+				must(replay.Show(t.Context(), o.shelf(), e))
+				e.ReplyVersion = 99
+				if c.falseFacts || kind == "eql" {
+					want(t, o.shelf(), e, "", mismatch)
+				} else {
+					want(t, o.shelf(), e, "facts", match)
 				}
-				want(t, o.shelf(), imported(t, e.Receipts...)[0], c.reason, verdict)
+				if kind == "eql" {
+					want(t, o.shelf(), imported(t, e.Receipts...)[0], "", mismatch)
+				}
 			})
 		}
 	}
@@ -81,14 +88,14 @@ func TestForgedReceiptsFail(t *testing.T) {
 func TestForgedEntriesFail(t *testing.T) {
 	o := newOffice(t, "ranked")
 	for reason, change := range map[string]func(*trail.Entry){
-		"discloses other":  func(e *trail.Entry) { e.Disclosed = e.Disclosed[1:] },
-		"under the path":   func(e *trail.Entry) { e.Disclosed[0].Path = "harmless.md" },
-		"was not searched": func(e *trail.Entry) { e.Disclosed[0].ImageID = "wiki" },
-		"arguments":        func(e *trail.Entry) { e.Arguments = []byte(`{"query":"harmless"}`) },
-		"caller":           func(e *trail.Entry) { e.Caller.AgentID = "another" },
-		"one receipt for":  func(e *trail.Entry) { e.Pins = append(e.Pins, trail.Pin{ImageID: "wiki"}) },
-		"its outcome":      func(e *trail.Entry) { e.Outcome = "ACCESS_DENIED" },
-		"0 receipt ids":    func(e *trail.Entry) { e.Receipts = nil },
+		"discloses other": func(e *trail.Entry) { e.Disclosed = e.Disclosed[1:] },
+		"under the path":  func(e *trail.Entry) { e.Disclosed[0].Path = "harmless.md" },
+		"does not pin":    func(e *trail.Entry) { e.Disclosed = append(e.Disclosed, entry.Disclosure{ImageID: "wiki"}) },
+		"arguments":       func(e *trail.Entry) { e.Arguments = []byte(`{"query":"harmless"}`) },
+		"caller":          func(e *trail.Entry) { e.Caller.AgentID = "another" },
+		"one receipt for": func(e *trail.Entry) { e.Pins = append(e.Pins, entry.Pin{ImageID: "wiki"}) },
+		"its outcome":     func(e *trail.Entry) { e.Outcome = "ACCESS_DENIED" },
+		"0 receipt ids":   func(e *trail.Entry) { e.Receipts = nil },
 		"commits to": func(e *trail.Entry) {
 			other := must(policy.Parse([]byte(testenv.QueryOnly)))
 			e.Pins[0].Policy, e.Pins[0].PolicyRoot = other, other.Root()
@@ -107,6 +114,7 @@ func TestForgedEntriesFail(t *testing.T) {
 	harmless, _ := o.call("query", `{"imageId":"hr","eql":"FROM chunk LIMIT 1"}`)
 	forge(t, harmless, func(r *receipt.Receipt) { r.ReceiptID = e.Receipts[0].ReceiptID })
 	e.Receipts = harmless.Receipts
+	e.Disclosed = harmless.Disclosed
 	want(t, o.shelf(), e, "not of the query", mismatch)
 }
 
@@ -123,51 +131,60 @@ func changeRanked(t *testing.T, change func(*search.Plan)) func(*receipt.Receipt
 	}
 }
 
-func TestCountsAndMergeAreCheckedAgainstEveryImageAtHand(t *testing.T) {
+func TestASearchWithoutOneOfItsImagesIsCheckedByItsFacts(t *testing.T) {
 	o := newOffice(t, "ranked")
-	pooled, _ := o.call("search", `{"query":"leave"}`)
-	forge(t, pooled, changeRanked(t, func(p *search.Plan) { p.Pool.Counts[0]-- }))
-	want(t, o.shelf(), pooled, "of different searches", mismatch, mismatch)
-
-	// The second mount's count is lowered, and both receipts pool it so.
-	counted, _ := o.call("search", `{"query":"leave"}`)
-	for _, own := range []int{0, 1} {
-		forge(t, counted, changeRanked(t, func(p *search.Plan) { p.Pool.Counts[0]--; p.Mounts[0].Counts[0] -= own }))
-		slices.Reverse(counted.Receipts)
-		slices.Reverse(counted.Pins)
-	}
-	want(t, o.shelf(), counted, `of mount "wiki"`, mismatch, mismatch)
-
-	merged, _ := o.call("search", `{"query":"leave"}`)
-	forge(t, merged, func(r *receipt.Receipt) { r.Returned = r.Returned[:len(r.Returned)-1] })
-	want(t, o.shelf(), merged, "the merge keeps", mismatch, mismatch)
-
-	// Without the other image neither can be told, and that image's receipt says so.
-	if err := os.Remove(o.Mounts[1].Path); err != nil {
-		t.Fatal(err)
-	}
-	want(t, o.shelf(), counted, "", match, unavailable)
-	want(t, o.shelf(), merged, "", match, unavailable)
-	forge(t, merged, func(r *receipt.Receipt) { r.Returned[0].End-- })
-	want(t, o.shelf(), merged, "", mismatch, unavailable)
+	e, _ := o.call("search", `{"query":"leave"}`)
+	forge(t, e, changeRanked(t, func(p *search.Plan) { p.Pool.Counts[0]-- }))
+	want(t, o.shelf(), e, "another plan", mismatch, mismatch)
+	check(t, os.Remove(o.Mounts[1].Path))
+	want(t, o.shelf(), e, "match facts", match, unavailable)
 }
 
-func TestWhatThisReleaseCannotRunIsUnavailable(t *testing.T) {
+func TestFalseFactsAreAMismatchInAnyVersion(t *testing.T) {
 	o := newOffice(t, "ranked")
-	searchWith := func(changes ...func(*receipt.Receipt)) *trail.Entry {
-		e, _ := o.call("search", `{"query":"leave","imageIds":["hr"]}`)
-		for _, change := range changes {
-			forge(t, e, change)
+	queryOnly := o.Mount("closed", testenv.QueryOnly, chunks("hr", 5)...)
+	for reason, change := range map[string]func(*trail.Entry){
+		"":                func(*trail.Entry) {},
+		"lies outside":    func(e *trail.Entry) { e.Disclosed[0].End = 9000 },
+		"under the path":  func(e *trail.Entry) { e.Disclosed[0].Path = "hr/2.md" },
+		"has no object":   func(e *trail.Entry) { e.Disclosed[0].ObjectID[0]++ },
+		"of no object":    func(e *trail.Entry) { e.Disclosed[0].ObjectID = image.Digest{} },
+		"bytes of a head": func(e *trail.Entry) { e.Disclosed[0].Labels.Heading = 5 },
+		"names the path":  func(e *trail.Entry) { e.Disclosed[0] = entry.Disclosure{ImageID: "hr", Path: "hr/9.md"} },
+		"the state root":  func(e *trail.Entry) { e.Pins[0].StateRoot[0]++ },
+		"commits to":      func(e *trail.Entry) { e.Pins[0].PolicyRoot = image.Digest{} },
+		"does not let": func(e *trail.Entry) {
+			rules := must(policy.Parse([]byte(testenv.QueryOnly)))
+			e.Pins[0] = entry.Pin{ImageID: "hr", ByteSHA256: queryOnly.SHA256, StateRoot: queryOnly.StateRoot, PolicyRoot: rules.Root(), Policy: rules}
+		},
+	} {
+		for _, other := range []func(*trail.Entry){
+			func(e *trail.Entry) { e.ReplyVersion = 0 },
+			func(e *trail.Entry) { e.ReplyVersion, e.Tool = 99, "knolo_later" },
+			func(e *trail.Entry) { e.Unicode = "99.0.0" },
+		} {
+			e, _ := o.call("read", `{"requests":[{"imageId":"hr","path":"hr/1.md"}]}`)
+			other(e)
+			change(e)
+			if reason == "" {
+				want(t, o.shelf(), e, "match facts", match)
+			} else {
+				want(t, o.shelf(), e, reason, mismatch)
+			}
 		}
-		return e
 	}
-	otherTables := changeRanked(t, func(p *search.Plan) { p.Unicode = "99.0.0" })
-	want(t, o.shelf(), searchWith(otherTables), "", match)
-	want(t, o.shelf(), searchWith(otherTables, func(r *receipt.Receipt) { slices.Reverse(r.QueryResult.Hits) }), "Unicode", unavailable)
-	want(t, o.shelf(), searchWith(otherTables, changeRanked(t, func(p *search.Plan) { p.Mounts[0].Counts[0]-- })), "99.0.0", unavailable)
-	want(t, o.shelf(), searchWith(changeRanked(t, func(p *search.Plan) { p.Version++ })), "ranker version", unavailable)
-	later := searchWith(func(r *receipt.Receipt) {
+}
+
+func TestKnolosEQLIsAlwaysRunAgain(t *testing.T) {
+	o := newOffice(t, "eql")
+	for tool, arguments := range map[string]string{"search": `{"query":"leave","imageIds":["hr"]}`, "query": `{"imageId":"hr","eql":"FROM chunk"}`} {
+		e, _ := o.call(tool, arguments)
+		e.ReplyVersion = 0
+		want(t, o.shelf(), e, "match rerun", match)
+	}
+	later, _ := o.call("search", `{"query":"leave","imageIds":["hr"]}`)
+	forge(t, later, func(r *receipt.Receipt) {
 		r.QueryResult.Plan = []byte(strings.Replace(string(tools.Encode(eql.ChunkPlan(4))), "}", `,"textQuery":"leave"}`, 1))
 	})
-	want(t, o.shelf(), imported(t, later.Receipts...)[0], "whole-word search (textQuery)", unavailable)
+	want(t, o.shelf(), imported(t, later.Receipts...)[0], "match facts", match)
 }

@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/service"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
@@ -62,38 +63,27 @@ func (o office) call(tool, arguments string) (*trail.Entry, []byte) {
 	if err := json.Unmarshal([]byte(arguments), request); err != nil {
 		o.t.Fatal(err)
 	}
-	before := len(entries(o.t, o.AuditDir))
+	before := len(testtrail.Entries(o.t, o.AuditDir))
 	if o.server == nil {
 		o.server = o.start(service.ViaCLI)
 	}
 	answer, refusal := o.server.Call(o.t.Context(), service.Client{Name: "test"}, request)
-	all := entries(o.t, o.AuditDir)
+	all := testtrail.Entries(o.t, o.AuditDir)
 	if len(all) == before {
 		o.t.Fatalf("%s %s left no entry: %v", tool, arguments, refusal)
 	}
 	return all[len(all)-1], answer.JSON
 }
 
-func entries(t *testing.T, auditDir string) (all []*trail.Entry) {
-	t.Helper()
-	for e, err := range trail.Entries(t.Context(), journal.Dir(auditDir)) {
-		if err != nil {
-			t.Fatal(err)
-		}
-		all = append(all, e)
-	}
-	return all
-}
-
-func (o office) shelf(dirs ...string) *replay.Shelf {
-	return must(replay.NewShelf(must(pin.ReadConfig(o.Config)), dirs))
+func (o office) shelf(dirs ...string) *shelf.Shelf {
+	return must(shelf.New(must(pin.ReadConfig(o.Config)), dirs))
 }
 
 // want checks an entry's verdicts, and that reason is among their reasons.
-func want(t *testing.T, shelf *replay.Shelf, e *trail.Entry, reason string, verdicts ...replay.Verdict) {
+func want(t *testing.T, images *shelf.Shelf, e *trail.Entry, reason string, verdicts ...replay.Conclusion) {
 	t.Helper()
-	results := must(shelf.Replay(t.Context(), e))
-	if !slices.EqualFunc(results, verdicts, func(r replay.Result, v replay.Verdict) bool { return r.Verdict == v }) ||
+	results := must(replay.Entry(t.Context(), images, e))
+	if !slices.EqualFunc(results, verdicts, func(r replay.Result, v replay.Conclusion) bool { return r.Conclusion == v }) ||
 		!strings.Contains(fmt.Sprint(results), reason) {
 		t.Errorf("%s %s: got %v, want %v for %q", e.Tool, e.Arguments, results, verdicts, reason)
 	}

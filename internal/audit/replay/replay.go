@@ -1,90 +1,169 @@
-// Package replay runs recorded calls again on the images that they were made
-// on. A receipt's digests show only that it agrees with itself; a replay shows
-// that it is what the image gives.
+// Package replay checks recorded calls against the images that they were made
+// on. A receipt's digests show only that it agrees with itself.
+//
+// The facts of an entry are checked whatever version wrote it. It is also run
+// again if this build gives the same answers as that version, and so is any plan
+// in Knolo's EQL. No older way of answering is kept.
 package replay
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"encoding/json"
+	"slices"
+	"strings"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/find/search"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
+	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
-// A Verdict is how a replay came out.
-type Verdict string
+// A Conclusion is how a replay came out.
+type Conclusion string
 
-// The verdicts.
+// The conclusions.
 const (
-	Match    Verdict = "match"
-	Mismatch Verdict = "mismatch"
-	// Unavailable says nothing for or against the record: its image or policy
-	// is not at hand, or this release cannot run it.
-	Unavailable Verdict = "unavailable"
+	Match    Conclusion = "match"
+	Mismatch Conclusion = "mismatch"
+	// Unavailable says nothing for or against the record: its image or policy is not at hand.
+	Unavailable Conclusion = "unavailable"
 )
 
-// A Result is the verdict on one receipt or read.
+// A Depth is how far a record was checked.
+type Depth string
+
+// The depths.
+const (
+	// Facts shows that all that the entry lists is in its image, and was allowed.
+	Facts Depth = "facts"
+	// Rerun also shows that it is what the call gives.
+	Rerun Depth = "rerun"
+)
+
+// A Result is the conclusion on one receipt or read.
 type Result struct {
-	ID      string  `json:"receiptId"`
-	Verdict Verdict `json:"result"`
-	Reason  string  `json:"reason,omitempty"`
+	ID         string     `json:"receiptId"`
+	Conclusion Conclusion `json:"result"`
+	Checked    Depth      `json:"checked,omitempty"` // unless it is unavailable
+	Reason     string     `json:"reason,omitempty"`
 }
 
-// A mismatch is an error that shows a record to be false. Any other error
-// says nothing against the record, and leaves it unavailable.
-type mismatch struct{ error }
-
-func mismatchf(format string, args ...any) error { return mismatch{fmt.Errorf(format, args...)} }
-
-func isMismatch(err error) bool {
-	_, ok := errors.AsType[mismatch](err)
-	return ok || errors.Is(err, search.ErrMismatch)
-}
-
-func resultOf(id string, err error) Result {
+func resultOf(id string, depth Depth, err error) Result {
 	switch {
 	case err == nil:
-		return Result{id, Match, ""}
-	case isMismatch(err):
-		return Result{id, Mismatch, err.Error()}
+		return Result{id, Match, depth, ""}
+	case shelf.IsFalse(err):
+		return Result{id, Mismatch, depth, err.Error()}
 	}
-	return Result{id, Unavailable, err.Error()}
+	return Result{id, Unavailable, "", err.Error()}
 }
 
-// Replay gives a result for each id in an entry. Refusals, evidence checks and
-// the journal's own entries have none. It fails only when ctx ends.
-func (s *Shelf) Replay(ctx context.Context, e *trail.Entry) ([]Result, error) {
-	results, _ := s.replay(ctx, e)
+// Counts sum up results. Rerun and Facts share out the matches.
+type Counts struct{ Rerun, Facts, Mismatch, Unavailable int }
+
+// Add counts a result.
+func (c *Counts) Add(r Result) {
+	switch {
+	case r.Conclusion == Mismatch:
+		c.Mismatch++
+	case r.Conclusion == Unavailable:
+		c.Unavailable++
+	case r.Checked == Rerun:
+		c.Rerun++
+	case r.Checked == Facts:
+		c.Facts++
+	}
+}
+
+// AllMatch reports whether every result that was counted is a match.
+func (c Counts) AllMatch() bool { return c.Mismatch+c.Unavailable == 0 }
+
+// Weakest returns the result that says least for its entry, or the zero Result if there is none.
+func Weakest(results []Result) (weakest Result) {
+	rank := func(r Result) int {
+		if r.Conclusion == Match && r.Checked == Rerun {
+			return 1
+		}
+		return 2 * slices.Index([]Conclusion{"", Match, Unavailable, Mismatch}, r.Conclusion)
+	}
+	for _, r := range results {
+		if rank(r) > rank(weakest) {
+			weakest = r
+		}
+	}
+	return weakest
+}
+
+// Entry gives a result for each id in an entry. A refusal or an evidence check has
+// one only if its facts are false. It fails only when ctx ends.
+func Entry(ctx context.Context, images *shelf.Shelf, e *trail.Entry) ([]Result, error) {
+	results, _ := checker{images, e}.replay(ctx)
 	return results, ctx.Err()
 }
 
-// replay also returns the reply of a call that is no search, if it matches.
-func (s *Shelf) replay(ctx context.Context, e *trail.Entry) (results []Result, reply []byte) {
-	s.clock++
-	ids := e.IDs()
-	tool, known := tools.Named(e.Tool)
-	switch answered := e.Outcome == trail.OK; {
-	case !answered && len(ids) == 0:
+// Served is what an entry's caller was shown, read again from its images.
+type Served struct {
+	Passages []shelf.Passage `json:"passages"`
+	// Reply is the very reply, if the call was run again and matches.
+	Reply  json.RawMessage `json:"reply,omitempty"`
+	Replay []Result        `json:"replay"`
+}
+
+// Show reads what an entry disclosed, and replays it. It fails only when ctx ends.
+func Show(ctx context.Context, images *shelf.Shelf, e *trail.Entry) (*Served, error) {
+	results, reply := checker{images, e}.replay(ctx)
+	return &Served{shelf.Passages(&e.Call, images.Contents(&e.Call)), reply, append([]Result{}, results...)}, ctx.Err()
+}
+
+// A checker replays one entry.
+type checker struct {
+	images *shelf.Shelf
+	*trail.Entry
+}
+
+func (c checker) replay(ctx context.Context) (results []Result, reply []byte) {
+	c.images.Next()
+	ids, answered := c.IDs(), c.Outcome == entry.OK
+	switch {
+	case c.Type != trail.TypeCall && c.Type != trail.TypeImport:
 		return nil, nil
-	case !answered || len(ids) == 0:
-		return []Result{resultOf("", mismatchf("its outcome is %.40q, yet it has %d receipt ids", e.Outcome, len(ids)))}, nil
-	case e.Evidence != nil && len(ids) == 1 && (!known || tool.Record == tools.ByEvidence):
+	case answered == (len(ids) == 0):
+		return []Result{resultOf("", Facts, shelf.Falsef("its outcome is %.40q, yet it has %d receipt ids", c.Outcome, len(ids)))}, nil
+	case !answered || c.isEvidenceCheck():
+		if err := c.checkDisclosures(""); shelf.IsFalse(err) {
+			return []Result{resultOf(strings.Join(ids, ""), Facts, err)}, nil
+		}
 		return nil, nil
-	case !known || e.ReplyVersion < 0 || e.ReplyVersion > tools.ReplyVersion:
-		for _, id := range ids {
-			results = append(results, resultOf(id, fmt.Errorf("this release does not know version %d of the replies of %.40q; use a later one", cmp.Or(e.ReplyVersion, 1), e.Tool)))
+	case c.ReadID == "" && c.Evidence == nil:
+		for _, r := range c.Receipts {
+			results = append(results, c.replayReceipt(ctx, r))
 		}
-		return results, nil
-	case tool.Record == tools.ByReceipts && e.ReadID == "":
-		merges := merges{}
-		for _, r := range e.Receipts {
-			results = append(results, resultOf(r.ReceiptID, s.search(ctx, e, r, merges)))
-		}
+	default:
+		results = []Result{resultOf(ids[0], Facts, c.checkRead())}
+	}
+	if Weakest(results).Conclusion != Match || !c.canRerun() {
 		return results, nil
 	}
-	reply, err := s.rerun(ctx, e, tool)
-	return []Result{resultOf(ids[0], err)}, reply
+	reply, err := c.rerun(ctx)
+	for i := range results {
+		results[i] = resultOf(results[i].ID, Rerun, err)
+	}
+	return results, reply
+}
+
+func (c checker) isEvidenceCheck() bool {
+	tool, known := tools.Named(c.Tool)
+	return c.Evidence != nil && len(c.IDs()) == 1 && (!known || tool.Record == tools.ByEvidence)
+}
+
+// replayReceipt needs only the receipt's own image, so one that is missing leaves the others checked.
+func (c checker) replayReceipt(ctx context.Context, r *receipt.Receipt) Result {
+	if err := c.checkReceipt(r); err != nil {
+		return resultOf(r.ReceiptID, Facts, err)
+	}
+	if plan, isEQL := eqlPlanOf(r); isEQL {
+		return resultOf(r.ReceiptID, Rerun, c.rerunEQL(ctx, r, plan))
+	}
+	return resultOf(r.ReceiptID, Facts, nil)
 }

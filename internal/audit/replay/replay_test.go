@@ -11,8 +11,10 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/receipt"
@@ -42,9 +44,9 @@ func TestSearchesReplayAndShowTheirExcerpts(t *testing.T) {
 			if err := json.Unmarshal(reply, &result); err != nil {
 				t.Fatal(err)
 			}
-			want(t, o.shelf(), e, "", slices.Repeat([]replay.Verdict{match}, len(result.Receipts))...)
-			served := must(o.shelf().Show(t.Context(), e))
-			if !slices.EqualFunc(served.Passages, result.Hits, func(p replay.Passage, hit tools.SearchHit) bool {
+			want(t, o.shelf(), e, "", slices.Repeat([]replay.Conclusion{match}, len(result.Receipts))...)
+			served := must(replay.Show(t.Context(), o.shelf(), e))
+			if !slices.EqualFunc(served.Passages, result.Hits, func(p shelf.Passage, hit tools.SearchHit) bool {
 				return *p.Text == hit.Excerpt && p.ObjectID == hit.ObjectID && p.Path == hit.Path
 			}) {
 				t.Errorf("%s %s: shown %+v, served %+v", kind, arguments, served.Passages, result.Hits)
@@ -74,8 +76,8 @@ func TestOtherToolsReplayToTheVeryReply(t *testing.T) {
 	o.Settings["maxExcerptBytes"] = 9
 	o.Mount("hr", testenv.DenyAll, chunks("new", 1)...)
 	for e, reply := range recorded {
-		served := must(o.shelf().Show(t.Context(), e))
-		if !bytes.Equal(served.Reply, reply) || len(served.Passages) == 0 || served.Replay[0].Verdict != match {
+		served := must(replay.Show(t.Context(), o.shelf(), e))
+		if !bytes.Equal(served.Reply, reply) || len(served.Passages) == 0 || served.Replay[0].Conclusion != match {
 			t.Errorf("%s: got %+v, want the reply %s", e.Tool, served, reply)
 		}
 		e.Reply[0]++
@@ -83,7 +85,9 @@ func TestOtherToolsReplayToTheVeryReply(t *testing.T) {
 		e.Disclosed = e.Disclosed[1:]
 		want(t, o.shelf(), e, "discloses other", mismatch)
 		e.Arguments, e.ArgumentsCut = nil, &trail.Cut{}
-		want(t, o.shelf(), e, "not kept", unavailable)
+		if e.Tool != "knolo_query" { // whose receipt is run again without them
+			want(t, o.shelf(), e, "facts", match)
+		}
 	}
 	denied, _ := o.call("search", `{"query":"leave","imageIds":["hr"]}`)
 	want(t, o.shelf(), denied, "")
@@ -122,30 +126,43 @@ func TestOldImagesAreFoundByDigest(t *testing.T) {
 	testenv.WriteFile(t, old, data)
 	want(t, o.shelf(), e, "--images", unavailable, match)
 	want(t, o.shelf(archive), e, "", match, match)
-	for _, passage := range must(o.shelf().Show(t.Context(), e)).Passages {
+	for _, passage := range must(replay.Show(t.Context(), o.shelf(), e)).Passages {
 		if (passage.Text == nil) != (passage.ImageID == "hr") || (passage.Text == nil) != (passage.Error != "") {
 			t.Errorf("got %+v", passage)
 		}
 	}
-	if _, err := replay.NewShelf(&pin.Config{}, []string{filepath.Join(archive, "none")}); err == nil {
+	if _, err := shelf.New(&pin.Config{}, []string{filepath.Join(archive, "none")}); err == nil {
 		t.Error("a missing folder was accepted")
 	}
 }
 
-// imported takes receipts over in a new folder, and returns their entries.
-func imported(t *testing.T, receipts ...*receipt.Receipt) []*trail.Entry {
-	dir := t.TempDir()
+// imported reads each receipt from a folder of its own.
+func imported(t *testing.T, receipts ...*receipt.Receipt) (all []*trail.Entry) {
 	for _, r := range receipts {
+		dir := t.TempDir()
 		testenv.WriteFile(t, filepath.Join(dir, r.ReceiptID+".json"), r.JSON())
-	}
-	if err := trail.TakeOver(t.Context(), dir, nil); err != nil {
-		t.Fatal(err)
-	}
-	all := slices.DeleteFunc(entries(t, dir), func(e *trail.Entry) bool { return e.Type == trail.TypeLost })
-	if len(all) != len(receipts) {
-		t.Fatalf("%d of %d receipts were imported", len(all), len(receipts))
+		all = append(all, testtrail.Entries(t, dir)[0])
 	}
 	return all
+}
+
+func TestASearchIsStillOneCallAfterItsJournalIsLost(t *testing.T) {
+	for _, kind := range []string{"eql", "ranked"} {
+		o := newOffice(t, kind)
+		for _, arguments := range []string{`{"query":"hr"}`, `{"query":"hr"}`, `{"query":"leave","imageIds":["wiki"]}`} {
+			o.call("search", arguments)
+		}
+		check(t, os.RemoveAll(filepath.Join(o.AuditDir, "journal")))
+		read := testtrail.Entries(t, o.AuditDir)
+		o.call("list", `{}`)
+		recorded := testtrail.Entries(t, o.AuditDir)
+		if len(read) != 3 || len(recorded) != len(read)+2 {
+			t.Errorf("%s: 3 searches are read as %d, and then the journal has %d entries", kind, len(read), len(recorded))
+		}
+		for _, e := range slices.Concat(read, recorded[1:4]) {
+			want(t, o.shelf(), e, "", slices.Repeat([]replay.Conclusion{match}, len(e.Receipts))...)
+		}
+	}
 }
 
 func TestOwnReceiptsReplayWhenImported(t *testing.T) {
@@ -170,9 +187,9 @@ func TestKnolosReceiptsReplay(t *testing.T) {
 	for _, path := range must(filepath.Glob(filepath.Join(testenv.Shared(t, "vectors/v5/receipts"), "qr_*.json"))) {
 		receipts = append(receipts, must(receipt.ReadFile(path)))
 	}
-	shelf := must(replay.NewShelf(&pin.Config{}, []string{testenv.Shared(t, "vectors/v5/images")}))
+	images := must(shelf.New(&pin.Config{}, []string{testenv.Shared(t, "vectors/v5/images")}))
 	for _, e := range imported(t, receipts...) {
-		want(t, shelf, e, "", match)
+		want(t, images, e, "", match)
 	}
 }
 

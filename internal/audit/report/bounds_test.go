@@ -6,8 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
 func TestChartCountsEveryCallInFewBars(t *testing.T) {
@@ -49,11 +50,11 @@ func TestTallyForgetsOnlyTheRareAndSaysSo(t *testing.T) {
 
 func TestPageStopsGrowingAndSaysSo(t *testing.T) {
 	text := strings.Repeat("x", 1<<20)
-	d := trail.Disclosure{ImageID: "kb", Path: "a.md", End: len(text)}
-	e := &trail.Entry{Type: trail.TypeCall, Time: "2026-03-03T12:00:00.000Z", Call: trail.Call{Tool: "knolo_read", Outcome: trail.OK, Disclosed: []trail.Disclosure{d}}}
+	d := entry.Disclosure{ImageID: "kb", Path: "a.md", End: len(text)}
+	e := &trail.Entry{Type: trail.TypeCall, Time: "2026-03-03T12:00:00.000Z", Call: entry.Call{Tool: "knolo_read", Outcome: entry.OK, Disclosed: []entry.Disclosure{d}}}
 	bundle := NewBundle(Proof{})
 	for range MaxCalls + 1 {
-		bundle.Add(e, []replay.Passage{{Disclosure: d, Text: &text}})
+		bundle.Add(e, []shelf.Passage{{Disclosure: d, Text: &text}})
 	}
 	var out strings.Builder
 	if err := bundle.Page().Write(&out); err != nil {

@@ -5,34 +5,33 @@ import (
 	"context"
 	"slices"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
+	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // Build verifies the trails and sums up the calls that the picker picks, in one
 // pass, so that the verdict is on the very entries that are counted. It lists
-// the latest calls, up to limit, and replays those. It calls progress with the
-// number of entries read.
-func Build(ctx context.Context, picker *Picker, trails []Trail, limit int, progress func(int)) (*Page, error) {
+// the latest calls, up to limit, and replays those. Unless signed is nil, each
+// trail must extend it.
+func Build(ctx context.Context, picker *filter.Picker, trails []filter.Trail, signed *proof.Signed, limit int, progress func(seq uint64)) (*Page, error) {
 	b := &builder{picker: picker, limit: limit}
-	b.page.Conditions = picker.selection.conditions()
-	read := 0
+	b.page.Conditions, b.page.Signed = conditionsOf(picker.Selection), signed
 	for _, t := range trails {
-		verdict, err := t.verify(ctx, func(e *trail.Entry) error {
-			read++
-			progress(read)
-			b.visit(ctx, t, e)
+		verdict := proof.Read(ctx, t.FS, signed, func(e *trail.Entry) error {
+			progress(e.Line.Mark.Seq)
+			b.visit(t, e)
 			return nil
 		})
-		if err != nil {
-			return nil, t.Wrap(err)
-		}
 		b.page.Trails = append(b.page.Trails, Checked{t, verdict})
 	}
 	page := b.finish()
 	for _, row := range page.Changed.Rows {
-		picker.shelf.Next()
-		now, err := picker.document(row.Detail.place)
+		picker.Images().Next()
+		now, err := picker.PresentBlocks(row.Detail.sample)
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +42,7 @@ func Build(ctx context.Context, picker *Picker, trails []Trail, limit int, progr
 
 type builder struct {
 	counter
-	picker *Picker
+	picker *filter.Picker
 	limit  int
 	latest []candidate
 }
@@ -52,33 +51,30 @@ type builder struct {
 type candidate struct {
 	ref   Ref
 	order int
-	*Picked
+	*filter.Picked
 }
 
-func (b *builder) visit(ctx context.Context, t Trail, e *trail.Entry) {
+func (b *builder) visit(t filter.Trail, e *trail.Entry) {
 	if !isCall(e) {
 		return
 	}
-	picked, err := b.picker.Pick(ctx, e)
+	picked, err := b.picker.Pick(e)
 	if err != nil {
 		b.page.Unjudged.Add(t, e, err)
 	}
 	if picked == nil {
 		return
 	}
-	miss, err := picked.Miss()
-	if err != nil && !miss.Any() {
-		b.page.MissUnknown.Add(t, e, err)
-	}
+	miss := filter.MissOf(e)
 	gone, err := picked.Stale()
 	if err != nil && len(gone) == 0 {
 		b.page.StaleUnknown.Add(t, e, err)
 	}
-	ref := b.add(t.Name, e, miss, gone, func(d trail.Disclosure) string {
+	ref := b.add(t.Name, e, miss, gone, func(d entry.Disclosure) string {
 		if e.Type != trail.TypeImport {
 			return d.Path
 		}
-		o, _ := b.picker.shelf.Object(e, d) // without its image, it has no path
+		o, _ := b.picker.Images().Object(&e.Call, d) // without its image, it has no path
 		return document.Describe(o).Path
 	})
 	b.latest = append(b.latest, candidate{ref, b.page.Total, picked})
@@ -96,16 +92,16 @@ func (b *builder) list(ctx context.Context) error {
 	b.keepLatest()
 	room := maxPageTextBytes
 	for _, c := range b.latest {
-		served, err := b.picker.shelf.Show(ctx, c.Entry)
+		served, err := replay.Show(ctx, b.picker.Images(), c.Entry)
 		if err != nil {
 			return err
 		}
-		// Their errors were counted when they were first asked.
-		miss, _ := c.Miss()
-		gone, _ := c.Stale()
+		gone, _ := c.Stale() // its error was counted when it was first asked
 		call := callOf(c.ref, c.Entry, served.Passages, gone, &room)
-		call.Miss = miss.labelled()
-		call.setReplay(served.Replay)
+		call.Miss = labelled(filter.MissOf(c.Entry))
+		call.Replay = replay.Weakest(served.Replay)
+		call.Replay.Reason = label(call.Replay.Reason, maxLabelBytes)
+		b.page.Replayed.Add(call.Replay)
 		b.page.Calls = append(b.page.Calls, call)
 	}
 	return nil

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
-	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
 // Proof is what the check of a bundle established.
@@ -36,23 +37,23 @@ func NewBundle(proven Proof) *Bundle {
 
 // Add takes the next proven entry, and the text that it was shown. An entry
 // that is no call is only counted.
-func (b *Bundle) Add(e *trail.Entry, passages []replay.Passage) {
+func (b *Bundle) Add(e *trail.Entry, passages []shelf.Passage) {
 	if !isCall(e) {
 		b.page.Events++
 		return
 	}
-	ref := b.add("", e, Miss{}, nil, func(d trail.Disclosure) string {
+	ref := b.add("", e, filter.Miss{}, nil, func(d entry.Disclosure) string {
 		if d.Path != "" || e.Type != trail.TypeImport {
 			return d.Path
 		}
-		if i := slices.IndexFunc(passages, func(p replay.Passage) bool { return p.ObjectID == d.ObjectID }); i >= 0 {
+		if i := slices.IndexFunc(passages, func(p shelf.Passage) bool { return p.ObjectID == d.ObjectID }); i >= 0 {
 			return passages[i].Path
 		}
 		return ""
 	})
 	if len(b.page.Calls) < MaxCalls {
 		call := callOf(ref, e, passages, nil, &b.room)
-		call.NearTerms = label(strings.Join(proof.NearTerms(e), ", "), maxArgumentsBytes)
+		call.NearTerms = label(strings.Join(e.NearTerms(), ", "), maxArgumentsBytes)
 		b.page.Calls = append(b.page.Calls, call)
 	}
 }

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
+	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
-	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
 const (
@@ -30,15 +32,14 @@ type Call struct {
 	IDs             string
 	Imported        bool
 	Refusal         string
-	Evidence        *Evidence
-	Miss            Miss
+	Evidence        *listing.Evidence
+	Miss            filter.Miss
 	// NearTerms is set only for a bundle, whose page says all that it reveals.
 	NearTerms string
 	Stale     bool
-	// Replay is the worst verdict on its receipts, or empty if it was not replayed.
-	Replay       replay.Verdict
-	ReplayReason string
-	Passages     []Passage
+	// Replay is the weakest result of its receipts, or zero if it was not replayed.
+	Replay   replay.Result
+	Passages []Passage
 	// LeftOut counts the passages for which the page had no room.
 	LeftOut int
 	// Named are some of the NamedCount things of which only the name or the id was shown.
@@ -72,20 +73,20 @@ type Run struct {
 }
 
 // callOf takes the passages' size from room.
-func callOf(ref Ref, e *trail.Entry, passages []replay.Passage, gone []Gone, room *int) Call {
+func callOf(ref Ref, e *trail.Entry, passages []shelf.Passage, gone []filter.Gone, room *int) Call {
 	c := Call{
 		Ref: ref, Asker: askerOf(e), Action: actionOf(e), Subject: subjectOf(e),
-		Tool: label(e.Tool, maxNameBytes), Arguments: label(Arguments(e), maxArgumentsBytes), IDs: label(strings.Join(e.IDs(), ", "), maxLabelBytes),
-		Imported: e.Type == trail.TypeImport, Refusal: refusalOf(e), Evidence: evidenceOf(e), Stale: len(gone) > 0,
+		Tool: label(e.Tool, maxNameBytes), Arguments: label(listing.Arguments(e), maxArgumentsBytes), IDs: label(strings.Join(e.IDs(), ", "), maxLabelBytes),
+		Imported: e.Type == trail.TypeImport, Refusal: refusalOf(e), Evidence: listing.EvidenceOf(e), Stale: len(gone) > 0,
 	}
-	marks, columnMarks := map[int][]span{}, map[int][]span{}
+	marks, columnMarks := map[int][]filter.Range{}, map[int][]filter.Range{}
 	for _, g := range gone {
-		for _, r := range g.ranges {
+		for _, r := range g.Ranges {
 			into := marks
-			if r.isColumns {
+			if r.IsColumns {
 				into = columnMarks
 			}
-			into[r.disclosure] = append(into[r.disclosure], r.span)
+			into[r.Disclosure] = append(into[r.Disclosure], r)
 		}
 	}
 	for _, d := range e.Disclosed {
@@ -129,32 +130,23 @@ func callOf(ref Ref, e *trail.Entry, passages []replay.Passage, gone []Gone, roo
 }
 
 // runsOf cuts a text, which starts at an offset of its object, at ranges of that object.
-func runsOf(shown string, offset int, marks []span) (runs []Run) {
+func runsOf(shown string, offset int, marks []filter.Range) (runs []Run) {
 	at := 0
-	for _, m := range slices.SortedFunc(slices.Values(marks), func(a, b span) int { return cmp.Compare(a.start, b.start) }) {
-		start, end := m.start-offset, m.end-offset
-		runs = append(runs, Run{cli.Escape(shown[at:start]), false}, Run{cli.Escape(shown[start:end]), true})
+	for _, m := range slices.SortedFunc(slices.Values(marks), func(a, b filter.Range) int { return cmp.Compare(a.Start, b.Start) }) {
+		start, end := m.Start-offset, m.End-offset
+		runs = append(runs, Run{text.Escape(shown[at:start]), false}, Run{text.Escape(shown[start:end]), true})
 		at = end
 	}
-	return append(runs, Run{cli.Escape(shown[at:]), false})
-}
-
-func (c *Call) setReplay(results []replay.Result) {
-	worst := []replay.Verdict{"", replay.Match, replay.Unavailable, replay.Mismatch}
-	for _, r := range results {
-		if slices.Index(worst, r.Verdict) > slices.Index(worst, c.Replay) {
-			c.Replay, c.ReplayReason = r.Verdict, label(r.Reason, maxLabelBytes)
-		}
-	}
+	return append(runs, Run{text.Escape(shown[at:]), false})
 }
 
 // labelled returns the miss fit for a page.
-func (m Miss) labelled() Miss {
+func labelled(m filter.Miss) filter.Miss {
 	words := make([]string, min(len(m.Unmatched), maxNames))
 	for i := range words {
 		words[i] = label(m.Unmatched[i], maxNameBytes)
 	}
-	return Miss{m.NoHit, words}
+	return filter.Miss{NoHit: m.NoHit, Unmatched: words}
 }
 
 // questionKey is the same for questions that differ only in case or spacing.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
-	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
 const (
@@ -20,16 +20,16 @@ type Changes struct {
 	// More says that other text is gone too, and Removed that the whole document is.
 	More, Removed bool
 
-	place place
-	gone  []string
+	sample filter.Gone // which names the document
+	gone   []string
 }
 
 // A Change is text that is gone, and what is most like it now, if anything is.
 // The words in which they differ are marked.
 type Change struct{ Then, Now []Run }
 
-func (c *Changes) add(g Gone) {
-	c.place = g.place
+func (c *Changes) add(g filter.Gone) {
+	c.sample = g
 	then := strings.Clone(text.Clip(g.Text, maxChangeBytes))
 	// Excerpts cut one sentence at different places.
 	i := slices.IndexFunc(c.gone, func(known string) bool { return strings.Contains(known, then) || strings.Contains(then, known) })
@@ -44,24 +44,23 @@ func (c *Changes) add(g Gone) {
 	}
 }
 
-// compare fills in First from the present document.
-func (c *Changes) compare(document []byte) {
-	if len(document) == 0 {
-		c.Removed, c.First = true, []Change{{Then: []Run{{Text: cli.Escape(strings.Join(c.gone, " … "))}}}}
+// compare fills in First from the blocks of the present document.
+func (c *Changes) compare(blocks []string) {
+	if len(blocks) == 0 {
+		c.Removed, c.First = true, []Change{{Then: []Run{{Text: text.Escape(strings.Join(c.gone, " … "))}}}}
 		return
 	}
-	candidates := blocks(unquoted(document))
 	for _, then := range c.gone {
 		wanted := slices.Compact(slices.Sorted(grams(then)))
 		now, best := "", 0.4 // less alike than this is other text, not an edit
-		for _, b := range candidates {
-			candidate := text.Clip(string(document[b.start:b.end]), maxChangeBytes)
+		for _, b := range blocks {
+			candidate := text.Clip(b, maxChangeBytes)
 			if share := likeness(wanted, candidate); share > best {
 				now, best = candidate, share
 			}
 		}
 		if now == "" {
-			c.First = append(c.First, Change{Then: []Run{{Text: cli.Escape(then)}}})
+			c.First = append(c.First, Change{Then: []Run{{Text: text.Escape(then)}}})
 		} else {
 			c.First = append(c.First, Change{markOwnWords(then, now), markOwnWords(now, then)})
 		}
@@ -100,13 +99,13 @@ func markOwnWords(s, other string) (runs []Run) {
 	for i, word := range strings.Fields(s) {
 		own := !slices.Contains(theirs, word)
 		if i > 0 && own && runs[len(runs)-1].Marked {
-			runs[len(runs)-1].Text += " " + cli.Escape(word)
+			runs[len(runs)-1].Text += " " + text.Escape(word)
 			continue
 		}
 		if i > 0 {
 			runs = append(runs, Run{Text: " "})
 		}
-		runs = append(runs, Run{cli.Escape(word), own})
+		runs = append(runs, Run{text.Escape(word), own})
 	}
 	return runs
 }

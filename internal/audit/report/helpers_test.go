@@ -2,13 +2,13 @@ package report_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
-	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/service"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
@@ -70,38 +70,15 @@ func (s site) read(path string) {
 	s.call("read", testenv.Args{"requests": []testenv.Args{{"imageId": "kb", "path": path}}})
 }
 
-func (s site) trail() report.Trail { return report.Trail{FS: journal.Dir(s.AuditDir)} }
+func (s site) trail() filter.Trail { return filter.Trail{FS: journal.Dir(s.AuditDir)} }
 
-func (s site) picker(selection report.Selection) *report.Picker {
-	return selection.Picker(must(replay.NewShelf(must(pin.ReadConfig(s.Config)), nil)))
+func (s site) picker(selection filter.Selection) *filter.Picker {
+	return selection.Picker(must(shelf.New(must(pin.ReadConfig(s.Config)), nil)))
 }
 
-// rows returns those that a selection picks, and their numbers with a ? for each that it cannot judge.
-func (s site) rows(selection report.Selection) (rows []report.Row, numbers string) {
-	picker := s.picker(selection)
-	for listed := range report.Merge(s.t.Context(), s.trail()) {
-		if listed.Err != nil {
-			s.t.Fatal(listed.Err)
-		}
-		if picked, err := picker.Pick(s.t.Context(), listed.Entry); err != nil {
-			numbers += fmt.Sprint(listed.Entry.Line.Mark.Seq, "? ")
-		} else if picked != nil {
-			rows, numbers = append(rows, picker.Row(listed.Trail, picked)), numbers+fmt.Sprint(listed.Entry.Line.Mark.Seq, " ")
-		}
-	}
-	return rows, strings.TrimSpace(numbers)
-}
-
-func (s site) picks(selection report.Selection, want string) {
+func (s site) page(selection filter.Selection, calls int) (*report.Page, string) {
 	s.t.Helper()
-	if _, got := s.rows(selection); got != want {
-		s.t.Errorf("%+v picks %q, want %q", selection, got, want)
-	}
-}
-
-func (s site) page(selection report.Selection, calls int) (*report.Page, string) {
-	s.t.Helper()
-	page := must(report.Build(s.t.Context(), s.picker(selection), []report.Trail{s.trail()}, calls, func(int) {}))
+	page := must(report.Build(s.t.Context(), s.picker(selection), []filter.Trail{s.trail()}, nil, calls, func(uint64) {}))
 	var html strings.Builder
 	if err := page.Write(&html); err != nil {
 		s.t.Fatal(err)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 //go:embed templates
@@ -47,7 +47,7 @@ func (p *Page) Write(w io.Writer) error {
 		"splitAfter": strings.SplitAfter,
 		"count":      count,
 		"moment":     moment,
-		"line":       cli.EscapeLine,
+		"line":       text.EscapeLine,
 		"day":        func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
 		"clock":      func(t time.Time) string { return t.UTC().Format("15:04:05") },
 		"percent":    func(f float64) string { return fmt.Sprintf("%.2f%%", f) },

@@ -1,13 +1,19 @@
+// Package report writes the page that tells people what a trail or a bundle holds.
 package report
 
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
+	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/release"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
 // How many calls a page lists unless it is told otherwise, and at most.
@@ -33,9 +39,11 @@ type Page struct {
 	// Proof is set for a bundle. Such a page has no Trails, and judges nothing stale or missed.
 	Proof  *Proof
 	Trails []Checked
+	// Signed is the checkpoint that the trail was held to, or nil.
+	Signed *proof.Signed
 	// Conditions are the selection's, and Unjudged the entries that may or may not meet them.
 	Conditions []string
-	Unjudged   Unjudged
+	Unjudged   filter.Unjudged
 
 	// Counts of the calls that meet the conditions.
 	Total, Imported, Missed, Stale, Refused int
@@ -55,53 +63,56 @@ type Page struct {
 	Refusals  Table[Refusal, struct{}]
 	// FailedChecks are the evidence checks that did not pass, with their codes as reasons.
 	FailedChecks Table[Refusal, struct{}]
-	// The calls of which it is not known whether they are stale, or missed anything.
-	StaleUnknown, MissUnknown Unjudged
+	// StaleUnknown are the calls of which it is not known whether they are stale.
+	StaleUnknown filter.Unjudged
 
 	// Calls are a trail's latest, newest first, or a bundle's first, oldest first.
 	Calls []Call
+	// Replayed counts how those came out.
+	Replayed replay.Counts
 }
 
 // Checked is what verifying one trail found.
 type Checked struct {
-	Trail
-	*trail.Report
+	filter.Trail
+	*trail.Verdict
 }
 
 // A Question is how a search was last worded, and what it then missed.
 type Question struct {
 	Text string
-	Miss
+	filter.Miss
 }
 
 // A Refusal is what was asked, and why it was refused.
 type Refusal struct{ Reason, Action, Subject string }
 
 // Valid reports whether every trail verifies, and no listed call is shown to be false.
-func (p *Page) Valid() bool { return p.Problems() == 0 && p.Replayed(replay.Mismatch) == 0 }
-
-// Problems counts those of all trails.
-func (p *Page) Problems() int { return p.sum(func(r *trail.Report) int { return r.Problems.Count }) }
-
-// Warnings counts those of all trails.
-func (p *Page) Warnings() int { return p.sum(func(r *trail.Report) int { return r.Warnings.Count }) }
-
-// Entries counts those of all trails, selected or not.
-func (p *Page) Entries() int { return p.sum(func(r *trail.Report) int { return r.Entries }) }
-
-func (p *Page) sum(of func(*trail.Report) int) (n int) {
-	for _, t := range p.Trails {
-		n += of(t.Report)
-	}
-	return n
+func (p *Page) Valid() bool {
+	return p.Replayed.Mismatch == 0 && !slices.ContainsFunc(p.Trails, func(t Checked) bool { return !t.Valid })
 }
 
-// Replayed counts the listed calls with a verdict.
-func (p *Page) Replayed(verdict replay.Verdict) (n int) {
-	for i := range p.Calls {
-		if p.Calls[i].Replay == verdict {
-			n++
+// Status is the gravest of the trails' and the listed calls'. If the page is not valid, it says why.
+func (p *Page) Status() trail.Status {
+	if p.Replayed.Mismatch > 0 {
+		return trail.Damaged
+	}
+	status, valid := trail.Sound, p.Valid()
+	if p.Replayed.Unavailable+p.Unjudged.Count > 0 {
+		status = trail.Unchecked
+	}
+	for _, t := range p.Trails {
+		if t.Valid == valid {
+			status = trail.Worse(status, t.Status)
 		}
+	}
+	return status
+}
+
+// Entries counts those of all trails, selected or not.
+func (p *Page) Entries() (n int) {
+	for _, t := range p.Trails {
+		n += t.Entries
 	}
 	return n
 }
@@ -123,7 +134,7 @@ type counter struct {
 func isCall(e *trail.Entry) bool { return e.Type == trail.TypeCall || e.Type == trail.TypeImport }
 
 // add counts a call. pathOf names the document of one of its disclosures.
-func (c *counter) add(trailName string, e *trail.Entry, miss Miss, gone []Gone, pathOf func(trail.Disclosure) string) Ref {
+func (c *counter) add(trailName string, e *trail.Entry, miss filter.Miss, gone []filter.Gone, pathOf func(entry.Disclosure) string) Ref {
 	p := &c.page
 	p.Total++
 	ref, asker := Ref{trailName, e.Line.Mark.Seq, e.At(), fmt.Sprint("call-", p.Total)}, askerOf(e)
@@ -144,7 +155,7 @@ func (c *counter) add(trailName string, e *trail.Entry, miss Miss, gone []Gone, 
 	}
 	if miss.Any() {
 		p.Missed, how = p.Missed+1, missed
-		question := Question{subjectOf(e), miss.labelled()}
+		question := Question{subjectOf(e), labelled(miss)}
 		if group := c.misses.add(questionKey(question.Text), ref, who); group.Latest == ref {
 			group.Detail = question
 		}
@@ -156,7 +167,7 @@ func (c *counter) add(trailName string, e *trail.Entry, miss Miss, gone []Gone, 
 		p.Refused, how = p.Refused+1, refused
 		c.refusals.add(Refusal{reason, actionOf(e), subjectOf(e)}, ref, who)
 	}
-	if evidence := evidenceOf(e); evidence != nil && !evidence.OK {
+	if evidence := listing.EvidenceOf(e); evidence != nil && !evidence.OK {
 		c.failed.add(Refusal{label(cmp.Or(evidence.Code, "Failed"), maxNameBytes), actionOf(e), subjectOf(e)}, ref, who)
 	}
 	if e.Type == trail.TypeImport {

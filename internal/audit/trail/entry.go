@@ -1,21 +1,18 @@
-// Package trail is the audit trail: what the journal's entries say, the loose
-// copies of receipts beside it, and the ways to list, verify and prune both.
+// Package trail reads an audit folder, and never writes to it. [Read] yields the
+// entries and ends in the [Verdict], on which every command rests.
 // docs/journal-format.md specifies the files.
 package trail
 
 import (
 	"bytes"
-	"crypto/rand"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/knolo/evidence"
-	"github.com/knolomcp/knolo-mcp/policy"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
@@ -31,16 +28,14 @@ type Type string
 
 // The types of entry.
 const (
-	TypeCall   Type = "call"   // a tool call, answered or refused
-	TypeImport Type = "import" // a receipt that was there before the journal
-	TypeRepin  Type = "repin"  // a mount's pin moved while it was served
-	TypeTorn   Type = "torn"   // an interrupted write was set aside
-	TypeLost   Type = "lost"   // entries that had been written were found gone
-	TypePrune  Type = "prune"  // the oldest segments are removed
+	TypeCall        Type = "call"        // a tool call, answered or refused
+	TypeImport      Type = "import"      // a receipt that was there before the journal
+	TypeRepin       Type = "repin"       // a mount's pin moved while it was served
+	TypeTorn        Type = "torn"        // an interrupted write was set aside
+	TypeLost        Type = "lost"        // entries that had been written were found gone
+	TypePrune       Type = "prune"       // the oldest segments are removed
+	TypeAcknowledge Type = "acknowledge" // someone accepted the losses so far
 )
-
-// OK is the outcome of a call that was answered.
-const OK = "ok"
 
 // Entry is one line of the journal. Which parts it has depends on its Type.
 type Entry struct {
@@ -49,86 +44,28 @@ type Entry struct {
 	Time    string `json:"time"`
 	Run     string `json:"run"` // the same for all that one process wrote
 	// User and Host say where the process ran, by its own word. Imported
-	// entries and those of the first release have neither.
+	// entries and those of release 0.1 have neither.
 	User string `json:"user,omitempty"`
 	Host string `json:"host,omitempty"`
-	Call
+	entry.Call
 	// ArgumentsCut stands in for arguments that were too large to keep.
 	ArgumentsCut *Cut          `json:"argumentsCut,omitempty"`
 	Repin        *Repin        `json:"repin,omitempty"`
 	Torn         *Torn         `json:"torn,omitempty"`
 	LostHead     *journal.Head `json:"lostHead,omitempty"`
-	Prune        *Pruned       `json:"prune,omitempty"`
+	// LostTime is when the writer had written LostHead, if only it remembered that.
+	LostTime string  `json:"lostTime,omitempty"`
+	Prune    *Pruned `json:"prune,omitempty"`
+	// Reason is why an acknowledgement accepts its Losses.
+	Reason string `json:"reason,omitempty"`
+	// Losses are those that an acknowledgement accepts, or that a prune carries on.
+	Losses []Loss `json:"losses,omitempty"`
 	// Policies holds those of the pins' policies that the segment lacked.
 	Policies []json.RawMessage `json:"policies,omitempty"`
 
-	// Line is where a scan found the entry. Its Entry is the stored text.
+	// Line is where a scan found the entry. Its Entry is the stored text. For a
+	// receipt that is yet to be imported, it has only a number and a file.
 	Line journal.Record `json:"-"`
-}
-
-// Call is what a tool was asked, and what it gave away.
-type Call struct {
-	Caller receipt.Caller `json:"caller,omitzero"`
-	Via    string         `json:"via,omitempty"` // "mcp" or "cli"
-	// ClientVersion is what the client says of itself, as is Caller.SessionID.
-	ClientVersion string          `json:"clientVersion,omitempty"`
-	Tool          string          `json:"tool,omitempty"`
-	Arguments     json.RawMessage `json:"arguments,omitempty"`
-	Outcome       string          `json:"outcome,omitempty"` // OK, or the refusal's code
-	Limits        Limits          `json:"limits,omitzero"`
-	Pins          []Pin           `json:"pins,omitempty"`
-	Disclosed     []Disclosure    `json:"disclosed,omitempty"`
-	// DeniedItems are the positions, from 0, of the reads or quotes that were
-	// denied in a batch that was otherwise answered.
-	DeniedItems []int  `json:"deniedItems,omitempty"`
-	ReadID      string `json:"readId,omitempty"`
-	// ReplyVersion chooses the rules that the reply was made by. Absent, it is 1.
-	ReplyVersion int `json:"replyVersion,omitempty"`
-	// Reply is the SHA-256 of the reply's JSON. A search has none: its
-	// receipts say all that it returned.
-	Reply image.Digest `json:"reply,omitzero"`
-	// Receipts are sealed. They are stored last, as the text they were sealed as.
-	Receipts []*receipt.Receipt `json:"-"`
-	// Evidence is the receipt of an evidence check, sealed and stored likewise.
-	Evidence *evidence.Receipt `json:"-"`
-}
-
-// Limits are the config's bounds on a reply, which a replay needs.
-type Limits struct {
-	MaxHits         int `json:"maxHits"`
-	MaxExcerptBytes int `json:"maxExcerptBytes"`
-	MaxQueryBytes   int `json:"maxQueryBytes"`
-	MaxReplyBytes   int `json:"maxReplyBytes"`
-}
-
-// Pin is a mount as a call found it.
-type Pin struct {
-	ImageID    string       `json:"imageId"`
-	ByteSHA256 string       `json:"byteSha256"`
-	StateRoot  image.Digest `json:"stateRoot"`
-	PolicyRoot image.Digest `json:"policyRoot"`
-	Principal  string       `json:"principal"`
-	// Policy is stored once a segment. In an entry that was read, it is nil
-	// if the segment does not hold it.
-	Policy *policy.Policy `json:"-"`
-}
-
-// Disclosure is a part of an image that a reply held. If Start equals End,
-// only its name or metadata was shown.
-type Disclosure struct {
-	ImageID  string       `json:"imageId"`
-	ObjectID image.Digest `json:"objectId,omitzero"`
-	Path     string       `json:"path,omitempty"`
-	Start    int          `json:"start"`
-	End      int          `json:"end"`
-}
-
-// CheckRange requires that an object of that size holds the disclosed bytes.
-func (d Disclosure) CheckRange(size int) error {
-	if d.Start < 0 || d.Start > d.End || d.End > size {
-		return fmt.Errorf("the range of bytes %d to %d lies outside the object %s, which has %d", d.Start, d.End, d.ObjectID, size)
-	}
-	return nil
 }
 
 // Cut is what is kept of arguments that are too large, or are not JSON.
@@ -139,8 +76,8 @@ type Cut struct {
 
 // Repin is a mount's move from one image, or principal, to another.
 type Repin struct {
-	From Pin `json:"from"`
-	To   Pin `json:"to"`
+	From entry.Pin `json:"from"`
+	To   entry.Pin `json:"to"`
 }
 
 // Torn names the file, in the journal's folder, that holds an interrupted write.
@@ -154,8 +91,6 @@ type Pruned struct {
 	Before    string          `json:"before,omitempty"`
 	BeforeSeq uint64          `json:"beforeSeq,omitempty"`
 	Segments  []PrunedSegment `json:"segments"`
-	// StoppedAt is the entry that kept a plan from taking the next sealed segment.
-	StoppedAt *Entry `json:"-"`
 }
 
 // Limit names the time or the entry from which all is kept.
@@ -172,29 +107,8 @@ type PrunedSegment struct {
 	First  uint64       `json:"first"`
 	Last   journal.Head `json:"last"`
 	Newest string       `json:"newest"` // the latest time of any entry in it
-	// Tree covers all entries up to Last. The first release did not record it.
+	// Tree covers all entries up to Last. Release 0.1 did not record it.
 	Tree *Tree `json:"tree,omitempty"`
-}
-
-// NewReadID returns an id for a call that leaves no query receipt.
-func NewReadID() string { return "rr_" + randomHex(12) }
-
-func randomHex(size int) string {
-	id := make([]byte, size)
-	_, _ = rand.Read(id) // never fails
-	return hex.EncodeToString(id)
-}
-
-// IDs returns the ids that the call's reply carried.
-func (c *Call) IDs() []string {
-	ids := make([]string, 0, len(c.Receipts)+1)
-	if c.ReadID != "" {
-		ids = append(ids, c.ReadID)
-	}
-	for _, r := range c.stored() {
-		ids = append(ids, r.id)
-	}
-	return ids
 }
 
 // ClaimedTime returns the date that an imported receipt gives itself.
@@ -208,7 +122,26 @@ func (e *Entry) ClaimedTime() string {
 	return ""
 }
 
-func (e *Entry) encode() ([]byte, error) {
+// At returns the entry's time.
+func (e *Entry) At() time.Time {
+	at, _ := time.Parse(timeLayout, e.Time) // checked when it was decoded
+	return at
+}
+
+// FormatTime writes a time as entries have it.
+func FormatTime(t time.Time) string { return t.UTC().Format(timeLayout) }
+
+// InJournal is false for a receipt that is read from its file.
+func (e *Entry) InJournal() bool { return e.Line.Text != nil }
+
+// before returns the head that the entry follows.
+func (e *Entry) before() journal.Head {
+	return journal.Head{Seq: e.Line.Mark.Seq - 1, Hash: e.Line.Prev}
+}
+
+// Encode returns the text that a journal stores.
+func (e *Entry) Encode() ([]byte, error) {
+	e.Version = formatVersion
 	size := 1024 + len(e.Arguments) + 200*len(e.Disclosed)
 	for _, r := range e.Receipts {
 		size += len(r.JSON())
@@ -276,13 +209,15 @@ func (e *Entry) complete() bool {
 	case TypeCall:
 		return e.Tool != "" && e.Outcome != ""
 	case TypeImport:
-		return len(e.stored()) == 1
+		return len(e.Receipts) > 0 || e.Evidence != nil
 	case TypeRepin:
 		return e.Repin != nil
 	case TypeTorn:
 		return e.Torn != nil
 	case TypeLost:
 		return e.LostHead != nil
+	case TypeAcknowledge:
+		return e.Reason != "" && len(e.Losses) > 0
 	case TypePrune:
 		return e.Prune != nil && len(e.Prune.Segments) > 0 && !slices.ContainsFunc(e.Prune.Segments, func(s PrunedSegment) bool {
 			return s.Tree != nil && !s.Tree.endsAt(s.Last.Seq)

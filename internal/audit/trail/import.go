@@ -2,131 +2,142 @@ package trail
 
 import (
 	"cmp"
-	"context"
-	"errors"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
-	"io"
-	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/loose"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/find/eql"
+	"github.com/knolomcp/knolo-mcp/internal/find/search"
 	"github.com/knolomcp/knolo-mcp/internal/knolo/evidence"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
 const (
-	// importing is set from before the first imported entry until after the last.
-	importing journal.Flag = "importing"
-	// importBatchBytes is about how much is imported with one sync.
-	importBatchBytes = 1 << 20
+	// maxImportBytes bounds the receipts of one entry, which repeats parts of them and must fit.
+	maxImportBytes = journal.MaxEntryBytes / 4
+	// searchSpan is ample for a server to seal the receipts of one search.
+	searchSpan = time.Second
 )
 
-// TakeOver starts a journal in a folder that so far holds only receipts, as a
-// server's first call would, or finishes doing so. It leaves any other folder alone.
-func TakeOver(ctx context.Context, auditDir string, warn func(string)) error {
-	started := journal.Started(auditDir)
-	unfinished, _ := importing.In(auditDir)
-	if started && !unfinished {
-		return nil // reading the journal reports whatever hid the flag
-	}
-	r := NewRecorder(auditDir, warn)
-	if found, err := r.loose.count(); err != nil || found.files == 0 {
-		return err
-	}
-	err := r.update(ctx, uncapped, func(*turn) error { return nil })
-	switch {
-	case err == nil:
-		return nil
-	case started: // what it holds can still be read
-		r.warn(fmt.Sprintf("the import of the receipts in %s is unfinished, and cannot go on: %v", auditDir, err))
-		return nil
-	}
-	return fmt.Errorf("the receipts in %s must be imported into a journal there first; if it is read-only, audit a copy: %w", auditDir, err)
+// An ImportPlan says which entries a folder's receipt files make.
+type ImportPlan struct {
+	// Calls has the ids of each entry's receipts, oldest first by their own dates.
+	Calls   [][]string
+	Unsound int // the files that are left out
+	// AfterLoss says that the receipts are what is left of a journal.
+	AfterLoss bool
 }
 
-// importReceipts takes the folder's receipts into a new journal, or finishes
-// an import that was interrupted. Files that turn up later are strays.
-func (t *turn) importReceipts() error {
-	resuming, err := importing.In(t.loose.dir)
-	if err != nil || !resuming && (t.tx.Head().Seq > 0 || t.ledger.loose.files == 0) {
-		return err
-	}
-	files, err := t.unimported()
-	if err != nil {
-		return err
-	}
-	if t.tx.Head().Seq == 0 && len(t.tx.Lost) == 0 && t.loose.hadJournal() {
-		t.tx.Lost = []journal.Head{{}}
-	}
-	if err := t.tx.Set(importing, true); err != nil {
-		return err
-	}
-	var batch []*Entry
-	var size int64
-	for i, file := range files {
-		e, err := t.loose.parse(file.id)
-		if err != nil {
-			return fmt.Errorf("%s changed while it was imported: %w", looseName(file.id), err)
-		}
-		batch, size = append(batch, e), size+e.stored()[0].looseSize()
-		if size >= importBatchBytes || i == len(files)-1 {
-			if err := t.append(batch...); err != nil {
-				return err
-			}
-			batch, size = nil, 0
-		}
-	}
-	if len(files) > 0 {
-		t.warnf("started a journal in %s, and imported the %d receipts that were there", t.loose.dir, len(files))
-	}
-	return t.tx.Set(importing, false)
+// A found receipt is what planning keeps of one.
+type foundReceipt struct {
+	id, createdAt, imageID string
+	size                   int64
+	search                 [sha256.Size]byte // the same for all receipts of one search; zero for another call
+	mounts                 int               // how many images were searched, or 0 if the plan does not say
 }
 
-type dated struct{ createdAt, id string }
-
-// unimported lists the sound receipts that the journal lacks, oldest first by their own dates.
-func (t *turn) unimported() ([]dated, error) {
-	view, err := t.tx.View()
-	if err != nil {
-		return nil, err
-	}
-	reader := view.Read(journal.Mark{})
-	defer reader.Close()
-	held := map[string]bool{}
-	for record, err := nextIntact(reader); !errors.Is(err, io.EOF); record, err = nextIntact(reader) {
+// PlanImport gives each receipt an entry of its own, unless they are what is left
+// of a journal. A search left one for each image, and is then made one call again,
+// so that a loss adds nothing to the totals.
+func PlanImport(files loose.Files, ids []string, afterLoss bool) ImportPlan {
+	plan := ImportPlan{AfterLoss: afterLoss}
+	var receipts []foundReceipt
+	for _, id := range ids {
+		e, err := parseLoose(files, id)
 		if err != nil {
-			return nil, err
+			plan.Unsound++
+			continue
 		}
-		for _, r := range receiptsOf(record.Entry) {
-			held[r.id] = true
+		found := foundReceipt{id: id, createdAt: e.ClaimedTime(), size: loose.Of(&e.Call)[0].Size()}
+		if len(e.Receipts) > 0 {
+			// Knolo writes no receipt of a ranked search, and we write one only after its entry.
+			ranked := entry.RankedPlan(e.Receipts[0])
+			plan.AfterLoss = plan.AfterLoss || ranked != nil
+			found.identify(e.Receipts[0], ranked)
 		}
+		receipts = append(receipts, found)
 	}
-	var found []dated
-	unsound := 0
-	err = t.loose.each(func(id string, _ fs.DirEntry) error {
-		if held[id] {
-			return nil
-		}
-		if e, err := t.loose.parse(id); err == nil {
-			found = append(found, dated{e.ClaimedTime(), id})
-		} else {
-			unsound++
-		}
-		return nil
-	})
-	if unsound > 0 {
-		t.warnf("%d receipt files in %s are damaged or unreadable, and are not imported; run knolo-mcp audit verify", unsound, t.loose.dir)
-	}
-	slices.SortFunc(found, func(a, b dated) int {
+	slices.SortFunc(receipts, func(a, b foundReceipt) int {
 		return cmp.Or(cmp.Compare(a.createdAt, b.createdAt), cmp.Compare(a.id, b.id))
 	})
-	return found, err
+	open := map[[sha256.Size]byte][]*gathering{}
+	for _, r := range receipts {
+		if !plan.AfterLoss || r.search == [sha256.Size]byte{} {
+			plan.Calls = append(plan.Calls, []string{r.id})
+			continue
+		}
+		searches := slices.DeleteFunc(open[r.search], func(g *gathering) bool { return g.isOver(r) })
+		i := slices.IndexFunc(searches, func(g *gathering) bool { return !slices.Contains(g.images, r.imageID) })
+		if i < 0 {
+			started, _ := time.Parse(time.RFC3339, r.createdAt)
+			i, searches = len(searches), append(searches, &gathering{call: len(plan.Calls), started: started})
+			plan.Calls = append(plan.Calls, nil)
+		}
+		g := searches[i]
+		g.images, g.size = append(g.images, r.imageID), g.size+r.size
+		plan.Calls[g.call], open[r.search] = append(plan.Calls[g.call], r.id), searches
+	}
+	return plan
 }
 
-// parse reads a loose file on its own word, as the entry that would import it.
-func (l looseFiles) parse(id string) (*Entry, error) {
-	data, err := l.read(id)
+// identify digests all that the receipts of one search have in common.
+func (f *foundReceipt) identify(r *receipt.Receipt, ranked *search.Plan) {
+	plan := []byte(r.QueryResult.Plan)
+	if ranked == nil {
+		if _, err := eql.Parse(r.Query); err == nil {
+			return // an EQL query is of one image
+		}
+	} else {
+		shared := *ranked
+		f.mounts = len(shared.Mounts)
+		if shared.Pool != nil {
+			f.mounts, shared.Mounts = shared.Pool.Mounts, nil
+		}
+		plan, _ = json.Marshal(shared) // it was JSON a moment ago
+	}
+	f.imageID, f.search = r.ImageID, sha256.Sum256(fmt.Appendf(nil, "%q %q %s", r.Caller, r.Query, plan))
+}
+
+// A gathering is a search whose receipts are being collected.
+type gathering struct {
+	call    int
+	started time.Time
+	images  []string
+	size    int64
+}
+
+func (g *gathering) isOver(next foundReceipt) bool {
+	at, err := time.Parse(time.RFC3339, next.createdAt)
+	tooLate := err != nil || at.Sub(g.started) > searchSpan
+	return tooLate || len(g.images) == next.mounts || g.size+next.size > maxImportBytes
+}
+
+// ImportEntry returns the entry for one of a plan's calls, without its time.
+func ImportEntry(files loose.Files, ids []string) (whole *Entry, _ error) {
+	for _, id := range ids {
+		e, err := parseLoose(files, id)
+		if err != nil {
+			return nil, fmt.Errorf("%s changed while it was read: %w", loose.Name(id), err)
+		}
+		if whole == nil {
+			whole = e
+			continue
+		}
+		whole.Pins, whole.Receipts = append(whole.Pins, e.Pins...), append(whole.Receipts, e.Receipts...)
+		whole.Disclosed = append(whole.Disclosed, e.Disclosed...)
+	}
+	return whole, nil
+}
+
+// parseLoose reads a loose file on its own word, as the entry that would import it.
+func parseLoose(files loose.Files, id string) (*Entry, error) {
+	data, err := files.Read(id)
 	if err != nil {
 		return nil, err
 	}
@@ -139,8 +150,8 @@ func (l looseFiles) parse(id string) (*Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		pin := Pin{ImageID: r.ImageID, ByteSHA256: r.ByteSHA256, StateRoot: r.StateRoot}
-		e = &Entry{Type: TypeImport, Call: Call{Caller: r.Caller, Tool: r.Tool, Outcome: OK, Pins: []Pin{pin}, Evidence: r}}
+		pin := entry.Pin{ImageID: r.ImageID, ByteSHA256: r.ByteSHA256, StateRoot: r.StateRoot}
+		e = &Entry{Type: TypeImport, Call: entry.Call{Caller: r.Caller, Tool: r.Tool, Outcome: entry.OK, Pins: []entry.Pin{pin}, Evidence: r}}
 	} else {
 		r, err := receipt.Parse(data)
 		if err != nil {
@@ -148,29 +159,20 @@ func (l looseFiles) parse(id string) (*Entry, error) {
 		}
 		e = importEntry(r)
 	}
-	switch held := e.stored()[0]; {
-	case held.id != id:
-		return nil, fmt.Errorf("it holds receipt %s", held.id)
-	case held.looseSize() > journal.MaxEntryBytes/4:
-		// Its entry repeats parts of it, and must fit.
-		return nil, errNotAReceiptFile
+	switch held := loose.Of(&e.Call)[0]; {
+	case held.ID != id:
+		return nil, fmt.Errorf("it holds receipt %s", held.ID)
+	case held.Size() > maxImportBytes:
+		return nil, loose.ErrNotAReceiptFile
 	}
 	return e, nil
 }
 
 // importEntry says of a receipt only what the receipt says of itself.
 func importEntry(r *receipt.Receipt) *Entry {
-	call := Call{Caller: r.Caller, Tool: "knolo_search", Outcome: OK, Pins: []Pin{PinOf(r)}, Receipts: []*receipt.Receipt{r}}
+	call := entry.Call{Caller: r.Caller, Tool: "knolo_search", Outcome: entry.OK, Pins: []entry.Pin{entry.PinOf(r)}, Receipts: []*receipt.Receipt{r}}
 	for _, span := range r.Returned {
-		call.Disclosed = append(call.Disclosed, Disclosure{ImageID: r.ImageID, ObjectID: span.ObjectID, Start: span.Start, End: span.End})
+		call.Disclosed = append(call.Disclosed, entry.Disclosure{ImageID: r.ImageID, ObjectID: span.ObjectID, Start: span.Start, End: span.End})
 	}
 	return &Entry{Type: TypeImport, Call: call}
-}
-
-// PinOf returns the pin that a receipt names.
-func PinOf(r *receipt.Receipt) Pin {
-	return Pin{
-		ImageID: r.ImageID, ByteSHA256: r.ByteSHA256, StateRoot: r.StateRoot,
-		PolicyRoot: r.Authorization.PolicyRoot, Principal: r.Authorization.Principal,
-	}
 }

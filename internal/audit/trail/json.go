@@ -9,6 +9,7 @@ import (
 
 	fastjson "github.com/segmentio/encoding/json"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/loose"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 )
 
@@ -41,17 +42,6 @@ func unmarshal(data []byte, into any) error {
 	return nil
 }
 
-// capArguments keeps arguments whole if they are JSON of a modest size.
-func capArguments(arguments json.RawMessage) (json.RawMessage, *Cut) {
-	if len(arguments) == 0 {
-		return nil, nil
-	}
-	if len(arguments) <= maxArgumentBytes && json.Valid(arguments) && nestsWithin(arguments, maxArgumentDepth) {
-		return validUTF8(arguments), nil
-	}
-	return nil, &Cut{len(arguments), string(validUTF8(arguments[:min(len(arguments), cutPrefixBytes)]))}
-}
-
 func nestsWithin(text []byte, maxDepth int) bool {
 	depth, quoted := 0, false
 	for i := 0; i < len(text) && depth <= maxDepth; i++ {
@@ -69,10 +59,44 @@ func nestsWithin(text []byte, maxDepth int) bool {
 	return depth <= maxDepth
 }
 
+// CapArguments keeps arguments whole if they are JSON of a modest size.
+func CapArguments(arguments json.RawMessage) (json.RawMessage, *Cut) {
+	if len(arguments) == 0 {
+		return nil, nil
+	}
+	if len(arguments) <= maxArgumentBytes && json.Valid(arguments) && nestsWithin(arguments, maxArgumentDepth) {
+		return validUTF8(arguments), nil
+	}
+	return nil, &Cut{len(arguments), string(validUTF8(arguments[:min(len(arguments), cutPrefixBytes)]))}
+}
+
 // validUTF8 replaces each bad byte, as the decoding of the arguments did.
 func validUTF8(text []byte) []byte {
 	if utf8.Valid(text) {
 		return text
 	}
 	return []byte(string(bytes.Runes(text)))
+}
+
+// ReceiptsIn returns the receipts in an entry's text, without checking them.
+func ReceiptsIn(text []byte) (all []loose.Receipt) {
+	var stored struct {
+		Receipts []json.RawMessage `json:"receipts"`
+		Evidence json.RawMessage   `json:"evidence"`
+	}
+	if unmarshal(text, &stored) != nil {
+		return nil
+	}
+	if stored.Evidence != nil {
+		stored.Receipts = append(stored.Receipts, stored.Evidence)
+	}
+	for _, text := range stored.Receipts {
+		var named struct {
+			ID string `json:"receiptId"`
+		}
+		if unmarshal(text, &named) == nil && loose.IsID(named.ID) {
+			all = append(all, loose.Receipt{ID: named.ID, Text: text})
+		}
+	}
+	return all
 }

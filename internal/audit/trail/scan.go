@@ -1,15 +1,11 @@
 package trail
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"iter"
-	"slices"
-	"strconv"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
@@ -22,24 +18,6 @@ const (
 	batchBytes = 1 << 20
 	batchItems = 1024
 )
-
-// Entries streams the journal of an audit folder, oldest first, checking its chain
-// and every receipt. A place that fails comes as a *[journal.Damage], and the
-// stream goes on; any other error ends it. Servers may write meanwhile.
-func Entries(ctx context.Context, fsys fs.FS) iter.Seq2[*Entry, error] {
-	return scanAll(ctx, fsys, nil)
-}
-
-func scanAll(ctx context.Context, fsys fs.FS, want func(*journal.Record) bool) iter.Seq2[*Entry, error] {
-	return func(yield func(*Entry, error) bool) {
-		view, err := journal.Open(fsys)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		scan(ctx, view.Read(journal.Mark{}), want)(yield)
-	}
-}
 
 // AsDamage returns the damage that err reports, or nil if it is another error.
 func AsDamage(err error) *journal.Damage {
@@ -163,40 +141,12 @@ func (s *segmentPolicies) attach(e *Entry) error {
 	return nil
 }
 
-// ErrNoEntry means that the journal does not hold what was asked for.
-var ErrNoEntry = errors.New("the journal has no such entry")
-
-// Find returns the entry with a receipt id, a read id or a sequence number.
-// Damage that it passes on the way goes to damaged, and each entry's number,
-// from another goroutine, to progress.
-func Find(ctx context.Context, fsys fs.FS, id string, damaged func(*journal.Damage), progress func(seq uint64)) (*Entry, error) {
-	view, err := journal.Open(fsys)
-	if err != nil {
-		return nil, err
-	}
-	var from journal.Mark
-	seq, err := strconv.ParseUint(id, 10, 64)
-	bySeq := err == nil
-	for _, segment := range view.Segments() {
-		if bySeq && segment <= seq {
-			from.Segment = segment
+// NextIntact passes over damage, which is for verify to report and must not stop a server.
+func NextIntact(reader *journal.Reader) (*journal.Record, error) {
+	for {
+		record, err := reader.Next()
+		if AsDamage(err) == nil {
+			return record, err
 		}
 	}
-	// Looking for text is many times faster than decoding every entry.
-	quoted, policies := []byte(`"`+id+`"`), []byte(`"policies":`)
-	want := func(r *journal.Record) bool {
-		progress(r.Mark.Seq)
-		return bySeq && r.Mark.Seq == seq || !bySeq && bytes.Contains(r.Entry, quoted) || bytes.Contains(r.Entry, policies)
-	}
-	for e, err := range scan(ctx, view.Read(from), want) {
-		switch damage := AsDamage(err); {
-		case damage != nil:
-			damaged(damage)
-		case err != nil:
-			return nil, err
-		case bySeq && e.Line.Mark.Seq == seq, slices.Contains(e.IDs(), id):
-			return e, nil
-		}
-	}
-	return nil, ErrNoEntry
 }

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -64,18 +65,23 @@ func (t *Tree) Nodes() []Node {
 }
 
 // endsAt reports whether a stored tree is well formed, with entry seq as its last leaf.
+// Entries that were lost are no leaves, so it may have fewer than the numbers span.
 func (t *Tree) endsAt(seq uint64) bool {
-	return t.First > 0 && t.First <= seq && t.Size < MaxTreeSize && uint64(t.Size) == seq-t.First+1 &&
-		len(t.Subtrees) == bits.OnesCount64(uint64(t.Size))
+	if t.First == 0 || t.First > seq || t.Size < 1 {
+		return false
+	}
+	fits := t.Size < MaxTreeSize && uint64(t.Size) <= seq-t.First+1
+	return fits && len(t.Subtrees) == bits.OnesCount64(uint64(t.Size))
 }
 
-var errPrunedMeanwhile = errors.New("the journal was pruned while it was read; try again")
+// ErrPrunedMeanwhile ends work on a tree whose leaves a prune has overtaken.
+var ErrPrunedMeanwhile = errors.New("the journal was pruned while it was read; try again")
 
 // TreeBefore returns the tree over what was pruned before the journal's first
-// entry. If the prune recorded none, the tree starts at that entry. If no prune
-// accounts for the missing entries, the error is a *[journal.Damage].
+// entry. If no prune recorded one, the tree starts at that entry. Whether entries
+// are missing between the two is for the verdict to say.
 func TreeBefore(ctx context.Context, fsys fs.FS, first *Entry) (*Tree, error) {
-	start, fresh := startOf(first), &Tree{First: first.Line.Mark.Seq}
+	start, fresh := first.before(), &Tree{First: first.Line.Mark.Seq}
 	if start.Seq == 0 {
 		return fresh, nil
 	}
@@ -83,39 +89,39 @@ func TreeBefore(ctx context.Context, fsys fs.FS, first *Entry) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The latest prune is usually the one, so this seldom reads much.
-	vouched := false
+	var latest PrunedSegment
 	for _, segment := range slices.Backward(view.Segments()) {
-		records, err := prunedUpTo(ctx, view, segment, start)
+		pruned, err := prunedIn(ctx, view, segment)
 		if err != nil {
 			return nil, err
 		}
-		for _, record := range records {
-			if record.Tree != nil {
-				return record.Tree, nil
+		for _, s := range pruned {
+			addsTree := s.Last == latest.Last && latest.Tree == nil
+			if s.Last.Seq <= start.Seq && (s.Last.Seq > latest.Last.Seq || addsTree) {
+				latest = s
 			}
-			vouched = true
+		}
+		// The latest prune is usually the one, so this seldom reads much.
+		if latest.Last == start && latest.Tree != nil {
+			return latest.Tree, nil
 		}
 	}
 	// Another prune may have removed the very record that was looked for.
 	if view, err = journal.Open(fsys); err != nil {
 		return nil, err
 	}
-	switch {
-	case !slices.Contains(view.Segments(), first.Line.Mark.Segment):
-		return nil, errPrunedMeanwhile
-	case !vouched:
-		return nil, &journal.Damage{Place: first.Line.Place, Reason: unaccounted(start)}
+	if !slices.Contains(view.Segments(), first.Line.Mark.Segment) {
+		return nil, ErrPrunedMeanwhile
 	}
-	return fresh, nil
+	return cmp.Or(latest.Tree, fresh), nil
 }
 
-// prunedUpTo returns what the prunes in one segment record of a segment that ended at last.
-func prunedUpTo(ctx context.Context, view *journal.View, segment uint64, last journal.Head) (found []PrunedSegment, err error) {
+// prunedIn returns what the prunes in one segment record.
+func prunedIn(ctx context.Context, view *journal.View, segment uint64) (found []PrunedSegment, err error) {
 	reader := view.Read(journal.Mark{Segment: segment})
 	defer reader.Close()
 	for ctx.Err() == nil {
-		record, err := nextIntact(reader)
+		record, err := NextIntact(reader)
 		if errors.Is(err, io.EOF) || err == nil && record.Mark.Segment != segment {
 			return found, nil
 		}
@@ -126,7 +132,7 @@ func prunedUpTo(ctx context.Context, view *journal.View, segment uint64, last jo
 			continue
 		}
 		if e, err := decodeEntry(record.Entry); err == nil && e.Type == TypePrune {
-			found = append(found, slices.DeleteFunc(e.Prune.Segments, func(s PrunedSegment) bool { return s.Last != last })...)
+			found = append(found, e.Prune.Segments...)
 		}
 	}
 	return nil, ctx.Err()

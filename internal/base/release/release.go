@@ -19,3 +19,8 @@ func Version() string {
 	}
 	return "devel"
 }
+
+// ReplyVersion numbers all that shapes an answer: the analyzer, the ranker, the
+// replies and what an entry says of them. An audit reruns only the entries of
+// this version, so any change after its release needs the next number.
+const ReplyVersion = 3

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/audit/recorder"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/pin"
@@ -54,10 +54,10 @@ func Config(set *pin.Set, report func(Result)) (warnings []string, err error) {
 	if len(config.OpenMounts()) == 0 {
 		warnings = append(warnings, fmt.Sprintf("the agent %q is on no mount's agents, so every search and read will be denied", config.AgentID))
 	}
-	if err := trail.Probe(config.AuditDir); err != nil {
+	if err := recorder.Probe(config.AuditDir); err != nil {
 		warnings = append(warnings, fmt.Sprintf("auditDir cannot be written, so every search and read will be refused: %v", err))
 	}
-	if warning := trail.FullnessWarning(config.AuditDir, config.MaxJournalBytes); warning != "" {
+	if warning := recorder.FullnessWarning(config.AuditDir, config.MaxJournalBytes); warning != "" {
 		warnings = append(warnings, warning)
 	}
 	return warnings, nil

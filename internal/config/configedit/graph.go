@@ -7,8 +7,6 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
-	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
-	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/knolo/kar"
 	"github.com/knolomcp/knolo-mcp/pin"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -37,13 +35,11 @@ func (d *Draft) findGraph(p *Pinned, given string, img *image.Image) (err error)
 		return nil
 	}
 	limit := max(d.maxImageBytes(), img.Size())
-	data, sum, _, err := imagefile.Read(graph.GraphPath, limit)
+	data, sum, _, err := kar.ReadGraphFile(graph.GraphPath, limit)
 	switch {
-	case errors.Is(err, image.ErrTooLarge):
-		return fmt.Errorf("the graph %s has more than maxImageBytes, which is %d", graph.GraphPath, limit)
 	case err != nil:
-		return fmt.Errorf("cannot read the graph: %w", err)
-	case given == "" && sum.Hex() != graph.GraphSHA256:
+		return err
+	case given == "" && sum != graph.GraphSHA256:
 		return fmt.Errorf("the graph %s does not match its pin; if the change is meant, name it with --graph", graph.GraphPath)
 	}
 	opened, err := kar.OpenGraph(data, img)
@@ -52,20 +48,19 @@ func (d *Draft) findGraph(p *Pinned, given string, img *image.Image) (err error)
 	} else if err != nil {
 		return fmt.Errorf("graph %s: %w", graph.GraphPath, err)
 	}
-	graph.GraphSHA256, p.KAR = sum.Hex(), graph
+	graph.GraphSHA256, p.KAR = sum, graph
 	p.Warnings = append(p.Warnings, GraphWarnings(opened)...)
 	return nil
 }
 
 // checkGraphAccess refuses a graph that would keep the server from starting.
 func (d *Draft) checkGraphAccess(p *Pinned, rules *policy.Policy) error {
-	switch {
-	case p.KAR == nil:
+	if p.KAR == nil {
 		return nil
-	case p.Was != nil && !slices.Contains(p.Was.Agents, d.agentID()):
-		return fmt.Errorf("mount %q can have a graph only if its agents list %q", p.ID, d.agentID())
-	case !rules.Allows(p.Principal, policy.Query, document.ChunkKind):
-		return fmt.Errorf("mount %q can have a graph only if its policy lets the principal %q query chunks", p.ID, p.Principal)
+	}
+	listed := p.Was == nil || slices.Contains(p.Was.Agents, d.agentID())
+	if err := kar.CheckAccess(d.agentID(), listed, rules, p.Principal); err != nil {
+		return fmt.Errorf("mount %q can have a graph only if %w", p.ID, err)
 	}
 	return nil
 }

@@ -7,8 +7,8 @@
 //     have neither case nor accents.
 //  3. A [Stemmer] maps a word to its term: a stem, or a marked stop word.
 //
-// Receipts replay from what this package computes. Any change to its output,
-// stop lists included, therefore needs a new ranker version in package search.
+// An audit reruns searches from what this package computes. Any change to its
+// output, stop lists included, therefore needs a new release.ReplyVersion.
 package analysis
 
 import (

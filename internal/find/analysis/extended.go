@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// This file holds the tokens that only an Extended lexer knows.
+// This file holds the tokens that are not words: emoji, e-mail addresses, and numbers with separators or units.
 
 // maxUnitLetters is the longest unit that is parted from its number, as in 100Mbps.
 const maxUnitLetters = 4
@@ -90,10 +90,10 @@ func isEmoji(r rune) bool {
 		unicode.Is(unicode.So, r)
 }
 
-// Addresses emits the e-mail addresses of a text, if the lexer is Extended. They
+// Addresses emits the e-mail addresses of a text. They
 // span several runs, so an indexer that goes by runs must ask for them.
 func (l *Lexer) Addresses(text []byte, emit func(Token)) {
-	for from := 0; l.Extended; {
+	for from := 0; ; {
 		sign := bytes.IndexByte(text[from:], '@')
 		if sign < 0 {
 			return

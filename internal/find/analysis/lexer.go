@@ -44,9 +44,6 @@ type Token struct {
 // A Lexer splits text into tokens. Its zero value is ready, and it reuses its
 // buffers, so it serves one goroutine.
 type Lexer struct {
-	// Extended adds emoji, e-mail addresses, and numbers with separators or units.
-	Extended bool
-
 	normalizer
 	word, whole []byte
 	offset      int // of the current run in the text
@@ -55,7 +52,7 @@ type Lexer struct {
 // Tokens calls emit with each token of text, in the order of their ends, and
 // then with each address.
 func (l *Lexer) Tokens(text []byte, emit func(Token)) {
-	cutter := Cutter{Extended: l.Extended}
+	var cutter Cutter
 	for at := 0; at < len(text); {
 		var runs []Run
 		runs, at = cutter.Next(text, at)
@@ -76,7 +73,7 @@ func (l *Lexer) RunTokens(text []byte, r Run, emit func(Token)) {
 			i = l.identifier(run, i, emit)
 		case c == ideograph, c == unspaced:
 			i = l.grams(run, i, c, emit)
-		case l.Extended && size > 2:
+		case size > 2:
 			i = l.emoji(run, i, emit)
 		default:
 			i += size
@@ -98,9 +95,7 @@ func (l *Lexer) identifier(run []byte, start int, emit func(Token)) (end int) {
 	parts, pieces := 0, 0
 	for at, more := start, true; more; pieces++ {
 		var version bool
-		if end = 0; l.Extended {
-			end = l.quantity(run, at, emit)
-		}
+		end = l.quantity(run, at, emit)
 		if end == 0 {
 			end, version = partEnd(run, at)
 			l.word = appendFolded(l.word[:0], run[at:end])

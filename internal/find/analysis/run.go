@@ -26,9 +26,6 @@ type Run struct{ Start, End int }
 
 // A Cutter cuts text into runs. Its zero value is ready.
 type Cutter struct {
-	// Extended must be that of the lexer which reads the runs.
-	Extended bool
-
 	edges [blockSize]uint8
 	runs  [MaxRuns]Run
 }
@@ -60,7 +57,7 @@ func (c *Cutter) Next(text []byte, from int) (runs []Run, next int) {
 			end = from + int(c.edges[i+1])
 		}
 		next = runEnd(text, end)
-		for next < len(text) && isDigit(text[next-1]) && c.Extended && text[next] == ',' && groupEnd(text, next) > 0 {
+		for next < len(text) && isDigit(text[next-1]) && text[next] == ',' && groupEnd(text, next) > 0 {
 			next = runEnd(text, next+1)
 		}
 		runs = append(runs, Run{start, next})

@@ -1,9 +1,6 @@
 package analysis
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -36,7 +33,7 @@ func termsOf(latin *Language, text string) (terms []string) {
 
 func detect(text string) *Language { return Detect(slices.Values([][]byte{[]byte(text)})) }
 
-// A sample has a sentence in a language, its terms under ranker version 1, and
+// A sample has a sentence in a language, its terms, and
 // groups of words that must find each other.
 type sample struct {
 	sentence, terms string
@@ -133,17 +130,6 @@ func TestLanguages(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func TestStopListsAreThoseOfVersion1(t *testing.T) {
-	hash := sha256.New()
-	for _, language := range allLanguages() {
-		fmt.Fprintln(hash, language, slices.Sorted(maps.Keys(language.stopWords())))
-	}
-	fmt.Fprintln(hash, slices.Sorted(maps.Keys(stopWordVoters())))
-	if got, want := fmt.Sprintf("%.8x", hash.Sum(nil)), "c95c00d0443c0e66"; got != want {
-		t.Errorf("the digest is %s, want %s: a changed list needs a new ranker version", got, want)
 	}
 }
 

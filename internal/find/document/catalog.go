@@ -49,11 +49,7 @@ type placed struct {
 }
 
 // NewCatalog groups the image's chunks by path.
-func NewCatalog(img *image.Image) *Catalog { return NewCatalogAs(img, 2) }
-
-// NewCatalogAs is NewCatalog as a version of the replies has it. From version 2
-// on, turns are in order and the documents of knolo-box have titles.
-func NewCatalogAs(img *image.Image, version int) *Catalog {
+func NewCatalog(img *image.Image) *Catalog {
 	catalog := new(Catalog)
 	catalog.respelt, catalog.similar = sync.OnceValue(catalog.findRespelt), sync.OnceValue(catalog.indexPaths)
 	byPath := map[string][]placed{}
@@ -65,16 +61,16 @@ func NewCatalogAs(img *image.Image, version int) *Catalog {
 		if source := Describe(o); source.Path == "" {
 			catalog.Loose = append(catalog.Loose, Chunk{Object: i})
 		} else {
-			byPath[source.Path] = append(byPath[source.Path], place(i, o, source, version))
+			byPath[source.Path] = append(byPath[source.Path], place(i, o, source))
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		catalog.Documents = append(catalog.Documents, assemble(img, path, byPath[path], version))
+		catalog.Documents = append(catalog.Documents, assemble(img, path, byPath[path]))
 	}
 	return catalog
 }
 
-func place(i int, o image.Object, source Source, version int) placed {
+func place(i int, o image.Object, source Source) placed {
 	meta := cbor.Value(o.Meta.CBOR())
 	number := func(v cbor.Value) int64 {
 		if n, ok := v.Int(); ok {
@@ -83,7 +79,7 @@ func place(i int, o image.Object, source Source, version int) placed {
 		return unplaced
 	}
 	line := ParseLocator(source.Locator).First
-	if version >= 2 && line == 0 {
+	if line == 0 {
 		line = ParsePlace(source.Locator).First
 	}
 	return placed{
@@ -96,15 +92,15 @@ func place(i int, o image.Object, source Source, version int) placed {
 	}
 }
 
-func assemble(img *image.Image, path string, chunks []placed, version int) Document {
+func assemble(img *image.Image, path string, chunks []placed) Document {
 	slices.SortFunc(chunks, func(a, b placed) int {
 		return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(a.line, b.line),
 			cmp.Compare(a.span, b.span), cmp.Compare(a.block, b.block), cmp.Compare(a.object, b.object))
 	})
 	opening := img.Object(chunks[0].object)
-	first := DescribeAs(opening, version)
+	first := DescribeFully(opening)
 	doc := Document{Path: path, Title: cmp.Or(first.Title, first.Heading), Chunks: make([]Chunk, len(chunks))}
-	if version >= 2 && doc.Title == "" && HeaderBytes(opening.Bytes) > 0 {
+	if doc.Title == "" && HeaderBytes(opening.Bytes) > 0 {
 		doc.Title = path[strings.LastIndexByte(path, '/')+1:]
 	}
 	for i, c := range chunks {

@@ -26,10 +26,12 @@ type Source struct {
 
 // Describe returns what an object's metadata says of its source. The path is
 // the key path, else source, else docId.
-func Describe(o image.Object) Source {
+func Describe(o image.Object) Source { return describe(o.Meta.CBOR()) }
+
+func describe(meta cbor.Value) Source {
 	var s Source
 	var source, docID string
-	for key, value := range cbor.Value(o.Meta.CBOR()).Pairs() {
+	for key, value := range meta.Pairs() {
 		switch string(key) {
 		case "docId":
 			docID, _ = value.Text()
@@ -53,16 +55,16 @@ func Describe(o image.Object) Source {
 	return s
 }
 
-// DescribeAs is Describe as a version of the replies has it. From version 2 on
-// it adds the columns, and the heading that opens a chunk of knolo-box.
-func DescribeAs(o image.Object, version int) Source {
-	s := Describe(o)
-	if version < 2 {
-		return s
-	}
-	s.Columns, _ = o.Meta.Text("columns")
-	if header := HeaderBytes(o.Bytes); header > 0 && s.Heading == "" {
-		line, _, _ := bytes.Cut(bytes.TrimLeft(o.Bytes[header:], "\r\n"), newline)
+// DescribeFully is Describe as a reply has it: with the columns, and with the
+// heading that opens a chunk of knolo-box.
+func DescribeFully(o image.Object) Source { return DescribeContent(o.Meta.CBOR(), o.Bytes) }
+
+// DescribeContent is DescribeFully for an object that is at hand without its image.
+func DescribeContent(meta cbor.Value, content []byte) Source {
+	s := describe(meta)
+	s.Columns, _ = meta.Get("columns").Text()
+	if header := HeaderBytes(content); header > 0 && s.Heading == "" {
+		line, _, _ := bytes.Cut(bytes.TrimLeft(content[header:], "\r\n"), newline)
 		if marks, words, _ := bytes.Cut(line, []byte(" ")); len(marks) > 0 && len(marks) <= 6 && len(bytes.Trim(marks, "#")) == 0 {
 			s.Heading = string(bytes.ToValidUTF8(bytes.TrimSpace(words), nil))
 		}
@@ -125,10 +127,8 @@ func ParseLocator(locator string) Lines {
 // They are known only if the text agrees with its locator: some writers trim a
 // chunk, and knolo-box puts header lines before it.
 func LinesOf(o image.Object, start, end int) Lines {
-	source := Describe(o)
-	whole := ParseLocator(source.Locator)
-	if whole.First == 0 || whole.Last-whole.First != breaksWithin(o.Bytes) ||
-		bytes.HasPrefix(o.Bytes, []byte("source: "+source.Path+"\nlocator: ")) {
+	whole := ParseLocator(Describe(o).Locator)
+	if whole.First == 0 || whole.Last-whole.First != breaksWithin(o.Bytes) || HeaderBytes(o.Bytes) > 0 {
 		return Lines{}
 	}
 	first := whole.First + bytes.Count(o.Bytes[:start], newline)

@@ -6,7 +6,7 @@
 // stays text. Code spans and code blocks always do. Time is linear in the text.
 //
 // Receipts replay from what this package finds. Any change to that needs a new
-// ranker version in package search, and is why no library does the work.
+// release.ReplyVersion, and is why no library does the work.
 package markup
 
 import (

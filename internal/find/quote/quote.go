@@ -18,39 +18,6 @@ type Match struct {
 	MidWord bool
 }
 
-// Find returns where the quote first stands in source, white space aside, and as
-// whole words if it does anywhere. White space counts only in that it parts two
-// words: "now here" is not "nowhere". Part of a number never counts: "25 days"
-// does not say "5 days".
-func Find(source []byte, quote string) (m Match, found bool) {
-	wanted, have := squeezed([]byte(quote)), squeezed(source)
-	at := -1
-	for from := 0; len(wanted) > 0 && (at < 0 || m.MidWord); from++ {
-		i := bytes.Index(have[from:], wanted)
-		if i < 0 {
-			break
-		}
-		from += i
-		splits := func(inside func(rune) bool) bool {
-			return within(have, from, inside) || within(have, from+len(wanted), inside)
-		}
-		if midWord := splits(spaced); !splits(unicode.IsDigit) && (at < 0 || !midWord) {
-			at, m.MidWord = from, midWord
-		}
-	}
-	length := 0
-	for offset, kept := range significant(source) {
-		if length == at {
-			m.Start = offset
-		}
-		if length += len(kept); at >= 0 && length >= at+len(wanted) {
-			m.End = offset + len(kept)
-			return m, true
-		}
-	}
-	return Match{}, false
-}
-
 // within reports whether the characters on both sides of an offset are of one class.
 func within(text []byte, at int, class func(rune) bool) bool {
 	before, _ := utf8.DecodeLastRune(text[:at])

@@ -1,7 +1,7 @@
 package quote
 
-// Squeeze returns source as [Find] compares it: without white space, but for
-// one space wherever that parts two words.
+// Squeeze returns source without white space, but for one space wherever
+// that parts two words.
 func Squeeze(source []byte) []byte { return squeezed(source) }
 
 // InWord reports whether an offset of text lies between two characters of one word.

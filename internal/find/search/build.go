@@ -15,17 +15,16 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
-// NewIndex indexes an image's objects of kind "chunk" on all cores, for a
-// version that has passed [CheckVersion].
-func NewIndex(img *image.Image, version int) (*Index, error) {
-	return build(img, version, runtime.GOMAXPROCS(0))
+// NewIndex indexes an image's objects of kind "chunk" on all cores.
+func NewIndex(img *image.Image) (*Index, error) {
+	return build(img, runtime.GOMAXPROCS(0))
 }
 
 // build works in two parallel passes. First each worker reads one stretch of
 // the chunks and logs its postings by shard. Then each shard's logs are sorted
 // by term into arrays of the exact size.
-func build(img *image.Image, version, workers int) (*Index, error) {
-	x := &Index{img: img, version: version, rules: rankers[version], objects: make([]int32, 0, img.Len())}
+func build(img *image.Image, workers int) (*Index, error) {
+	x := &Index{img: img, objects: make([]int32, 0, img.Len())}
 	size := 0
 	for i := range img.Len() {
 		if object := img.Object(i); object.Kind == document.ChunkKind {
@@ -48,6 +47,9 @@ func build(img *image.Image, version, workers int) (*Index, error) {
 	return x, nil
 }
 
+// labelWeight is how often a word of the heading or the path counts, both in tf and in the length.
+const labelWeight = 2
+
 // A builder holds what the workers of one build share.
 type builder struct {
 	index   *Index
@@ -68,22 +70,17 @@ func newBuilder(x *Index, language *analysis.Language, workers, size int) *build
 	chunks := len(x.objects)
 	b := &builder{
 		index: x, workers: workers, size: size, main: newVocabulary(language, 0, workers), second: make(map[*analysis.Language]*vocabulary),
-		lengths: make([]uint64, chunks), languages: make([]uint8, chunks),
+		lengths: make([]uint64, chunks), copyKeys: make([]uint64, chunks), languages: make([]uint8, chunks),
 	}
-	if x.rules.secondLanguages {
-		b.main.foreign = analysis.ForeignTerms(language)
-	}
-	if x.rules.variety {
-		b.copyKeys = make([]uint64, chunks)
-	}
+	b.main.foreign = analysis.ForeignTerms(language)
 	return b
 }
 
 // read is the first pass over stretch n. Ids are hashes, so equal stretches of
 // them hold about equal text.
 func (b *builder) read(n int) error {
-	x, v, size := b.index, viewer{rules: b.index.rules}, b.size/b.workers
-	main := newWorker(b.main, x.rules, n, size)
+	x, v, size := b.index, viewer{}, b.size/b.workers
+	main := newWorker(b.main, n, size)
 	workers := map[*analysis.Language]*worker{b.main.part.language: main}
 	paths := make(map[string]string) // so that a document's chunks share one string
 	for chunk := len(x.objects) * n / b.workers; chunk < len(x.objects)*(n+1)/b.workers; chunk++ {
@@ -96,18 +93,16 @@ func (b *builder) read(n int) error {
 		if language := w.languageOf(body, length); language != b.main.part.language {
 			main.reset()
 			if workers[language] == nil {
-				workers[language] = newWorker(b.vocabulary(language), x.rules, n, size/32)
+				workers[language] = newWorker(b.vocabulary(language), n, size/32)
 			}
 			w = workers[language]
 			length = w.count(body, 1)
 		}
-		length += w.count(fields[headingField], x.rules.labelWeight) + w.count(fields[pathField], x.rules.labelWeight) + w.count(fields[columnsField], 1)
+		length += w.count(fields[headingField], labelWeight) + w.count(fields[pathField], labelWeight) + w.count(fields[columnsField], 1)
 		x.pairs[chunk] = w.pairs
 		w.log(chunk)
 		x.paths[chunk], b.lengths[chunk], b.languages[chunk] = paths[path], length, w.words.number
-		if b.copyKeys != nil {
-			b.copyKeys[chunk] = x.copyKey(chunk)
-		}
+		b.copyKeys[chunk] = x.copyKey(chunk)
 	}
 	return nil
 }
@@ -161,7 +156,7 @@ func (x *Index) samples() iter.Seq[[]byte] {
 	const mostChunks, mostBytes = 512, 256 << 10
 	return func(yield func([]byte) bool) {
 		chunks := min(len(x.objects), mostChunks)
-		v := viewer{rules: x.rules}
+		v := viewer{}
 		for chunk := range chunks {
 			fields, _ := v.view(x.object(chunk))
 			text := fields[bodyField]

@@ -75,9 +75,6 @@ type Copy struct {
 // merged hit's passage, and whether there are more than MaxCopies. Another
 // source's are known only if the passage is among its own best.
 func (result *Result) Copies(h Hit) (copies []Copy, more bool) {
-	if !result.query.rules.variety {
-		return nil, false
-	}
 	own := Copy{h.Source, result.sources[h.Source].index.paths[result.chunk(h)]}
 	for _, twin := range append([]Hit{h}, result.twins[h]...) {
 		for _, path := range result.Paths(twin) {

@@ -21,17 +21,14 @@ func (result *Result) Excerpt(h Hit, maxBytes int) (start, end int) {
 	if len(chunk) <= maxBytes {
 		return 0, len(chunk)
 	}
-	header := 0
-	if s.index.rules.asSeen {
-		header = document.HeaderBytes(chunk)
-	}
+	header := document.HeaderBytes(chunk)
 	if maxBytes < 1 {
 		return 0, 0
 	}
 	if len(chunk)-header <= maxBytes {
 		return header, len(chunk)
 	}
-	v := viewer{rules: s.index.rules}
+	v := viewer{}
 	fields, _ := v.view(object)
 	matches, weights := s.of(result.chunk(h)).matches(fields[bodyField])
 	start, end = densest(matches, weights, maxBytes)

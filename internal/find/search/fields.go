@@ -16,9 +16,8 @@ const (
 	columnsField // the header row, for a chunk from the middle of a table
 )
 
-// A viewer gives chunks as a ranker reads them. It serves one goroutine.
+// A viewer gives chunks as the ranker reads them. It serves one goroutine.
 type viewer struct {
-	rules  rules
 	ranges []markup.Range
 	copies fields
 }
@@ -28,9 +27,6 @@ type viewer struct {
 func (v *viewer) view(o image.Object) (f fields, path string) {
 	source := document.Describe(o)
 	f = fields{bodyField: o.Bytes, headingField: []byte(source.Heading), pathField: []byte(source.Path)}
-	if !v.rules.asSeen {
-		return f, source.Path
-	}
 	columns, _ := o.Meta.Text("columns")
 	f[columnsField] = []byte(columns)
 	marked := markup.Applies(source.Path)

@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
-var update = flag.Bool("update", false, "write the golden file of a ranker version that is not yet released")
-
-// Receipts in users' hands replay only while these files stay as they are.
 func TestGoldenRankings(t *testing.T) {
 	sources := []Source{handbook(t), germanNotes(t), newSource(t, "drawn", drawChunks(someWords, 3, 300, "the")...)}
 	requests := []Request{
@@ -28,18 +24,10 @@ func TestGoldenRankings(t *testing.T) {
 		{Query: "w2000 w2001 w1 state-of-the-art"},
 		{Query: "重试预算 ภาษา книгами"},
 	}
-	checkGolden(t, 1, requests, sources)
-	for _, c := range ranker2Cases {
+	for _, c := range ruleCases {
 		requests = append(requests, Request{Query: c.query, Alternatives: c.also, Path: c.path, Limit: c.limit})
 	}
-	checkGolden(t, 2, requests, append(sources, wiki(t), newSource(t, "marked", drawChunks(moreWords, 4, 200, "the")...)))
-}
-
-func checkGolden(t *testing.T, version int, requests []Request, images []Source) {
-	var sources []Source
-	for _, source := range images {
-		sources = append(sources, sourceAt(t, version, source))
-	}
+	sources = append(sources, wiki(t), newSource(t, "marked", drawChunks(moreWords, 4, 200, "the")...))
 	var got bytes.Buffer
 	for _, request := range requests {
 		request.Limit = cmp.Or(request.Limit, 5)
@@ -59,11 +47,5 @@ func checkGolden(t *testing.T, version int, requests []Request, images []Source)
 		}
 		got.WriteString("\n")
 	}
-	file := fmt.Sprintf("testdata/ranker-v%d.golden", version)
-	if *update && version == Version {
-		testenv.WriteFile(t, file, got.Bytes())
-	}
-	if !bytes.Equal(got.Bytes(), testenv.ReadFile(t, file)) {
-		t.Errorf("the results differ from %s, and are now:\n%s", file, &got)
-	}
+	testenv.Golden(t, "rankings", got.String())
 }

@@ -21,17 +21,11 @@ func nameOf(h Hit, sources []Source) string {
 
 func newSource(t testing.TB, id string, objects ...imagewriter.Object) Source {
 	t.Helper()
-	return sourceAt(t, Version, Source{id, &Index{img: testenv.Image(t, objects...)}})
-}
-
-// sourceAt indexes a source's image for another version.
-func sourceAt(t testing.TB, version int, source Source) Source {
-	t.Helper()
-	index, err := NewIndex(source.Index.img, version)
+	index, err := NewIndex(testenv.Image(t, objects...))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Source{source.ImageID, index}
+	return Source{id, index}
 }
 
 func mustSearch(t testing.TB, request Request, sources ...Source) *Result {

@@ -13,7 +13,7 @@ import (
 func Highlights(query, text string, alternatives ...string) [][2]int {
 	chunk := []byte(text)
 	language := analysis.Detect(slices.Values([][]byte{chunk, []byte(query)}))
-	r := parseQuery(rankers[Version], query, alternatives).readStops(language)
+	r := parseQuery(query, alternatives).readStops(language)
 	ones := slices.Repeat([]int64{1}, len(r.words))
 	r.weigh(&pooled{ones, ones}, true)
 	matches, _ := r.matches(chunk)

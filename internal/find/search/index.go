@@ -30,8 +30,6 @@ import (
 // for concurrent use.
 type Index struct {
 	img     *image.Image
-	version int
-	rules   rules
 	objects []int32           // by chunk number: the object's position in the image
 	paths   []string          // by chunk number
 	pairs   []stopPairs       // by chunk number

@@ -16,7 +16,7 @@ const reservedPlaces = 2
 func (result *Result) merge(ctx context.Context, limit int) error {
 	merged := result.inOrder(slices.Concat(result.Own...))
 	result.Merged = merged[:min(len(merged), limit)]
-	if !result.query.rules.variety || !result.isOneDocument(result.Merged, limit) {
+	if !result.isOneDocument(result.Merged, limit) {
 		return nil
 	}
 	source := merged[0].Source
@@ -58,7 +58,7 @@ func (result *Result) others(ctx context.Context, source, limit int) ([]Hit, err
 // one from another source.
 func (result *Result) inOrder(hits []Hit) []Hit {
 	slices.SortFunc(hits, result.compare)
-	if !result.query.rules.variety || len(result.sources) == 1 {
+	if len(result.sources) == 1 {
 		return hits
 	}
 	result.twins = make(map[Hit][]Hit)

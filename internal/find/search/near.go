@@ -36,9 +36,6 @@ const (
 // standIn gives near terms to the words that no mount has. It returns how many
 // chunks have one for each word, or nil if none does, and what they are.
 func (s *sourceReading) standIn(q *query, counts []int64) (chunks []int, used []NearTerm) {
-	if !q.rules.nearTerms {
-		return nil, nil
-	}
 	var tried []int
 	for _, u := range q.units {
 		isStop := func(r *reading) bool { return r.terms[u.whole].stop }
@@ -114,9 +111,9 @@ func letters(word []byte) int {
 // spell returns the first word with a term in the first chunk that has it, since
 // a stem is no word to show.
 func (r *reading) spell(found foundTerm) string {
-	f := finder{lexer: analysis.Lexer{Extended: r.rules.extendedTokens}, matcher: analysis.NewMatcher(r.part.language)}
+	f := finder{matcher: analysis.NewMatcher(r.part.language)}
 	f.matcher.AddTerm(found.term)
-	v, start := viewer{rules: r.rules}, found.term[:min(len(found.term), leastAtEnds-1)]
+	v, start := viewer{}, found.term[:min(len(found.term), leastAtEnds-1)]
 	fields, _ := v.view(r.index.object(found.list[0].chunk()))
 	for _, field := range fields {
 		for line := range bytes.Lines(field) {

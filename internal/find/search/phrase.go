@@ -46,7 +46,7 @@ type finder struct {
 type phrasePatterns struct{ atoms, wholes pattern }
 
 func newFinder(r *reading) *finder {
-	f := &finder{lexer: analysis.Lexer{Extended: r.rules.extendedTokens}, matcher: analysis.NewMatcher(r.part.language)}
+	f := &finder{matcher: analysis.NewMatcher(r.part.language)}
 	f.numbers = f.add(r.words)
 	for _, p := range r.phrases {
 		f.phrases = append(f.phrases, phrasePatterns{newPattern(f.add(p.atoms)), newPattern(f.add(p.wholes))})

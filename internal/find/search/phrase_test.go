@@ -23,8 +23,8 @@ func TestStopPairsPassEveryChunkWithThePhrase(t *testing.T) {
 	}
 	index, spared := newSource(t, "m", chunks...).Index, 0
 	rapid.Check(t, func(t *rapid.T) {
-		s := index.read(parseQuery(index.rules, `"`+words(2, 3).Draw(t, "phrase")+`"`, nil))
-		v := viewer{rules: index.rules}
+		s := index.read(parseQuery(`"`+words(2, 3).Draw(t, "phrase")+`"`, nil))
+		v := viewer{}
 		for chunk, pairs := range index.pairs {
 			if r := s.of(chunk); !r.phrasePairs().mayBeIn(pairs) {
 				spared++
@@ -54,7 +54,9 @@ func BenchmarkCommonPhrase(b *testing.B) {
 	source := newSource(b, "m", chunks...)
 	b.Run("index", func(b *testing.B) {
 		for b.Loop() {
-			sourceAt(b, Version, source)
+			if _, err := NewIndex(source.Index.img); err != nil {
+				b.Fatal(err)
+			}
 		}
 	})
 	for _, phrase := range []string{"not to be", "team work"} {

@@ -36,7 +36,7 @@ func newPlainImage(x *Index) *plainImage {
 		if object.Kind != "chunk" {
 			continue
 		}
-		fields, path := (&viewer{rules: x.rules}).view(object)
+		fields, path := (&viewer{}).view(object)
 		c := plainChunk{object: i, id: object.ID, path: path, text: string(object.Bytes), tf: make(map[string]uint64)}
 		if x.partOf != nil {
 			c.part = int(x.partOf[len(p.chunks)])
@@ -44,7 +44,7 @@ func newPlainImage(x *Index) *plainImage {
 		for field, text := range fields {
 			weight := []uint64{1, 2, 2, 1}[field]
 			var spelled phrase
-			(&analysis.Lexer{Extended: x.rules.extendedTokens}).Tokens(text, func(t analysis.Token) {
+			(&analysis.Lexer{}).Tokens(text, func(t analysis.Token) {
 				term := p.term(c.part, string(t.Word))
 				c.tf[term] += weight
 				if t.Atom && !analysis.IsStop([]byte(term)) {
@@ -161,8 +161,8 @@ func (s *plainScan) hits(source int, relaxed bool) (hits []plainHit) {
 	return hits
 }
 
-func plainSearch(rules rules, request Request, images []*plainImage) (merged []Hit) {
-	s := plainScan{query: parseQuery(rules, request.Query, request.Alternatives), path: request.Path, images: images}
+func plainSearch(request Request, images []*plainImage) (merged []Hit) {
+	s := plainScan{query: parseQuery(request.Query, request.Alternatives), path: request.Path, images: images}
 	count := func(impacts [][]map[int]int64) []int64 {
 		counts := make([]int64, len(s.words))
 		for _, byWord := range impacts {
@@ -198,9 +198,7 @@ func plainSearch(rules rules, request Request, images []*plainImage) (merged []H
 	slices.SortStableFunc(all, func(a, b plainHit) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), bytes.Compare(a.chunk.id[:], b.chunk.id[:]))
 	})
-	if rules.variety {
-		all = withVariety(all, request.Limit)
-	}
+	all = withVariety(all, request.Limit)
 	for _, hit := range all[:min(len(all), request.Limit)] {
 		merged = append(merged, hit.Hit)
 	}

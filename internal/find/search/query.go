@@ -12,7 +12,6 @@ import (
 // A query is parsed text. It knows no language, so that mounts in different
 // languages can pool their counts by its words.
 type query struct {
-	rules     rules
 	text      string     // all the phrasings, a line each
 	words     []string   // distinct and folded, in order of appearance
 	phrasings []phrasing // the query proper, then its alternatives
@@ -40,12 +39,9 @@ type mention struct {
 }
 
 // parseQuery accepts any text. Only the query proper can have phrases.
-func parseQuery(rules rules, text string, alternatives []string) *query {
-	q := &query{rules: rules, words: []string{}, numbers: make(map[string]int)}
-	if !rules.sharedPlan {
-		alternatives = nil
-	}
-	lexer := &analysis.Lexer{Extended: rules.extendedTokens}
+func parseQuery(text string, alternatives []string) *query {
+	q := &query{words: []string{}, numbers: make(map[string]int)}
+	lexer := &analysis.Lexer{}
 	for n, typed := range append([]string{text}, alternatives...) {
 		from, phrases := len(q.text), len(q.phrases)
 		q.text += typed
@@ -115,7 +111,7 @@ func (q *query) read(lexer *analysis.Lexer, p *phrasing, from, to int, quoted bo
 		for _, part := range p.units[first:] {
 			u.parts = append(u.parts, part.whole)
 		}
-		if q.rules.wholeWords && q.isIdentifier(u.parts) {
+		if q.isIdentifier(u.parts) {
 			u.partsDo = ifWholeOccurs
 		}
 		p.units = append(p.units[:first], u)
@@ -148,7 +144,7 @@ func (q *query) isOperator(t analysis.Token) bool {
 	}
 	before, _ := utf8.DecodeLastRuneInString(q.text[:t.Start])
 	after, _ := utf8.DecodeRuneInString(q.text[t.End:])
-	return (t.Start == 0 || before == '\n' && q.rules.sharedPlan || setsApart(before)) && (t.End == len(q.text) || setsApart(after))
+	return (t.Start == 0 || before == '\n' || setsApart(before)) && (t.End == len(q.text) || setsApart(after))
 }
 
 // setsApart reports whether r is one of the characters written beside an

@@ -8,29 +8,28 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 )
 
-// After patience chunks were read in vain, the rest go through sieves first, on
-// several cores and a batch at a time.
+// After patience chunks were read in vain, the rest are read on several cores,
+// a batch at a time.
 const (
-	patience   = 64
-	sieveBatch = 2048
-	maxSieves  = 8
+	patience    = 64
+	phraseBatch = 2048
+	maxReaders  = 8
 )
+
+// A phraseReader tells whether chunks have a query's phrases. It serves one goroutine.
+type phraseReader struct {
+	viewer viewer
+	finder *finder
+}
 
 // rankPhrases fills the shortlist with chunks that have every phrase. The index
 // finds those with the phrases' words, and only one that would win is read.
 func (r *reading) rankPhrases(ctx context.Context, p *shortlist) error {
-	var (
-		f, v, terms = newFinder(r), viewer{rules: r.rules}, slices.Clone(r.terms)
-		needed      = r.phrasePairs()
-		batch       []place
-		size        = 1
-		sieves      []*sieve
-		inVain      int
-	)
+	terms, needed := slices.Clone(r.terms), r.phrasePairs()
+	readers := []*phraseReader{{finder: newFinder(r)}}
+	var batch []place
+	size, inVain := 1, 0
 	for chunk := r.nextQuoted(terms, 0); chunk < maxChunks; {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 		for batch = batch[:0]; chunk < maxChunks && len(batch) < size; chunk = r.nextQuoted(terms, chunk+1) {
 			if !needed.mayBeIn(r.index.pairs[chunk]) {
 				continue
@@ -43,37 +42,33 @@ func (r *reading) rankPhrases(ctx context.Context, p *shortlist) error {
 				batch = append(batch, place{chunk: chunk, score: score})
 			}
 		}
-		if err := r.sift(ctx, sieves, batch); err != nil {
+		if err := r.readPhrases(ctx, readers, batch); err != nil {
 			return err
 		}
 		for _, c := range batch {
-			if c.score <= p.bar || ctx.Err() != nil {
-				continue
-			}
-			fields, _ := v.view(r.index.object(c.chunk))
-			lacking := f.lacking(fields)
-			if lacking < 0 {
+			if c.score == 0 {
+				inVain++
+			} else if c.score > p.bar {
 				p.add(c.chunk, c.score)
-			} else if inVain++; inVain == patience {
-				size = sieveBatch
-				for range min(runtime.GOMAXPROCS(0), maxSieves) {
-					sieves = append(sieves, newSieve(r, lacking))
-				}
+			}
+		}
+		if inVain >= patience && size == 1 {
+			size = phraseBatch
+			for len(readers) < min(runtime.GOMAXPROCS(0), maxReaders) {
+				readers = append(readers, &phraseReader{finder: newFinder(r)})
 			}
 		}
 	}
 	return ctx.Err()
 }
 
-// sift takes the score from each candidate that a sieve rules out.
-func (r *reading) sift(ctx context.Context, sieves []*sieve, batch []place) error {
-	if len(sieves) == 0 {
-		return nil
-	}
-	return parallel.For(len(sieves), func(n int) error {
-		s := sieves[n]
-		for i := len(batch) * n / len(sieves); i < len(batch)*(n+1)/len(sieves) && ctx.Err() == nil; i++ {
-			if fields, _ := s.viewer.view(r.index.object(batch[i].chunk)); !slices.ContainsFunc(fields[:], s.passes) {
+// readPhrases takes the score from each candidate that lacks a phrase.
+func (r *reading) readPhrases(ctx context.Context, readers []*phraseReader, batch []place) error {
+	return parallel.For(len(readers), func(n int) error {
+		reader := readers[n]
+		for i := len(batch) * n / len(readers); i < len(batch)*(n+1)/len(readers) && ctx.Err() == nil; i++ {
+			fields, _ := reader.viewer.view(r.index.object(batch[i].chunk))
+			if reader.finder.lacking(fields) >= 0 {
 				batch[i].score = 0
 			}
 		}

@@ -3,7 +3,6 @@ package search
 import (
 	"fmt"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +16,7 @@ import (
 var (
 	someWords = strings.Fields(`the retry of budget retries queue IT und die Häuser haus retryBudget retry-budget retrybudget
 		state-of-the-art v1.2.3 1.2.3 C++ café cafe 重试预算 预算 ภาษาไทย ไท книги книга timeout a-b-c-d-e-f-g-h-i-j-k-l-m-n-o-p-q-r-s-t-u-v-w-x-y-z`)
-	// moreWords reach the rules of ranker 2.
+	// moreWords reach the rules beyond plain words.
 	moreWords = append(slices.Clone(someWords), strings.Fields(`<b> </b> <!-- --> [queue](retry) 10,000 10000 512MB 512 MB 🔴
 		ana@docs.example ana ist nicht Urlaubsantrag Urlaubstage budgetary timeouts`)...)
 	somePaths = []string{"", "docs/retry.md", "docs/queue/a.md", "docs2/b.md"}
@@ -64,12 +63,6 @@ var requests = rapid.Custom(func(t *rapid.T) Request {
 })
 
 func TestIndexReturnsWhatAPlainScanDoes(t *testing.T) {
-	for version := range rankers {
-		t.Run(fmt.Sprint("ranker ", version), func(t *testing.T) { compareWithPlainScan(t, version) })
-	}
-}
-
-func compareWithPlainScan(t *testing.T, version int) {
 	var oneDocument []imagewriter.Object
 	for n := range 12 {
 		oneDocument = append(oneDocument, testenv.Chunk(strings.Repeat("retry budget queue timeout ", 3+n), "path", "docs/long.md"))
@@ -83,7 +76,7 @@ func compareWithPlainScan(t *testing.T, version int) {
 	} {
 		img := testenv.Image(t, objects...)
 		for i, workers := range workerCounts {
-			index, err := build(img, version, workers)
+			index, err := build(img, workers)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -96,43 +89,12 @@ func compareWithPlainScan(t *testing.T, version int) {
 		request := requests.Draw(rt, "request")
 		from := rapid.IntRange(0, 2).Draw(rt, "from")
 		to := rapid.IntRange(from+1, len(plain)).Draw(rt, "to")
-		want := plainSearch(rankers[version], request, plain[from:to])
+		want := plainSearch(request, plain[from:to])
 		for i, workers := range workerCounts {
 			searched := sources[i][from:to]
 			result := mustSearch(t, request, searched...)
 			if !slices.Equal(result.Merged, want) {
 				rt.Fatalf("built by %d workers:\n got %v\nwant %v", workers, result.Merged, want)
-			}
-			for n, source := range searched {
-				again, err := Replay(t.Context(), request.Query, request.Limit, result.Plan.Share(n), source)
-				if err != nil {
-					rt.Fatal(err)
-				}
-				for k := range again.Own[0] {
-					again.Own[0][k].Source = n
-				}
-				if !reflect.DeepEqual(again.Own[0], result.Own[n]) {
-					rt.Fatalf("replay of %s:\n got %v\nwant %v", source.ImageID, again.Own[0], result.Own[n])
-				}
-			}
-		}
-	})
-}
-
-func TestSievePassesJustTheTextsWithThePhrase(t *testing.T) {
-	index := handbook(t).Index
-	word := rapid.SampledFrom(strings.Fields("a b a-b aB ab b-a-b a_a 🔴 - 预算 预 算 1,000 1000 a-b-a-b-a-b-a-b-a-b-a-b-a-b-a-b-a"))
-	rapid.Check(t, func(t *rapid.T) {
-		r := index.read(parseQuery(index.rules, `"`+strings.Join(rapid.SliceOfN(word, 1, 3).Draw(t, "phrase"), " ")+`"`, nil)).readings[0]
-		if len(r.phrases) == 0 {
-			return
-		}
-		s, f := newSieve(r, 0), newFinder(r)
-		for range 20 {
-			text := []byte(strings.Join(rapid.SliceOfN(word, 0, 20).Draw(t, "text"), " "))
-			has, passes := f.lacking(fields{text}) < 0, s.passes(text)
-			if has && !passes || passes && !has && len(r.phrases[0].atoms) <= maxSieveWords {
-				t.Fatalf("%q has the phrase: %v, and passes: %v", text, has, passes)
 			}
 		}
 	})

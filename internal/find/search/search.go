@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knolomcp/knolo-mcp/internal/base/release"
 	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
@@ -45,20 +46,15 @@ type Result struct {
 	twins   map[Hit][]Hit // of a merged hit, in the other sources' own lists
 }
 
-// Search ranks the sources' chunks in one list, by the version that their
-// indexes share. Ties go by object id, then by the order of the sources.
-// It fails only on a Limit below 1 or when ctx ends.
+// Search ranks the sources' chunks in one list. Ties go by object id, then by the
+// order of the sources. It fails only on a Limit below 1 or when ctx ends.
 func Search(ctx context.Context, request Request, sources []Source) (*Result, error) {
 	if request.Limit < 1 {
 		return nil, fmt.Errorf("the limit is %d, and must be at least 1", request.Limit)
 	}
-	version := Version
-	if len(sources) > 0 {
-		version = sources[0].Index.version
-	}
-	q := parseQuery(rankers[version], request.Query, request.Alternatives)
+	q := parseQuery(request.Query, request.Alternatives)
 	result := &Result{query: q, Plan: Plan{
-		Version: version,
+		Version: release.ReplyVersion,
 		Unicode: analysis.UnicodeVersion(),
 		Path:    request.Path,
 		Words:   q.words,
@@ -91,10 +87,8 @@ func Search(ctx context.Context, request Request, sources []Source) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	if q.rules.sharedPlan {
-		plan.Alternatives, plan.Brief, plan.Unmatched = request.Alternatives, request.Brief, result.UnmatchedTerms
-		plan.Pool = new(sumOf(plan.Mounts, len(q.words)))
-	}
+	plan.Alternatives, plan.Brief, plan.Unmatched = request.Alternatives, request.Brief, result.UnmatchedTerms
+	plan.Pool = new(sumOf(plan.Mounts, len(q.words)))
 	return result, nil
 }
 

@@ -200,9 +200,6 @@ func FuzzSearch(f *testing.F) {
 				t.Errorf("the excerpt is %d to %d", start, end)
 			}
 		}
-		if _, err := Replay(t.Context(), query, 3, result.Plan, sources[0]); err != nil {
-			t.Error(err)
-		}
 		for _, r := range Highlights(query, query) {
 			if r[0] >= r[1] || r[1] > len(query) {
 				t.Errorf("highlight %v", r)

@@ -1,57 +1,48 @@
 package search
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 )
 
-// Unmatched returns the UnmatchedTerms of a recorded search, without ranking.
-// Since version 2 the plan lists them. That of version 1 tells which words no
-// chunk has, but not which of them were stop words. So indexOf is called for each
-// mount, but only if the languages differ on that.
-func Unmatched(query string, plan Plan, indexOf func(Counts) (*Index, error)) ([]string, error) {
-	if err := CheckVersion(plan.Version); err != nil {
-		return nil, err
-	}
-	if err := plan.checkPossible(); err != nil {
-		return nil, err
-	}
+// Unmatched returns the UnmatchedTerms of a recorded search. A plan that release
+// 0.1 stored does not list them: it only counts each word. So they are inferred,
+// without any that is a stop word in some language.
+func Unmatched(query string, plan *Plan) []string {
 	if plan.Pool != nil {
-		return plan.Unmatched, nil
+		return plan.Unmatched
 	}
-	counts := plan.pool().counts
-	if !slices.Contains(counts, 0) {
-		return nil, nil
-	}
-	q := parseQuery(rankers[plan.Version], query, nil)
-	if !slices.Equal(plan.Words, q.words) {
-		return nil, fmt.Errorf("%w: its words are not those that this build finds in the query", ErrUnsupported)
-	}
-	in := func(languages ...*analysis.Language) []string {
-		readings := make([]*reading, len(languages))
-		for i, language := range languages {
-			readings[i] = q.readStops(language)
-		}
-		return q.unmatched(readings, counts, plan.Relaxed)
-	}
-	var answers [][]string
-	for language := range analysis.LatinLanguages() {
-		answers = append(answers, in(language))
-	}
-	if len(slices.CompactFunc(answers, slices.Equal)) == 1 {
-		return answers[0], nil
-	}
-	var languages []*analysis.Language
+	counts := make([]int64, len(plan.Words))
 	for _, mount := range plan.Mounts {
-		index, err := indexOf(mount)
-		if err != nil {
-			return nil, err
+		for word, count := range mount.Counts[:min(len(mount.Counts), len(counts))] {
+			counts[word] += int64(count)
 		}
-		languages = append(languages, index.parts[0].language)
 	}
-	return in(languages...), nil
+	if !slices.Contains(counts, 0) {
+		return nil
+	}
+	q := parseQuery(query, nil)
+	if !slices.Equal(plan.Words, q.words) {
+		// The query is cut into other words today, so only the plan's own spelling is known.
+		return absentWords(plan.Words, counts)
+	}
+	var readings []*reading
+	for language := range analysis.LatinLanguages() {
+		readings = append(readings, q.readStops(language))
+	}
+	return q.unmatched(readings, counts, plan.Relaxed)
+}
+
+func absentWords(words []string, counts []int64) (absent []string) {
+	languages := slices.Collect(analysis.LatinLanguages())
+	for i, word := range words {
+		stops := func(language *analysis.Language) bool { return analysis.IsStopWord([]byte(word), language) }
+		if counts[i] == 0 && !slices.ContainsFunc(languages, stops) {
+			absent = append(absent, word)
+		}
+	}
+	return absent
 }
 
 // readStops returns a reading that knows which words are stop words, and no more.

@@ -1,8 +1,6 @@
 package search
 
-import (
-	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
-)
+import "github.com/knolomcp/knolo-mcp/internal/find/analysis"
 
 // A worker reads chunks of one language in ascending order and logs their postings.
 type worker struct {
@@ -26,11 +24,9 @@ type worker struct {
 
 // newWorker returns the worker for stretch n, of about size bytes of text. Its
 // memos are in proportion to that, so that more cores take no more memory.
-func newWorker(words *vocabulary, rules rules, n, size int) *worker {
+func newWorker(words *vocabulary, n, size int) *worker {
 	return &worker{
 		words:   words,
-		cutter:  analysis.Cutter{Extended: rules.extendedTokens},
-		lexer:   analysis.Lexer{Extended: rules.extendedTokens},
 		stemmer: analysis.NewStemmer(words.part.language),
 		logs:    &words.logs[n],
 		counts:  termCounts{slots: make([]uint32, countSlots)},

@@ -17,7 +17,7 @@ func indexedCorpus(b *testing.B) (*corpus, *search.Index) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	index, err := search.NewIndex(c.img, search.Version)
+	index, err := search.NewIndex(c.img)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -29,7 +29,7 @@ func BenchmarkBuild(b *testing.B) {
 	b.SetBytes(int64(c.textBytes))
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := search.NewIndex(c.img, search.Version); err != nil {
+		if _, err := search.NewIndex(c.img); err != nil {
 			b.Fatal(err)
 		}
 	}

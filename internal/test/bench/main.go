@@ -107,7 +107,7 @@ func measureBuild(c *corpus) (index *search.Index, err error) {
 	for i := range rounds {
 		before = settledMemory()
 		begun := time.Now()
-		if index, err = search.NewIndex(c.img, search.Version); err != nil {
+		if index, err = search.NewIndex(c.img); err != nil {
 			return nil, err
 		}
 		builds[i] = time.Since(begun)

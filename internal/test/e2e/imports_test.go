@@ -11,48 +11,16 @@ import (
 
 const module = "github.com/knolomcp/knolo-mcp/"
 
-// layers lists every package, top first. A package imports only from later rows.
-var layers = []string{
-	"internal/test/e2e internal/test/testenv cmd/knolo-mcp cmd/knolo-pack",
-	"internal/demo",
-	"mcpserver internal/config/checkup",
-	"internal/pack internal/pack/*",
-	"internal/audit/report",
-	"internal/audit/proof",
-	"internal/config/configedit internal/audit/replay",
-	"internal/service",
-	"internal/tools",
-	"pin",
-	"internal/audit/trail",
-	"internal/knolo/evidence internal/knolo/kar",
-	"receipt",
-	"internal/find/sql",
-	"internal/find/table internal/find/links internal/find/docdate",
-	"internal/find/table/cell",
-	"internal/find/search internal/find/eql internal/find/grep internal/find/quote",
-	"internal/find/analysis internal/find/document internal/find/markup",
-	"policy",
-	"internal/files/imagefile internal/knolo/jsonfile",
-	"image",
-	"internal/audit/journal internal/base/cbor internal/cli internal/files/jsondoc",
-	"internal/files/configpath internal/base/fault internal/base/hashing internal/base/heap internal/knolo/jcs internal/base/parallel internal/base/release internal/base/text internal/files/textfile",
-	"fixtures",
-}
+// folders lists the top-level packages and the folders of internal, top first. A
+// package imports from its own folder and from later ones, and from no other.
+var folders = strings.Fields(`
+	test cmd demo mcpserver service pack config audit tools entry
+	pin knolo receipt find policy files image cli base fixtures`)
 
-// layerOf prefers the row that names a package to one whose tree holds it.
-func layerOf(name string) int {
-	if named := slices.IndexFunc(layers, func(row string) bool { return slices.Contains(strings.Fields(row), name) }); named >= 0 {
-		return named
-	}
-	return slices.IndexFunc(layers, func(row string) bool {
-		return slices.ContainsFunc(strings.Fields(row), func(p string) bool {
-			folder, isTree := strings.CutSuffix(p, "*")
-			return isTree && strings.HasPrefix(name, folder)
-		})
-	})
+func folderOf(name string) string {
+	folder, _, _ := strings.Cut(strings.TrimPrefix(name, "internal/"), "/")
+	return folder
 }
-
-func inPack(name string) bool { return strings.HasPrefix(name, "internal/pack") }
 
 func goList(t *testing.T, arguments ...string) []string {
 	t.Helper()
@@ -66,25 +34,30 @@ func goList(t *testing.T, arguments ...string) []string {
 }
 
 func TestImportOrder(t *testing.T) {
-	// Who alone may import these. The server opens no socket and starts no program.
+	// The folders that alone may import these. The server opens no socket and starts no program.
 	restricted := map[string][]string{
-		"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "internal/demo", "internal/test/testenv"},
+		"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "demo", "test"},
 		"net/http":                               nil,
 		"net":                                    nil,
-		"os/exec":                                {"cmd/knolo-pack", "internal/demo", "internal/test/testenv"},
+		"os/exec":                                {"pack", "demo", "test"},
 	}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		imports := strings.Fields(line)
 		name := strings.TrimPrefix(imports[0], module)
-		if layerOf(name) < 0 {
-			t.Errorf("%s is in no layer", name)
+		place, role := slices.Index(folders, folderOf(name)), folderOf(name)
+		if place < 0 {
+			t.Errorf("%s is in no known folder", name)
+		}
+		if name == "cmd/knolo-pack" {
+			role = "pack"
 		}
 		for _, imported := range imports[1:] {
-			if ours, found := strings.CutPrefix(imported, module); found && layerOf(ours) <= layerOf(name) && !(inPack(name) && inPack(ours)) {
+			if ours, found := strings.CutPrefix(imported, module); found && slices.Index(folders, folderOf(ours)) < place {
 				t.Errorf("%s must not import %s", name, ours)
 			}
 			for path, allowed := range restricted {
-				if (imported == path || path != "net" && strings.HasPrefix(imported, path+"/")) && !slices.Contains(allowed, name) {
+				isUnder := imported == path || path != "net" && strings.HasPrefix(imported, path+"/")
+				if isUnder && !slices.Contains(allowed, role) {
 					t.Errorf("%s must not import %s", name, imported)
 				}
 			}

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/image"
-	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
@@ -79,10 +79,7 @@ func wantCode(t *testing.T, reply testenv.Reply, code string) {
 // calls returns the journal's entries for tool calls.
 func calls(t *testing.T, site *testenv.Site) (entries []*trail.Entry) {
 	t.Helper()
-	for entry, err := range trail.Entries(t.Context(), journal.Dir(site.AuditDir)) {
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, entry := range testtrail.Entries(t, site.AuditDir) {
 		if entry.Type == trail.TypeCall {
 			entries = append(entries, entry)
 		}
