@@ -34,9 +34,16 @@ type Verdict struct {
 	Retracted bool
 }
 
-// Check is [Find] for a quote that may differ from its source in markup, link
-// targets, and the style of quote marks and dashes. Words and numbers must be
-// the same, and text that its author took back must be quoted with its marks.
+// Find is [Check] for a whole text in which no character is markup.
+func Find(text []byte, quote string) (m Match, found bool) {
+	verdict := Check(Source{Text: text, End: len(text)}, quote)
+	return verdict.Match, verdict.Found
+}
+
+// Check returns where a quote first stands, as whole words if it does anywhere. It
+// may differ from its source in white space, markup, link targets, and the style of
+// quote marks and dashes. Words and numbers must be the same, and text that its
+// author took back must be quoted with its marks.
 func Check(source Source, quote string) (verdict Verdict) {
 	marks, own := source.readings([]byte(quote))
 	// The view starts early enough to show a number that runs into the chunk.
