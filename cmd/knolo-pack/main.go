@@ -70,6 +70,7 @@ leave the folder are skipped. These formats are read:
 		},
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.AddCommand(compactCommand(&o.json), restoreCommand(&o.json), withdrawCommand(&o.json))
 	flags := root.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&o.out, "out", "o", "", "`folder` for the image, its policy and the config (required)")

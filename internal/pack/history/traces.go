@@ -1,0 +1,113 @@
+package history
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+)
+
+// Traces are what an audit trail keeps of a withdrawn document. A trail is
+// never edited, since that would break its chain.
+type Traces struct {
+	Dir string `json:"dir"`
+	// Shown counts the calls that were shown the document, or its name.
+	Shown int `json:"shown"`
+	// Entries hold some of its text.
+	Entries []Trace `json:"entries"`
+	// Unchecked says why the trail could not be searched, or not all of it.
+	Unchecked string `json:"unchecked,omitempty"`
+}
+
+// A Trace is one entry that holds some of a document's text.
+type Trace struct {
+	Seq   uint64    `json:"seq"`
+	Holds TraceKind `json:"holds"`
+}
+
+// A TraceKind is the form in which an entry holds text.
+type TraceKind string
+
+// The kinds of trace.
+const (
+	Quotes TraceKind = "quotes" // that an agent asked to have checked
+	Rows   TraceKind = "rows"   // that SQL returned
+	Words  TraceKind = "words"  // in a query, a pattern, or the words that a search tried in its place
+)
+
+func (t *target) traces(ctx context.Context, auditDir, id string) Traces {
+	found := Traces{Dir: auditDir, Entries: []Trace{}}
+	if _, err := os.Stat(auditDir); errors.Is(err, fs.ErrNotExist) {
+		found.Unchecked = "there is none on this machine"
+		return found
+	}
+	for e, err := range trail.Entries(ctx, journal.Dir(auditDir)) {
+		if err != nil {
+			found.Unchecked = err.Error()
+			continue
+		}
+		shown := t.wasShown(e, id)
+		if shown {
+			found.Shown++
+		}
+		if kind := t.traceIn(e, shown); kind != "" {
+			found.Entries = append(found.Entries, Trace{e.Line.Mark.Seq, kind})
+		}
+	}
+	return found
+}
+
+func (t *target) wasShown(e *trail.Entry, id string) bool {
+	for _, d := range e.Disclosed {
+		if t.objects[d.ObjectID] || d.ImageID == id && t.matches(d.Path) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *target) traceIn(e *trail.Entry, shown bool) TraceKind {
+	inArguments := t.isIn(e.Arguments) || e.ArgumentsCut != nil && t.passages.in([]byte(e.ArgumentsCut.Prefix)).some()
+	for _, r := range e.Receipts { // an imported one has no arguments
+		inArguments = inArguments || t.passages.in([]byte(r.Query)).some()
+	}
+	switch {
+	case e.Tool == "knolo_sql" && shown:
+		return Rows
+	case e.Tool == "knolo_cite" && (shown || inArguments || t.isNamedIn(e.Arguments)):
+		return Quotes
+	case inArguments:
+		return Words
+	}
+	return ""
+}
+
+func (t *target) isIn(arguments []byte) bool {
+	return anyString(arguments, func(s string) bool { return t.passages.in([]byte(s)).some() })
+}
+
+// isNamedIn finds a quote that was refused, and so was shown nothing.
+func (t *target) isNamedIn(arguments []byte) bool {
+	return anyString(arguments, func(s string) bool {
+		id, err := image.ParseDigest(s)
+		return err == nil && t.objects[id]
+	})
+}
+
+func anyString(text []byte, wanted func(string) bool) bool {
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+		token, err := decoder.Token()
+		if err != nil {
+			return false
+		}
+		if s, isString := token.(string); isString && wanted(s) {
+			return true
+		}
+	}
+}
