@@ -59,7 +59,7 @@ PATH is the document's path in the packed folder. The file itself is not touched
 }
 
 // maxNamed is how many of one kind a withdrawal prints. --json has them all.
-const maxNamed = 20
+const maxNamed = 10
 
 func namedFew(names []string) string {
 	if len(names) > maxNamed {
@@ -152,7 +152,7 @@ func describeSimilar(s history.Similar, out *packedFolder) string {
 	default:
 		subject += " shares " + text.Count(s.Words, "word") + " with it."
 	}
-	if s.ID != "" && s.Path != "" {
+	if s.Same && s.ID != "" {
 		subject += " Withdraw that too if it must go."
 	}
 	return subject

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"hash/maphash"
 	"iter"
 	"unicode"
@@ -86,7 +87,8 @@ func (p *passages) runsOf(words []uint64) iter.Seq2[int, uint64] {
 	}
 }
 
-// words returns a hash of each word. In a script without spaces, each character is one.
+// words returns a hash of each word. In a script without spaces, each character
+// is one. So is a web address, or any two links to one site would be a passage.
 func (p *passages) words(text []byte) (hashes []uint64) {
 	var word []byte
 	end := func() {
@@ -94,8 +96,14 @@ func (p *passages) words(text []byte) (hashes []uint64) {
 			hashes, word = append(hashes, maphash.Bytes(p.seed, word)), word[:0]
 		}
 	}
-	for _, r := range string(text) {
-		if !unicode.IsLetter(r) && !unicode.IsNumber(r) {
+	inAddress := false
+	for at, r := range string(text) {
+		if r == ':' && bytes.HasPrefix(text[at:], []byte("://")) {
+			inAddress = true
+		} else if r <= ' ' || r > '~' || r == ')' {
+			inAddress = false
+		}
+		if !inAddress && !unicode.IsLetter(r) && !unicode.IsNumber(r) {
 			end()
 			continue
 		}

@@ -138,6 +138,13 @@ func TestPassagesWithoutSpaces(t *testing.T) {
 	}
 }
 
+func TestALinkIsNoPassage(t *testing.T) {
+	const link = "[the guide](https://docs.example.com/en-us/guides/leave/sick/how-to-report-it)"
+	if got := newPassages([][]byte{[]byte(secret + " See " + link)}).in([]byte("Read " + link + " first.")); got.some() {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestFilesThatCannotGoAreNamed(t *testing.T) {
 	s := newSite(t)
 	pinnedBeside := s.pack(sick, doc("a.md", "1"))
