@@ -121,7 +121,7 @@ func describeUnreached(w *history.Withdrawn, out *packedFolder) string {
 	}
 	items = append(items, git,
 		"Copies and backups of the folder, extensions made from it, and the document's own file.",
-		"Bundles and reports that were already sent, trails on other machines, and what agents remember.")
+		"Bundles and reports that were already sent, the trails of other configs and machines, and what agents remember.")
 
 	var b strings.Builder
 	b.WriteString("\nWhat withdraw cannot reach:\n")
@@ -178,7 +178,7 @@ func describeTraces(t history.Traces) (items []string) {
 	}
 	items = append(items, trail)
 	if t.Unchecked != "" {
-		items = append(items, fmt.Sprintf("The trail in %s could not be searched in full: %s.", t.Dir, t.Unchecked))
+		items = append(items, fmt.Sprintf("The trail in %s was not searched in full: %s.", t.Dir, t.Unchecked))
 	}
 	return items
 }

@@ -43,8 +43,11 @@ const (
 
 func (t *target) traces(ctx context.Context, auditDir, id string) Traces {
 	found := Traces{Dir: auditDir, Entries: []Trace{}}
+	if auditDir == "" { // a folder of old images alone
+		return found
+	}
 	if _, err := os.Stat(auditDir); errors.Is(err, fs.ErrNotExist) {
-		found.Unchecked = "there is none on this machine"
+		found.Unchecked = "it does not exist on this machine"
 		return found
 	}
 	for e, err := range trail.Entries(ctx, journal.Dir(auditDir)) {
