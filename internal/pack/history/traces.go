@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
@@ -50,11 +51,7 @@ func (t *target) traces(ctx context.Context, auditDir, id string) Traces {
 		found.Unchecked = "it does not exist on this machine"
 		return found
 	}
-	for e, err := range trail.Entries(ctx, journal.Dir(auditDir)) {
-		if err != nil {
-			found.Unchecked = err.Error()
-			continue
-		}
+	verdict := trail.Read(ctx, journal.Dir(auditDir), func(e *trail.Entry) error {
 		shown := t.wasShown(e, id)
 		if shown {
 			found.Shown++
@@ -62,6 +59,10 @@ func (t *target) traces(ctx context.Context, auditDir, id string) Traces {
 		if kind := t.traceIn(e, shown); kind != "" {
 			found.Entries = append(found.Entries, Trace{e.Line.Mark.Seq, kind})
 		}
+		return nil
+	})
+	if err := verdict.Err(); err != nil {
+		found.Unchecked = err.Error()
 	}
 	return found
 }
@@ -85,10 +86,15 @@ func (t *target) traceIn(e *trail.Entry, shown bool) TraceKind {
 		return Rows
 	case e.Tool == "knolo_cite" && (shown || inArguments || t.isNamedIn(e.Arguments)):
 		return Quotes
-	case inArguments:
+	case inArguments, shown && slices.ContainsFunc(e.NearTerms(), t.hasTerm):
 		return Words
 	}
 	return ""
+}
+
+// hasTerm takes a word of the image that a search tried in place of the caller's.
+func (t *target) hasTerm(term string) bool {
+	return slices.ContainsFunc(t.texts, func(text []byte) bool { return bytes.Contains(bytes.ToLower(text), []byte(term)) })
 }
 
 func (t *target) isIn(arguments []byte) bool {
