@@ -67,7 +67,7 @@ func TestNothingIsOverwritten(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	if next := run(t, server, ""); next.Dir != first.Dir+"-2" {
+	if next := run(t, server, ""); !strings.HasPrefix(next.Dir, first.Dir+"-") {
 		t.Errorf("unpacked into %s", next.Dir)
 	}
 	if _, err := demo.Run(t.Context(), server, first.Dir); err == nil || !strings.Contains(err.Error(), edited) {

@@ -23,7 +23,25 @@ func (c checker) checkRead() error {
 	if len(c.IDs()) != 1 || len(c.Pins) == 0 {
 		return shelf.Falsef("it has %d ids and %d pins, as no answer does", len(c.IDs()), len(c.Pins))
 	}
-	var failure error
+	return c.checkPinsAndDisclosures()
+}
+
+// checkWithoutReply checks a refusal or an evidence check, neither of which is run again.
+func (c checker) checkWithoutReply() error {
+	if c.Type == trail.TypeImport {
+		return nil // it only repeats its receipt, which names no policy
+	}
+	if r := c.Evidence; r != nil {
+		p := c.Pin(r.ImageID)
+		sameImage := p.ByteSHA256 == r.ByteSHA256 && p.StateRoot == r.StateRoot
+		if !sameImage || r.Caller != c.Caller || r.Tool != c.Tool {
+			return shelf.Falsef("the receipt names another image, caller or tool than its entry")
+		}
+	}
+	return c.checkPinsAndDisclosures()
+}
+
+func (c checker) checkPinsAndDisclosures() (failure error) {
 	for _, p := range c.Pins {
 		_, err := c.images.Mount(p)
 		failure = graver(failure, err)

@@ -188,3 +188,11 @@ func TestKnolosEQLIsAlwaysRunAgain(t *testing.T) {
 	})
 	want(t, o.shelf(), imported(t, later.Receipts...)[0], "match facts", match)
 }
+
+func TestARefusalHasAResultOnlyIfItsFactsAreFalse(t *testing.T) {
+	o := newOffice(t, "ranked")
+	e, _ := o.call("list", `{"imageId":"hr","path":"hr/9.md"}`)
+	want(t, o.shelf(), e, "")
+	e.Disclosed[0].Path = "elsewhere.md"
+	want(t, o.shelf(), e, "names the path", mismatch)
+}

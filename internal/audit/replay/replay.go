@@ -131,7 +131,7 @@ func (c checker) replay(ctx context.Context) (results []Result, reply []byte) {
 	case answered == (len(ids) == 0):
 		return []Result{resultOf("", Facts, shelf.Falsef("its outcome is %.40q, yet it has %d receipt ids", c.Outcome, len(ids)))}, nil
 	case !answered || c.isEvidenceCheck():
-		if err := c.checkDisclosures(""); shelf.IsFalse(err) {
+		if err := c.checkWithoutReply(); shelf.IsFalse(err) {
 			return []Result{resultOf(strings.Join(ids, ""), Facts, err)}, nil
 		}
 		return nil, nil

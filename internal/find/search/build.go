@@ -27,7 +27,7 @@ func build(img *image.Image, workers int) (*Index, error) {
 	x := &Index{img: img, objects: make([]int32, 0, img.Len())}
 	size := 0
 	for i := range img.Len() {
-		if object := img.Object(i); object.Kind == document.ChunkKind {
+		if object := img.Object(i); object.Kind == document.ChunkKind && !document.IsCard(object) {
 			x.objects = append(x.objects, int32(i))
 			size += len(object.Bytes)
 		}

@@ -147,10 +147,10 @@ func TestABadGraphStopsTheStartAndFailsVerify(t *testing.T) {
 	for want, change := range map[string]func(*testenv.Site, *pin.Mount){
 		"IMAGE_INVALID: mount \"ferry\": cannot read the graph": func(_ *testenv.Site, m *pin.Mount) { m.KAR.GraphPath += ".gone" },
 		"IMAGE_INVALID: mount \"ferry\": graph":                 func(s *testenv.Site, m *pin.Mount) { s.AddGraph(m, `"nodes": []`) },
-		"ACCESS_DENIED: mount \"ferry\" has a kar block, so its agents": func(_ *testenv.Site, m *pin.Mount) {
+		"ACCESS_DENIED: mount \"ferry\" can have a kar block only if its agents": func(_ *testenv.Site, m *pin.Mount) {
 			m.Agents, m.KAR.GraphPath = []string{"other"}, m.Path
 		},
-		"ACCESS_DENIED: mount \"ferry\" has a kar block, so its policy": func(s *testenv.Site, _ *pin.Mount) { s.Mount("ferry", testenv.ReadOnly) },
+		"ACCESS_DENIED: mount \"ferry\" can have a kar block only if its policy": func(s *testenv.Site, _ *pin.Mount) { s.Mount("ferry", testenv.ReadOnly) },
 	} {
 		site, m := evidenceSite(t)
 		change(site, m)
