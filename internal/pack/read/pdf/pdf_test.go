@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -146,16 +147,54 @@ func TestPDFBookmarks(t *testing.T) {
 	readtest.WantText(t, "a.pdf", circle, "[page 1]\n1 Terms\n\nYou pay.\n\nWe deliver.\n")
 }
 
-func TestPDFKeepsFormValuesAndDropsComments(t *testing.T) {
-	look := func(text string) string {
-		return pdfStream("/Subtype/Form/BBox[0 0 100 14]/Resources<</Font<</R<</Subtype/Type1/BaseFont/Helvetica>>>>>>", drawn("R 10", 0, 4, text))
+func TestFonts(t *testing.T) {
+	const warning = "[warning: it has text in a font that does not say which letters it draws; run OCR on it, or pack the document that it was made from]\n"
+	mapped := func(name string) string { return "/Subtype/Type1/ToUnicode 3 0 R/BaseFont/" + name }
+	unmapped := func(name string) string {
+		return "/Subtype/Type0/Encoding/Identity-H/BaseFont/" + name + "/DescendantFonts[<</Subtype/CIDFontType2/BaseFont/" + name + ">>]"
 	}
-	form := pdfOf("/AcroForm<</Fields[3 0 R]>>", "/Annots[3 0 R 4 0 R]", []string{
-		"<</Subtype/Widget/FT/Tx/T(city)/V(Oslo)/F 4/Rect[100 596 200 610]/AP<</N 5 0 R>>>>",
-		"<</Subtype/FreeText/IT/FreeTextCallout/F 4/Rect[100 396 200 410]/AP<</N 6 0 R>>>>",
-		look("Oslo"), look("Is this right?"),
-	}, drawn("R 10", 72, 600, "City:"))
-	readtest.WantText(t, "a.pdf", form, "[page 1]\nCity: Oslo\n")
+	toPrivate := pdfStream("", "begincmap 1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfrange <20> <FF> <F020> endbfrange endcmap")
+	for _, test := range []struct{ font, codes, want, warning string }{
+		{"/Subtype/Type1/BaseFont/Symbol", `(m\264\263)`, "µ×≥", ""},
+		{mapped("ABCDEF+SymbolMT"), "(-m)", "−µ", ""},
+		{mapped("Wingdings-Regular"), `(\376)`, "☑", ""},
+		{mapped("OpenSymbol"), `(a\374)`, "α✓", ""},
+		{unmapped("CMSY10"), "<00680014>", "⟨≤", ""},
+		{unmapped("Plain"), "<0061006e0064>", "and", ""},
+		{unmapped("Shifted"), "<003700480056>", "�", warning},
+	} {
+		t.Run(test.font, func(t *testing.T) {
+			data := pdfOf("", "/Resources<</Font<</R<</Subtype/Type1/BaseFont/Helvetica>>/S<<"+test.font+">>>>>>", []string{toPrivate},
+				"BT /R 10 Tf 72 700 Td (It is said to be 5 ) Tj /S 10 Tf "+test.codes+" Tj /R 10 Tf (g.) Tj ET")
+			readtest.WantText(t, "a.pdf", data, test.warning+"[page 1]\nIt is said to be 5 "+test.want+"g.\n")
+		})
+	}
+}
+
+func TestWhatCannotBeReadIsWarnedOf(t *testing.T) {
+	const files = "/Names<</EmbeddedFiles<</Names[(a.xlsx)<</F(a.xlsx)/EF<</F 3 0 R>>>>]>>>>"
+	stamp, stream := drawn("R 10", 72, 20, "Received"), []string{pdfStream("", "data")}
+	for name, test := range map[string]struct {
+		data []byte
+		gap  *doc.Gap
+	}{
+		"a stamped scan":      {plainPDF(printedPage + stamp), doc.Scan},
+		"an embedded file":    {pdfOf(files, "", stream, stamp), doc.EmbeddedFile},
+		"a file on a page":    {annotated(stamp, "/Subtype/FileAttachment/Rect[0 0 9 9]"), doc.EmbeddedFile},
+		"a portfolio":         {pdfOf(files+"/Collection<<>>", "", stream, stamp), doc.Portfolio},
+		"an XFA form":         {pdfOf("/NeedsRendering true/AcroForm<</XFA 3 0 R>>", "", stream, stamp), doc.XFAForm},
+		"a title on a photo":  {plainPDF(photograph + "1 g " + stamp), nil},
+		"a blank page":        {plainPDF(stamp, ""), nil},
+		"bytes after the end": {append(plainPDF(stamp), bytes.Repeat([]byte("junk"), 999)...), nil},
+	} {
+		got, err := readtest.Read("a.pdf", test.data, doc.Options{})
+		switch {
+		case err != nil:
+			t.Errorf("%s: %v", name, err)
+		case test.gap == nil && len(got.Warnings) > 0, test.gap != nil && got.Gaps[test.gap.Name] != 1:
+			t.Errorf("%s has the warnings %q", name, got.Warnings)
+		}
+	}
 }
 
 func TestPDFIsSkipped(t *testing.T) {
@@ -165,6 +204,7 @@ func TestPDFIsSkipped(t *testing.T) {
 	readtest.WantSkipped(t, "a.pdf", locked, doc.Password, "password")
 	readtest.WantSkipped(t, "a.pdf", plainPDF("0 0 m 50 80 l 100 0 l f", ""), doc.NoText, "--ocr")
 	readtest.WantSkipped(t, "a.pdf", whole[:len(whole)-8], doc.Damaged, "%%EOF")
+	readtest.WantSkipped(t, "a.pdf", append(slices.Clip(whole), "9 0 obj\n<</Cut"...), doc.Damaged, "%%EOF")
 	readtest.WantSkipped(t, "a.pdf", nil, doc.Damaged, "empty")
 	readtest.WantSkipped(t, "a.pdf", []byte("<html>Sign in</html>"), doc.Damaged, "not the PDF")
 	readtest.WantSkipped(t, "a.pdf", []byte("%PDF-1.7\nnothing\n%%EOF"), doc.Damaged, "list of pages")

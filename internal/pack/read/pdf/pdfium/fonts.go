@@ -84,7 +84,7 @@ func (p *Page) decodeGlyphs() {
 		}
 		switch g, font := &p.Glyphs[i], from.object.font; {
 		case font.symbols != nil && (from.isUnmapped || !isOfSymbolItself(g.Rune, font)):
-			g.Rune, _ = font.symbols.Rune(g.Rune)
+			g.Rune = symbolRune(font.symbols, g.Rune)
 		case g.Rune >= firstBracketPiece && g.Rune <= lastBracketPiece:
 			g.Rune = ' '
 		case font.isStandIn && unicode.Is(unicode.Co, g.Rune):
@@ -114,6 +114,14 @@ func standInRune(g pdflayout.Glyph) rune {
 	if code >= 0xe6 && code != 0xf1 && code != 0xf2 || code == 0xa7 || code == 0xa8 || isWide && strings.ContainsRune("lmnopqruv\u00d8", code) {
 		font = wingdings
 	}
-	r, _ := font.Rune(g.Rune)
-	return r
+	return symbolRune(font, g.Rune)
+}
+
+// symbolRune gives a picture that has no character its private code, by which layout may still know a bullet.
+func symbolRune(font *doc.SymbolFont, code rune) rune {
+	const private = 0xf000
+	if r, known := font.Rune(code); known {
+		return r
+	}
+	return private | code
 }

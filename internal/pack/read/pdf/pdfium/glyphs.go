@@ -11,9 +11,10 @@ import (
 
 // A source tells where a glyph comes from. White space has no object.
 type source struct {
-	index      int // among the characters of the page
-	object     *textObject
-	isUnmapped bool // its rune is only its code in the font
+	index       int // among the characters of the page
+	object      *textObject
+	isMisplaced bool
+	isUnmapped  bool // its rune is only its code in the font
 }
 
 // readGlyphs fills p.Glyphs, and the file's sources in step with it.
@@ -55,7 +56,14 @@ func (p *Page) readGlyphs(text int) {
 			f.call("FPDFText_GetCharOrigin", text, i, f.slot(0), f.slot(1))
 			g.X, g.Y = units(f.double(0)), -units(f.double(1))
 		}
-		from, object.hasGlyphs = source{i, object, isUnmapped}, true
+		from, object.hasGlyphs = source{index: i, object: object, isUnmapped: isUnmapped}, true
+		// PDFium misplaces the text that a file gives in place of a glyph, as for a ligature, if a form turns or moves it.
+		if from.isMisplaced = len(object.transform) > 0 && !object.Touches(g.Box, g.Font.Size); from.isMisplaced {
+			f.call("FPDFPageObj_GetMatrix", object.handle, f.out)
+			m := f.floats()
+			origin := object.transform.apply(m[4], m[5])
+			g.Box, g.X, g.Y = object.Box, origin.Left, origin.Top
+		}
 		f.glyphs, f.sources = append(f.glyphs, g), append(f.sources, from)
 	}
 	p.Glyphs = f.glyphs

@@ -1,17 +1,12 @@
 package pdfium
 
 import (
-	"slices"
-
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf/pdflayout"
 )
 
 const (
 	maxRuleWidth = 3 * pdflayout.Point
 	maxDotWidth  = 9 * pdflayout.Point
-
-	minBoxWidth = 7 * pdflayout.Point
-	maxBoxWidth = 20 * pdflayout.Point
 )
 
 // A shape is a path, a picture or a shading.
@@ -67,7 +62,7 @@ func (r *objectReader) hasThickPen(handle int, t transform) bool {
 // trace follows a path, to tell its form. Its rules are the lines that are stroked,
 // or the thin rectangles that are filled, up to the first curve or slope.
 func (r *objectReader) trace(handle int, t transform, s *shape) {
-	const lineTo, moveTo, mostOfABox = 0, 2, 48
+	const lineTo, moveTo, mostOfABox = 0, 2, 128
 	_, long := sides(s.Box)
 	count := r.call("FPDFPath_CountSegments", handle)
 	mayBeBox := long <= maxBoxWidth && count <= mostOfABox
@@ -101,37 +96,4 @@ func (r *objectReader) addEdge(s *shape, edge pdflayout.Box) {
 		line.Box = edge
 		r.addLine(line)
 	}
-}
-
-func (s shape) isSquare() bool {
-	short, long := sides(s.Box)
-	isBoxSized := short >= minBoxWidth && long <= maxBoxWidth
-	return isBoxSized && long-short <= pdflayout.Point && s.straight >= 3
-}
-
-// findBoxes finds the boxes that are drawn with lines, as on a form that was
-// printed. A tick is a bent line inside a square. A square of colour with none is
-// the key of a chart.
-func (p *Page) findBoxes() {
-	const reach = 4 // a box and its tick are drawn together
-	for i, s := range p.shapes {
-		isKnown := func(e entry) bool { return e.Touches(s.Box, 0) }
-		if !s.isSquare() || len(p.entries) >= maxEntries || slices.ContainsFunc(p.entries, isKnown) {
-			continue
-		}
-		near := p.shapes[i+1 : min(len(p.shapes), i+1+reach)]
-		isTicked := slices.ContainsFunc(near, func(tick shape) bool {
-			return tick.isBent && tick.straight < 3 && s.Holds(tick.Box) && tick.Width() <= s.Width()*2 && tick.Width()*3 >= s.Width()
-		})
-		if isEmpty := s.isFramed && (!s.isFilled || s.colour.distance(white) < nearColour); isTicked || isEmpty {
-			p.entries = append(p.entries, entry{Box: s.Box, value: boxSign(isTicked), isBox: true, isDrawn: true})
-		}
-	}
-}
-
-func boxSign(isTicked bool) string {
-	if isTicked {
-		return "☒"
-	}
-	return "☐"
 }

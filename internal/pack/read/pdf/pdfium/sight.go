@@ -48,7 +48,7 @@ func (p *Page) markUnseen(text int) {
 		}
 		whole = whole.Union(t.view.pixels(p.Glyphs[i].Box).Intersect(t.view.bounds()))
 		if t.unseen[i] = from.object.isUnpainted(); !t.unseen[i] {
-			inks[i] = t.inkOf(text, from.index)
+			inks[i] = t.inkOf(text, from)
 			whole, parts[s.rendering] = whole.Union(inks[i]), parts[s.rendering].Union(inks[i])
 		}
 	}
@@ -73,10 +73,12 @@ func (t *trial) isIn(rendering int, o *textObject) bool {
 }
 
 // inkOf returns the pixels of a glyph. Without one more on each side a dash, which may be a minus, is lost.
-func (t *trial) inkOf(text, index int) image.Rectangle {
-	f := t.file
-	f.call("FPDFText_GetCharBox", text, index, f.slot(0), f.slot(1), f.slot(2), f.slot(3))
-	tight := box(float32(f.double(0)), float32(f.double(2)), float32(f.double(1)), float32(f.double(3)))
+func (t *trial) inkOf(text int, from source) image.Rectangle {
+	f, tight := t.file, from.object.Box
+	if !from.isMisplaced {
+		f.call("FPDFText_GetCharBox", text, from.index, f.slot(0), f.slot(1), f.slot(2), f.slot(3))
+		tight = box(float32(f.double(0)), float32(f.double(2)), float32(f.double(1)), float32(f.double(3)))
+	}
 	return t.view.pixels(tight).Inset(-1).Intersect(t.view.bounds())
 }
 

@@ -95,7 +95,7 @@ func (p *Page) separate(suspects map[*textObject]*suspect, v view) (renderings i
 		if s == nil || t.isUnpainted() {
 			continue
 		}
-		inset := min(t.Height(), t.Width()) / 4
+		inset := min(t.Height()/4, t.Width()/4, pdflayout.Point*3/2)
 		core := pdflayout.Box{Left: t.Left + inset, Top: t.Top + inset, Right: t.Right - inset, Bottom: t.Bottom - inset}
 		area, used := v.pixels(core).Intersect(taken.Rect), uint8(0)
 		eachRow(taken, area, func(row []uint8) {

@@ -69,19 +69,28 @@ func (p sheet) isCell(s span) bool {
 // columnLabels finds the names that are turned to fit over the columns of a table
 // without rules. It returns, by their order, where they would stand if they were upright.
 func columnLabels(page sheet) map[int]Box {
-	const mostTurned = 2 * maxColumns
-	labels, tries := map[int]Box{}, 0
+	var turned []span
 	for _, s := range page.spans {
-		if s.turn%2 == 0 || tries > mostTurned {
-			continue
+		if s.turn%2 == 1 && len(turned) < 2*maxColumns {
+			turned = append(turned, s)
 		}
-		tries++
-		em := s.Width()
-		if slices.ContainsFunc(page.spans, func(cell span) bool {
-			isBelow := cell.Top >= s.Bottom-em/2 && cell.Top < s.Bottom+2*em && cell.gapX(s.Box) < em/2
-			return isBelow && !cell.aside && cell.Width() < 8*em
-		}) {
-			labels[s.order] = Box{s.Left, s.Bottom - em, s.Right, s.Bottom}
+	}
+	labels := map[int]Box{}
+	for _, s := range turned {
+		// A short name may hang from the same line as the others, far from its column.
+		em, bottom := s.Width(), s.Bottom
+		for _, o := range turned {
+			if abs(o.Top-s.Top) <= Point {
+				bottom = max(bottom, o.Bottom)
+			}
+		}
+		nearest := em
+		for _, cell := range page.spans {
+			isBelow := cell.Top >= bottom-em/2 && cell.Top < bottom+2*em
+			isCell := !cell.aside && cell.Width() < 8*em
+			if isBelow && isCell && cell.gapX(s.Box) < nearest {
+				labels[s.order], nearest = Box{cell.Left, cell.Top - em*3/2, cell.Right, cell.Top - em/2}, cell.gapX(s.Box)
+			}
 		}
 	}
 	if len(labels) < 2 {
@@ -102,12 +111,13 @@ func (c composer) takeAsides(page sheet) (body []span, asides []Block) {
 	})
 	labels := columnLabels(page)
 	var turned [Slanted][]span
+	var cells []span
 	for _, s := range page.spans {
 		switch label, isLabel := labels[s.order]; {
 		case !s.aside:
 			body = append(body, s)
 		case page.isCell(s):
-			body = append(body, s.asWord(s.Box))
+			cells = append(cells, s)
 		case isLabel:
 			body = append(body, s.asWord(label))
 		case s.turn == 0 || s.turn == Slanted:
@@ -118,6 +128,7 @@ func (c composer) takeAsides(page sheet) (body []span, asides []Block) {
 			turned[turn] = append(turned[turn], s)
 		}
 	}
+	body = append(body, c.turnedCells(cells, page.grids)...)
 	var blocks []Block
 	for turn, spans := range turned {
 		if len(spans) > 0 {
@@ -129,6 +140,36 @@ func (c composer) takeAsides(page sheet) (body []span, asides []Block) {
 		asides[i].aside = true
 	}
 	return body, asides
+}
+
+// turnedCells makes one upright word of the turned lines of each cell.
+func (c composer) turnedCells(spans []span, grids []grid) (cells []span) {
+	type cell struct{ grid, column, row int }
+	var found []cell
+	lines := map[cell][]span{}
+	for _, s := range spans {
+		in := slices.IndexFunc(grids, func(g grid) bool { return g.Holds(s.Box) })
+		g := grids[in]
+		at := cell{in, g.column(s.Box), slot(g.lanes, g.ys, s.centreY(), s.centreX())}
+		if lines[at] == nil {
+			found = append(found, at)
+		}
+		lines[at] = append(lines[at], s)
+	}
+	for _, at := range found {
+		own := lines[at]
+		slices.SortStableFunc(own, func(a, b span) int {
+			first, second := a.turned(a.turn), b.turned(b.turn)
+			if first.levelWith(second) {
+				return cmp.Compare(first.Left, second.Left)
+			}
+			return cmp.Compare(first.Top, second.Top)
+		})
+		whole := own[0].asWord(own[0].Box)
+		whole.words[0].text = c.join(own)
+		cells = append(cells, whole)
+	}
+	return cells
 }
 
 // inLines puts turned spans in the order of their lines if they were reported from

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // withEntries puts each entry where it is read: beside the nearest text on its line,
@@ -25,7 +26,7 @@ func withEntries(glyphs []Glyph, entries []Entry) []Glyph {
 		}
 		start := e.Glyphs[first].Box
 		before, distance := placeOf(start, glyphs)
-		if !e.NeedsLabel || distance < 2*start.Height() {
+		if !e.NeedsLabel || distance < 2*start.Height() && hasWordAt(glyphs, before) {
 			all = append(all, placed{start, e.Glyphs, before})
 		}
 	}
@@ -42,6 +43,12 @@ func withEntries(glyphs []Glyph, entries []Entry) []Glyph {
 		from = e.before
 	}
 	return append(merged, glyphs[from:]...)
+}
+
+// hasWordAt tells a label from the letter or dot beside a part of a diagram.
+func hasWordAt(glyphs []Glyph, index int) bool {
+	const reach = 3
+	return countFunc(textOf(glyphs[max(0, index-reach):min(len(glyphs), index+reach)]), unicode.IsLetter) >= 2
 }
 
 const far = 1 << 30

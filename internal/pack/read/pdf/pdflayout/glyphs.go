@@ -13,12 +13,13 @@ import (
 // withoutHidden drops the glyphs that a reader cannot see, and reports their text.
 // What is left of a word that is partly hidden gets an ellipsis, or it would read as another.
 func withoutHidden(page Page, leaveOut func(*doc.Reason, string)) []Glyph {
-	glyphs, kept := page.Glyphs, page.Glyphs[:0]
-	for i := range glyphs {
-		if g := &glyphs[i]; !g.isSpace() && !g.Box.Touches(page.Box, 0) {
+	for i := range page.Glyphs {
+		if g := &page.Glyphs[i]; !g.isSpace() && !g.Box.Touches(page.Box, 0) {
 			g.Hidden = doc.OffPage
 		}
 	}
+	glyphs := withoutTwins(page.Glyphs)
+	kept := glyphs[:0]
 	for len(glyphs) > 0 {
 		first := glyphs[0]
 		if first.Hidden == nil {
@@ -42,6 +43,42 @@ func withoutHidden(page Page, leaveOut func(*doc.Reason, string)) []Glyph {
 			gap.Rune, gap.Hidden = '…', nil
 		}
 		kept, glyphs = append(kept, gap), glyphs[n:]
+	}
+	return kept
+}
+
+// withoutTwins drops the hidden glyphs that lie under a visible copy, as for a shadow or an outline.
+func withoutTwins(glyphs []Glyph) []Glyph {
+	type twin struct {
+		r    rune
+		x, y int
+	}
+	hidden := map[twin]bool{} // true if it has a visible copy
+	twinOf := func(g Glyph) twin { return twin{g.Rune, g.Box.Left / Point, g.Y / Point} }
+	for _, g := range glyphs {
+		if g.Hidden != nil {
+			hidden[twinOf(g)] = false
+		}
+	}
+	if len(hidden) == 0 {
+		return glyphs
+	}
+	for _, g := range glyphs {
+		if _, found := hidden[twinOf(g)]; found && g.Hidden == nil {
+			hidden[twinOf(g)] = true
+		}
+	}
+	// A price that is typed over another may share some digits with it, so all of a stretch must have copies.
+	kept := glyphs[:0]
+	for len(glyphs) > 0 {
+		n := 1
+		for n < len(glyphs) && glyphs[0].Hidden != nil && glyphs[n].Hidden != nil {
+			n++
+		}
+		if slices.ContainsFunc(glyphs[:n], func(g Glyph) bool { return g.Hidden == nil || !hidden[twinOf(g)] }) {
+			kept = append(kept, glyphs[:n]...)
+		}
+		glyphs = glyphs[n:]
 	}
 	return kept
 }

@@ -152,7 +152,9 @@ func isBullet(s string) bool {
 	return utf8.RuneCountInString(s) == 1 && strings.ContainsAny(s, "•◦▪▫■□●○‣⁃∙·➢➤►▶❖◆◇⬧⧫❍⇨➔")
 }
 
-func isBox(s string) bool { return s == "☐" || s == "☒" || s == "☑" }
+func isBox(s string) bool {
+	return utf8.RuneCountInString(s) == 1 && strings.ContainsAny(s, "☐☒☑❑❒✓✔✗✘")
+}
 
 // isDash reports a bullet that may also be a word of a sentence.
 func isDash(s string) bool { return s == "-" || s == "–" || s == "*" }

@@ -99,6 +99,12 @@ func markStruck(glyphs []Glyph, strokes []Box) {
 				crossed = append(crossed, g)
 			}
 		}
+		// A line through a sentence may also run through the watermark behind it.
+		smallest := largest
+		for _, g := range crossed {
+			smallest = min(smallest, g.Font.Size)
+		}
+		crossed = slices.DeleteFunc(crossed, func(g *Glyph) bool { return g.Font.Size > 2*smallest })
 		if endsWith(line, crossed) {
 			for _, g := range crossed {
 				g.struck = true
@@ -122,5 +128,6 @@ func endsWith(line Box, glyphs []*Glyph) bool {
 	for _, g := range glyphs {
 		text = text.Union(g.Box)
 	}
-	return text.Left-line.Left < em && line.Right-text.Right < em
+	slack := min(em, 12*Point)
+	return abs(text.Left-line.Left) < slack && abs(line.Right-text.Right) < slack
 }

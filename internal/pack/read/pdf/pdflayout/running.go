@@ -243,10 +243,11 @@ func (e edge) running() []*edgeRow {
 
 func (r *edgeRow) standsApart(next row) bool {
 	gap, em := r.gapY(next.Box), r.Height()
+	mayBeTable := len(r.spans) > 1 && len(next.spans) > 1 && gap < 2*em
 	if r.numbered {
-		return gap*3 > em
+		isRow := mayBeTable && slices.EqualFunc(r.spans, next.spans, func(a, b span) bool { return min(abs(a.Left-b.Left), abs(a.Right-b.Right)) <= Point })
+		return !isRow && gap*3 > em
 	}
-	hasColumns := len(r.spans) > 1 && len(next.spans) > 1 && len(r.spans)*3 >= len(next.spans)*2
-	headsTable := r.atTop && hasColumns && gap < 2*em
+	headsTable := mayBeTable && r.atTop && len(r.spans)*3 >= len(next.spans)*2
 	return !headsTable && gap*3 > em*2
 }

@@ -9,13 +9,13 @@ import (
 // word that is set wide. Its gaps are all alike, and none is a space of the file's.
 func joinSpacedLetters(glyphs []Glyph) []Glyph {
 	// A program that draws no spaces sets a list of letters just so, and a long one is rare.
-	least := 6
-	if slices.ContainsFunc(glyphs, func(g Glyph) bool { return g.Rune == ' ' && !g.Guessed }) {
+	least, drawsSpaces := 6, slices.ContainsFunc(glyphs, func(g Glyph) bool { return g.Rune == ' ' && !g.Guessed })
+	if drawsSpaces {
 		least = 3
 	}
 	joined, goesOn := glyphs[:0], false
 	for len(glyphs) > 0 {
-		length, letters := spacedWord(glyphs)
+		length, letters := spacedWord(glyphs, drawsSpaces)
 		// A short word counts beside a long one.
 		if letters < least && (letters < 2 || !goesOn && !startsSpacedWord(glyphs[length:], least)) {
 			goesOn = goesOn && (glyphs[0].Rune == ' ' || length == 1)
@@ -46,14 +46,14 @@ func startsSpacedWord(glyphs []Glyph, least int) bool {
 	if len(glyphs) < 2 || glyphs[0].Rune != ' ' {
 		return false
 	}
-	_, letters := spacedWord(glyphs[1:])
+	_, letters := spacedWord(glyphs[1:], false)
 	return letters >= least
 }
 
 // spacedWord returns the length of the glyphs at the start that are evenly spaced,
 // at least one, and how many of them are letters. It gives no letters unless they
-// are set wide, and are most of the glyphs.
-func spacedWord(glyphs []Glyph) (length, letters int) {
+// are set wide, and are most of the glyphs. Digits that stand close may count as letters.
+func spacedWord(glyphs []Glyph, withDigits bool) (length, letters int) {
 	first := glyphs[0]
 	if first.isSpace() || first.Turn != 0 || isUnspaced(first.Rune) {
 		return 1, 0
@@ -81,7 +81,7 @@ func spacedWord(glyphs []Glyph) (length, letters int) {
 		length = next + 1
 	}
 	for _, g := range glyphs[:length] {
-		if unicode.IsLetter(g.Rune) {
+		if unicode.IsLetter(g.Rune) || withDigits && unicode.IsDigit(g.Rune) && usual*5 <= em*2 {
 			letters++
 		}
 	}

@@ -173,8 +173,10 @@ func (s *spanner) part(g Glyph) {
 	startsNote := unicode.IsLetter(g.Rune) && unicode.IsDigit(p.Rune) && isRaised(p, g)
 	// PDFium moves the space after a Latin word.
 	changesDirection := isRightToLeft(g.Rune) && unicode.IsLetter(g.Rune) && unicode.IsLetter(p.Rune) && p.Rune < utf8.RuneSelf
+	smaller := min(g.Font.Size, p.Font.Size)
+	liesAcross := em >= 3*smaller && (gap < -smaller/2 || g.Box.Right < p.Box.Left)
 	switch {
-	case p.Rune == LineEndHyphen:
+	case p.Rune == LineEndHyphen, liesAcross:
 		s.endSpan()
 	case s.goesDown(g, em):
 	case !isOnLine, s.isFar(g, em):
