@@ -17,6 +17,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 )
 
 // strace counts calls by thread, and Go moves work between threads, so a fault
@@ -126,13 +127,6 @@ func newStraceStage(t *testing.T, s auditSite, command []string) *straceStage {
 	return stage
 }
 
-func (s *straceStage) check(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
-}
-
 // trace restores the folder, and runs the command under strace, which sees only calls on paths.
 func (s *straceStage) trace(paths []string, options ...string) (stdout, log string) {
 	s.check(os.RemoveAll(s.AuditDir))
@@ -195,16 +189,14 @@ func (s *straceStage) checkAfter(fault, reply, log string) {
 			s.t.Errorf("%s was answered, but is not in the journal", id)
 		}
 	}
-	report, err := trail.Verify(s.t.Context(), journal.Dir(s.AuditDir), nil, func(int) {})
-	s.check(err)
-	if found := fmt.Sprint(report.Warnings); !report.Valid || regexp.MustCompile("stray|gone or cut|not finished|ends in an").MatchString(found) {
+	report := trail.Read(s.t.Context(), journal.Dir(s.AuditDir), func(*trail.Entry) error { return nil })
+	if found := fmt.Sprint(report.Warnings); report.Status != trail.Sound || regexp.MustCompile("not finished|ends in an").MatchString(found) {
 		s.t.Errorf("after the next start: %+v", report)
 	}
 }
 
 func (s *straceStage) ids() (ids []string) {
-	for e, err := range trail.Entries(s.t.Context(), journal.Dir(s.AuditDir)) {
-		s.check(err)
+	for _, e := range testtrail.Entries(s.t, s.AuditDir) {
 		ids = append(ids, e.IDs()...)
 	}
 	return ids
