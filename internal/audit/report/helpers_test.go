@@ -45,12 +45,10 @@ func newSite(t *testing.T, objects ...imagewriter.Object) site {
 	return s
 }
 
-// pin returns the new image's file.
-func (s site) pin(objects ...imagewriter.Object) string {
+func (s site) pin(objects ...imagewriter.Object) {
 	m := s.Mount("kb", testenv.AllowAll, objects...)
 	m.Tools = []string{"list", "read", "grep", "cite"}
 	s.Save()
-	return m.Path
 }
 
 // call records a call, which may be refused.
