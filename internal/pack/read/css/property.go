@@ -27,6 +27,7 @@ const (
 	whiteSpace
 	textIndent
 	listStyle
+	cursor
 	content
 	position
 	float
@@ -65,7 +66,7 @@ var longhands = map[string]property{
 	"animation": motion, "animation-name": motion, "transition": motion, "transition-property": motion,
 	"font-size": fontSize, "font-weight": fontWeight, "font-family": fontFamily,
 	"text-decoration": decoration, "text-decoration-line": decoration, "vertical-align": verticalAlign,
-	"white-space": whiteSpace, "text-indent": textIndent, "list-style": listStyle, "list-style-type": listStyle, "content": content,
+	"white-space": whiteSpace, "text-indent": textIndent, "list-style": listStyle, "list-style-type": listStyle, "content": content, "cursor": cursor,
 	"position": position, "float": float, "transform": transform, "overflow-x": overflowX, "overflow-y": overflowY, "clip": clip, "clip-path": clipPath,
 	"width": width, "height": height, "max-width": maxWidth, "max-height": maxHeight, "min-width": minWidth, "min-height": minHeight,
 	"top": top, "right": right, "bottom": bottom, "left": left,

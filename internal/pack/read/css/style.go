@@ -25,6 +25,8 @@ type Style struct {
 	Paints, Backdrop bool
 	// Positioned tells that it is taken out of the flow of text.
 	Positioned bool
+	// InvitesClick tells that the pointer becomes a hand over it.
+	InvitesClick bool
 
 	spreads bool // its children are the items of a flex or grid box
 	isItem  bool // of such a box
@@ -195,7 +197,7 @@ func (s *Style) setScript(d *declared, isSmaller bool) {
 }
 
 func (s *Style) setBox(d *declared, n *html.Node, parent *Style) {
-	s.Display, s.Positioned = d.values[display], isOutOfFlow(d)
+	s.Display, s.Positioned, s.InvitesClick = d.values[display], isOutOfFlow(d), d.values[cursor] == "pointer"
 	s.spreads = strings.HasSuffix(s.Display, "flex") || strings.HasSuffix(s.Display, "grid") || s.Display == "contents" && parent.spreads
 	isFloat := d.values[float] == "left" || d.values[float] == "right"
 	if d.values[float] == "left" && isInitial(n) {

@@ -132,7 +132,7 @@ func (h *walker) block(n *html.Node) {
 // endParagraph keeps the paragraphs of a list item together.
 func (h *walker) endParagraph() {
 	switch {
-	case h.endsInBox(): // its label follows
+	case h.inItem && h.endsInBox(): // its label follows
 	case h.inItem:
 		h.endLine()
 	default:

@@ -39,9 +39,38 @@ func (v *viewer) noteTargets(n *html.Node) {
 	}
 }
 
+func (v *viewer) noteScript(n *html.Node) {
+	if strings.Contains(attrOf(n, "type"), "json") {
+		return
+	}
+	v.cascade.Scripted = true
+	if n.FirstChild != nil {
+		v.scripts = append(v.scripts, n.FirstChild.Data)
+	}
+}
+
+// isTarget reports an element that a control names, or that a script in the page looks up.
+func (v *viewer) isTarget(n *html.Node) bool {
+	const longestName = 60
+	for _, script := range v.scripts {
+		for quoted := range strings.FieldsFuncSeq(script, func(r rune) bool { return r == '"' || r == '\'' }) {
+			if len(quoted) <= longestName {
+				v.targets[strings.TrimPrefix(quoted, "#")] = true
+			}
+		}
+	}
+	v.scripts = nil
+	for class := range classesOf(n) {
+		if v.targets["."+class] {
+			return true
+		}
+	}
+	id := attrOf(n, "id")
+	return id != "" && v.targets[id]
+}
+
 // canBeSeen reports a hidden element that a reader opens, or sees in another form.
 func (v *viewer) canBeSeen(n *html.Node) bool {
-	id := attrOf(n, "id")
 	switch {
 	case n.DataAtom == atom.Html, n.DataAtom == atom.Body: // some pages hide all until they have loaded
 		return true
@@ -49,7 +78,7 @@ func (v *viewer) canBeSeen(n *html.Node) bool {
 		next := nextElement(n)
 		hasLabel := n.Parent.DataAtom == atom.Label || next != nil && next.DataAtom == atom.Label
 		return hasLabel && !isSwitchOfPanel(n)
-	case attrOf(n, "role") == "tabpanel", attrOf(n, "hidden") == "until-found", id != "" && v.targets[id]:
+	case attrOf(n, "role") == "tabpanel", attrOf(n, "hidden") == "until-found", v.isTarget(n):
 		return true
 	case isEquation(n):
 		return isMuted(previousElement(n)) || isMuted(nextElement(n))
@@ -59,10 +88,13 @@ func (v *viewer) canBeSeen(n *html.Node) bool {
 		return true
 	}
 	control := previousElement(n)
-	if !v.cascade.Scripted {
-		return control != nil && (hasAttr(control, "aria-expanded") || control.DataAtom == atom.Button && hasNameWord(control, panelWords))
+	if isControl(control) || v.clickable[control] { // even with no script, since tools that save a page strip those
+		return true
 	}
-	return isControl(control) || control != nil && hasNameWord(n.Parent, panelWords) || isOneOfTabs(n)
+	if !v.cascade.Scripted {
+		return false
+	}
+	return control != nil && hasNameWord(n.Parent, panelWords) || isOneOfTabs(n)
 }
 
 func isSwitchOfPanel(box *html.Node) bool {
@@ -75,9 +107,11 @@ func isControl(n *html.Node) bool {
 		return false
 	}
 	clicks := func(n *html.Node) bool {
-		isButton := n.DataAtom == atom.Button && attrOf(n, "type") != "submit" || attrOf(n, "role") == "button"
+		submits := typeOf(n) == "submit" || typeOf(n) == "" && n.Parent.DataAtom == atom.Form
+		isButton := n.DataAtom == atom.Button && !submits || attrOf(n, "role") == "button"
+		hasHandler := hasAttr(n, "onclick") || hasAttr(n, "aria-expanded")
 		goesNowhere := attrOf(n, "href") == "#" || strings.HasPrefix(attrOf(n, "href"), "javascript:")
-		return isButton || goesNowhere || hasAttr(n, "onclick") || hasAttr(n, "aria-expanded") || hasNameWord(n, panelWords)
+		return isButton || goesNowhere || hasHandler || hasNameWord(n, panelWords)
 	}
 	last := n.LastChild
 	if last != nil && last.Type != html.ElementNode {

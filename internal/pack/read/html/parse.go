@@ -30,10 +30,42 @@ var (
 	formattingTags = setOf("b big code em font i nobr s small strike strong tt u")
 )
 
-// parseMarkup parses HTML or XHTML. It first spells out self-closed tags, since
-// an HTML parser takes the rest of the page for the text of <title/>, and counts
-// the nodes that the parser would build.
+// parseMarkup parses HTML or XHTML.
 func parseMarkup(text []byte) (*html.Node, error) {
+	if !isReady(text) {
+		text = prepared(text)
+	}
+	page, err := html.Parse(bytes.NewReader(text))
+	if err != nil { // it reads from memory, and accepts any markup
+		return nil, doc.Skip(doc.TooLarge, fmt.Sprintf("it is over the limit of %d levels of nesting", maxHTMLNesting), "close the tags that it leaves open")
+	}
+	return page, nil
+}
+
+// isReady reports, without reading its tokens, a page that [prepared] would neither change nor refuse.
+func isReady(text []byte) bool {
+	const longestName = len("strong")
+	tags, formatting := 0, 0
+	for rest := range bytes.SplitSeq(text, []byte("<")) {
+		var name [longestName + 1]byte
+		size := 0
+		for ; size < min(len(rest), len(name)) && rest[size] > '/' && rest[size] != '>'; size++ {
+			name[size] = rest[size] | 0x20
+		}
+		if tags++; formattingTags[string(name[:size])] {
+			formatting++
+		}
+		if bytes.HasPrefix(rest, []byte("![CDATA[")) || bytes.Contains(rest, []byte("/>")) && !voidTags[string(name[:size])] {
+			return false
+		}
+	}
+	// No node takes less than a byte, and no tag opens more again than there are.
+	return int64(len(text))+int64(tags)*int64(formatting) <= doc.MaxNodes
+}
+
+// prepared spells out self-closed tags, since an HTML parser takes the rest of
+// the page for the text of <title/>. It counts the nodes that the parser would build.
+func prepared(text []byte) []byte {
 	plain := bytes.NewBuffer(make([]byte, 0, len(text)))
 	tokens := html.NewTokenizer(bytes.NewReader(text))
 	tokens.AllowCDATA(bytes.HasPrefix(text, []byte("<?xml")))
@@ -65,11 +97,7 @@ func parseMarkup(text []byte) (*html.Node, error) {
 		}
 		doc.Enforce(nodes, doc.MaxNodes, "HTML elements, attributes and runs of text")
 	}
-	page, err := html.Parse(plain)
-	if err != nil { // it reads from memory, and accepts any markup
-		return nil, doc.Skip(doc.TooLarge, fmt.Sprintf("it is over the limit of %d levels of nesting", maxHTMLNesting), "close the tags that it leaves open")
-	}
-	return page, nil
+	return plain.Bytes()
 }
 
 // unclosedTags follows how many elements the parser may open again at each block.

@@ -42,9 +42,12 @@ func (s *Site) Load(name string, text []byte) (*Page, error) {
 	}
 	page := &Page{out: s.out, root: root, manners: map[*html.Node]manner{}, ticks: map[*html.Node]bool{}}
 	if head := firstElement(root, atom.Head); head != nil {
-		page.title = plainText(firstElement(head, atom.Title))
+		if title := firstElement(head, atom.Title); title != nil {
+			page.title = plainText(title)
+			title.Parent.RemoveChild(title)
+		}
 	}
-	v := viewer{Page: page, cascade: css.NewCascade(&s.budget), targets: map[string]bool{}, backdrops: map[*html.Node]bool{}}
+	v := viewer{Page: page, cascade: css.NewCascade(&s.budget), targets: map[string]bool{}, clickable: map[*html.Node]bool{}, backdrops: map[*html.Node]bool{}}
 	s.survey(&v, name, root)
 	v.view()
 	return page, nil
@@ -63,7 +66,7 @@ func (s *Site) survey(v *viewer, name string, n *html.Node) {
 		case n.DataAtom == atom.Link && isSheetLink(n):
 			s.link(v.cascade, css.Import{Address: attrOf(n, "href"), Media: media}, []string{name})
 		case n.DataAtom == atom.Script:
-			v.cascade.Scripted = v.cascade.Scripted || !strings.Contains(attrOf(n, "type"), "json")
+			v.noteScript(n)
 		case n.DataAtom == atom.Meta && attrOf(n, "name") == "color-scheme":
 			v.mayBeDark = strings.Contains(attrOf(n, "content"), "dark")
 		}

@@ -91,13 +91,15 @@ func TestHiddenTextIsCountedUnderItsReason(t *testing.T) {
 }
 
 func TestWhatAReaderSeesStays(t *testing.T) {
-	withSheet := []string{
+	wholePages := []string{
 		`<link rel=stylesheet href=site.css><div class=dark><p style="color:white">%s</div>`,
 		`<link rel=stylesheet href=site.css><div style="font-size:0"><p class=cell>%s</div>`,
 		`<script></script><h3><button>Why?</button></h3><div hidden>%s</div>`,
 		`<body style="opacity:0">%s`,
+		`<p class=more hidden>%s</p><script>show(".more")</script>`,
+		`<h3 style="cursor:pointer">Why?</h3><p hidden>%s</p>`,
 	}
-	for _, page := range append(withSheet, showingPages...) {
+	for _, page := range append(wholePages, showingPages...) {
 		readtest.WantAccounted(t, "a.html", fmt.Appendf(nil, page, "word"), []string{"word"}, nil)
 	}
 }
@@ -141,6 +143,11 @@ var styledCases = map[string]struct{ page, want string }{
 	"tasks": {
 		`<ul><li><div class="checkbox checkbox-on"></div> <span>a</span><li data-checked=false><p>b</ul><ul class=inline-task-list><li class=checked>c<li>d</ul>`,
 		"- ☒ a\n- ☐ b\n- ☒ c\n- ☐ d\n",
+	},
+	"a box after its label": {`<div>Dogs</div><div><input type=checkbox checked></div><div>Cats</div>`, "Dogs\n\n☒\n\nCats\n"},
+	"unseen text keeps its room": {
+		`<p>5<i style="visibility:hidden">x</i>20<table><tr><th>A<th>B<tr><td style="opacity:0">1<td>2<tr><td>3<td>4</table>`,
+		"5 20\n\n| A | B |\n| --- | --- |\n| | 2 |\n| 3 | 4 |\n",
 	},
 	"a form": {
 		`<p><label>Name<input value=Ann></label><label>Size<select><option>S<option selected>M</select></label>Note:<textarea>Soon</textarea><input type=submit value=Send>`,
@@ -188,6 +195,23 @@ func TestLongRowsAndDeepTreesStayWithinTheLimit(t *testing.T) {
 func TestRulesTimesElementsIsBounded(t *testing.T) {
 	page := "<style>" + strings.Repeat("[a]{color:red}", 2000) + "</style>" + strings.Repeat("<p title="+strings.Repeat("x", 32<<10)+">x", 100)
 	readtest.WantSkipped(t, "a.html", []byte(page), doc.TooLarge, "style rules")
+}
+
+func BenchmarkStyledPage(b *testing.B) {
+	var page []byte
+	for i := range 1000 {
+		page = fmt.Appendf(page, "<div class=c%d><p>Some <a href=a>words</a>, and <b>more</b>.</div>", i)
+	}
+	page = append(page, "<style>"...)
+	for i := range 1000 {
+		page = fmt.Appendf(page, "body .c%d > p:first-child{color:#333;margin:0 1em;border:0}", i)
+	}
+	b.SetBytes(int64(len(page)))
+	for b.Loop() {
+		if _, err := readtest.Read("a.html", page, doc.Options{}); err != nil {
+			b.Fatal(err)
+		}
+	}
 }
 
 func FuzzStyles(f *testing.F) {

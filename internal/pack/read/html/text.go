@@ -38,6 +38,9 @@ func (p *Page) isBlock(n *html.Node) bool {
 	if n.Type != html.ElementNode {
 		return false
 	}
+	if _, isTick := p.ticks[n]; isTick && n.FirstChild == nil && n.DataAtom != atom.Li {
+		return false
+	}
 	m := p.manners[n]
 	if n.DataAtom == atom.Div || n.DataAtom == atom.P {
 		return !m.Inline

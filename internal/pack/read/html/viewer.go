@@ -17,7 +17,9 @@ import (
 type viewer struct {
 	*Page
 	cascade   *css.Cascade
-	targets   map[string]bool // the ids that a link or a control names
+	targets   map[string]bool // the ids, and the classes after a dot, that a link, a control or a script names
+	scripts   []string        // not yet searched for the elements that they name
+	clickable map[*html.Node]bool
 	mayBeDark bool
 
 	changes []func()
@@ -117,6 +119,9 @@ func (v *viewer) text(n *html.Node, style *css.Style) {
 	case reason == nil, doc.IsBlank(n.Data):
 	case reason == doc.NoContrast:
 		v.faint = append(v.faint, faintText{n, style.Adrift})
+	case reason == doc.Hidden: // by its visibility, which keeps its room
+		v.later(func() { n.Parent.InsertBefore(textNode(" "), n) })
+		v.drop(n, reason)
 	default:
 		v.drop(n, reason)
 	}
@@ -143,6 +148,9 @@ func (v *viewer) element(n *html.Node, parent *css.Style) {
 	}
 	isPicture := pictureTags[n.Data]
 	switch {
+	case style.Removed != nil && style.Removed.TakesRoom && (n.DataAtom == atom.Td || n.DataAtom == atom.Th):
+		v.dropChildren(n, style.Removed) // the other cells stay in their columns
+		return
 	case style.Removed != nil:
 		v.drop(n, style.Removed)
 		return
@@ -153,6 +161,9 @@ func (v *viewer) element(n *html.Node, parent *css.Style) {
 	v.hasPicture = v.hasPicture || isPicture || style.Paints
 	if style.Backdrop || style.Positioned && (isPicture || holdsOnlyPicture(n)) {
 		v.backdrops[n.Parent] = true
+	}
+	if style.InvitesClick {
+		v.clickable[n] = true
 	}
 	m := manner{Box: style.Box}
 	if n.DataAtom == atom.Ol {
