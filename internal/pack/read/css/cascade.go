@@ -83,6 +83,9 @@ func (c *Cascade) collectRules(n *html.Node) {
 		}
 		try(sheet.universal)
 		try(sheet.byTag[n.Data])
+		for _, a := range n.Attr {
+			try(sheet.byAttribute[a.Key])
+		}
 		if id != "" {
 			try(sheet.byID[id])
 		}

@@ -30,6 +30,7 @@ const (
 	cursor
 	content
 	position
+	zIndex
 	float
 	transform
 	overflowX
@@ -67,7 +68,7 @@ var longhands = map[string]property{
 	"font-size": fontSize, "font-weight": fontWeight, "font-family": fontFamily,
 	"text-decoration": decoration, "text-decoration-line": decoration, "vertical-align": verticalAlign,
 	"white-space": whiteSpace, "text-indent": textIndent, "list-style": listStyle, "list-style-type": listStyle, "content": content, "cursor": cursor,
-	"position": position, "float": float, "transform": transform, "overflow-x": overflowX, "overflow-y": overflowY, "clip": clip, "clip-path": clipPath,
+	"position": position, "z-index": zIndex, "float": float, "transform": transform, "overflow-x": overflowX, "overflow-y": overflowY, "clip": clip, "clip-path": clipPath,
 	"width": width, "height": height, "max-width": maxWidth, "max-height": maxHeight, "min-width": minWidth, "min-height": minHeight,
 	"top": top, "right": right, "bottom": bottom, "left": left,
 	"margin-top": marginTop, "margin-right": marginRight, "margin-left": marginLeft, "margin-inline-start": marginLeft, "margin-inline-end": marginRight,

@@ -34,6 +34,7 @@ type selector struct {
 type compound struct {
 	combinator     byte // how it follows the compound before it: ' ', '>', '+' or '~'
 	tag, id, class string
+	attribute      string // one that the element must have
 	fixed          []cascadia.Matcher
 	states         []cascadia.Matcher // which a reader can change; nil for one that does not hold now
 	ranks          []rank
@@ -136,8 +137,12 @@ func (p *selectorParser) simple(kind syntax.TokenType, text string) bool {
 		if prefix, local, found := strings.Cut(name, "|"); found && local != "" { // as in epub|type
 			test = prefix + `\:` + test[len(prefix)+1:]
 		}
+		isState := slices.Contains(stateAttributes, name)
+		if !isState {
+			p.last().attribute = strings.ToLower(unescape(strings.Replace(strings.TrimSuffix(name, "|"), "|", ":", 1)))
+		}
 		p.count(ofClass)
-		return p.test("["+test+"]", slices.Contains(stateAttributes, name))
+		return p.test("["+test+"]", isState)
 	case kind == syntax.ColonToken:
 		return p.pseudo()
 	default:

@@ -28,10 +28,10 @@ type Sheet struct {
 	// Imports are the sheets that it asks for, which come before it.
 	Imports []Import
 	// Each rule is filed under one thing that its subject must have.
-	byID, byClass, byTag map[string][]*rule
-	universal            []*rule
-	rules                int
-	layers               []string
+	byID, byClass, byAttribute, byTag map[string][]*rule
+	universal                         []*rule
+	rules                             int
+	layers                            []string
 }
 
 // An Import names a sheet, and the media that it is for.
@@ -72,7 +72,7 @@ func newLexer(text string) *syntax.Lexer { return syntax.NewLexer(parse.NewInput
 
 // Parse reads a style sheet. Like a browser, it passes over what it does not understand.
 func Parse(text string) *Sheet {
-	sheet := &Sheet{byID: map[string][]*rule{}, byClass: map[string][]*rule{}, byTag: map[string][]*rule{}}
+	sheet := &Sheet{byID: map[string][]*rule{}, byClass: map[string][]*rule{}, byAttribute: map[string][]*rule{}, byTag: map[string][]*rule{}}
 	p := sheetParser{sheet: sheet, lexer: newLexer(text)}
 	for p.readBlock(scope{when: always}) {
 	}
@@ -239,6 +239,8 @@ func (p *sheetParser) addRules(in scope, b *block) {
 			sheet.byID[subject.id] = append(sheet.byID[subject.id], r)
 		case subject.class != "":
 			sheet.byClass[subject.class] = append(sheet.byClass[subject.class], r)
+		case subject.attribute != "":
+			sheet.byAttribute[subject.attribute] = append(sheet.byAttribute[subject.attribute], r)
 		case subject.tag != "":
 			sheet.byTag[subject.tag] = append(sheet.byTag[subject.tag], r)
 		default:

@@ -110,6 +110,21 @@ func (s *Style) setSight(d *declared, n *html.Node, scripted bool) {
 	}
 }
 
+// isLid reports a box that fills what it is placed in with a solid colour, and that nothing moves or fades.
+func (s *Style) isLid(d *declared) bool {
+	if d.sure(position) != "absolute" || s.Removed != nil || s.invisible || slices.Contains(d.unsure[:], true) {
+		return false
+	}
+	spans := func(start, end, size property) bool {
+		isAtStart := s.isAtMost(d.values[start], 0)
+		return isAtStart && (d.values[size] == "100%" || d.values[size] == "" && s.isAtMost(d.values[end], 0))
+	}
+	isAltered := slices.ContainsFunc([]property{opacity, transform, motion, effect, clip, clipPath, maxWidth, maxHeight}, func(p property) bool { return isSet(d.values[p]) })
+	fill, _ := parseColour(d.values[backgroundColour])
+	isOnTop := !strings.HasPrefix(d.values[zIndex], "-")
+	return fill.alpha == 1 && isOnTop && !isAltered && spans(top, bottom, height) && spans(left, right, width)
+}
+
 func (s *Style) isOffPage(d *declared) bool {
 	if s.Positioned || d.values[position] == "relative" {
 		isBefore := s.isAtMost(d.sure(left), -farAway) || s.isAtMost(d.sure(top), -farAway)

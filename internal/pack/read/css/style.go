@@ -25,9 +25,12 @@ type Style struct {
 	Paints, Backdrop bool
 	// Positioned tells that it is taken out of the flow of text.
 	Positioned bool
+	// Covers tells that it is an opaque box over the whole of its parent.
+	Covers bool
 	// InvitesClick tells that the pointer becomes a hand over it.
 	InvitesClick bool
 
+	anchors bool // its positioned children are placed from its edges
 	spreads bool // its children are the items of a flex or grid box
 	isItem  bool // of such a box
 }
@@ -66,7 +69,7 @@ func (c *Cascade) Root() Style {
 }
 
 // StyleOf returns the style of an element, and those of its parts that a rule names.
-func (c *Cascade) StyleOf(n *html.Node, parent *Style) (s Style, parts map[Part]*Style) {
+func (c *Cascade) StyleOf(n *html.Node, parent *Style) (s Style, parts [After + 1]*Style) {
 	c.collect(n)
 	s = c.compute(n, element, parent)
 	for _, h := range c.hits {
@@ -75,9 +78,6 @@ func (c *Cascade) StyleOf(n *html.Node, parent *Style) (s Style, parts map[Part]
 		}
 		if !slices.ContainsFunc(h.declarations, func(d declaration) bool { return d.property == content }) {
 			continue
-		}
-		if parts == nil {
-			parts = map[Part]*Style{}
 		}
 		parts[h.part] = new(c.compute(n, h.part, &s))
 	}
@@ -105,6 +105,8 @@ func (c *Cascade) compute(n *html.Node, part Part, parent *Style) Style {
 			s.setBox(&d, n, parent)
 			s.setColours(&d)
 			s.setSight(&d, n, c.Scripted)
+			s.anchors = s.Positioned || d.values[position] == "relative"
+			s.Covers = parent.anchors && s.isLid(&d)
 			if part != element {
 				s.setContent(&d, n)
 			}

@@ -95,6 +95,11 @@ func (v *viewer) replace(n *html.Node, style *css.Style) bool {
 			v.gaps = append(v.gaps, gapAt{embedded, n})
 		}
 		v.dropChildren(n, Alternative)
+	case atom.Progress, atom.Meter:
+		if value := attrOf(n, "value"); value != "" && !hasText(n) {
+			v.show(n, value+"/"+cmp.Or(attrOf(n, "max"), "1"), style)
+		}
+		return false
 	case atom.Canvas:
 		v.gaps = append(v.gaps, gapAt{drawing, n})
 		v.dropChildren(n, Alternative)
@@ -117,7 +122,11 @@ func (v *viewer) describe(n *html.Node, style *css.Style) bool {
 	}
 	isIcon := n.DataAtom == atom.Svg || attrOf(n, "role") == "img" && n.DataAtom != atom.Img && n.FirstChild == nil
 	if isIcon && !isMuted(n) {
-		v.show(n, attrOf(n, "aria-label"), style)
+		label := attrOf(n, "aria-label")
+		if label == "" && n.Parent.DataAtom == atom.Td {
+			label = plainText(firstElement(n, atom.Title))
+		}
+		v.show(n, label, style)
 	}
 	if n.FirstChild == nil && n.Parent.DataAtom == atom.Td && !isIcon {
 		for class := range classesOf(n) {

@@ -21,7 +21,8 @@ type tag struct {
 // attributes hide, and counts their words. Every line keeps its number. The
 // site's colours and scripts are not known, so nothing is judged by them.
 func WithoutHidden(out *doc.Builder, text []byte) []byte {
-	if !bytes.Contains(text, []byte("style=")) && !bytes.Contains(text, []byte(" hidden")) {
+	hasAttribute := bytes.Contains(text, []byte("<")) && (bytes.Contains(text, []byte("style=")) || bytes.Contains(text, []byte(" hidden")))
+	if !hasAttribute {
 		return text
 	}
 	v := viewer{cascade: css.NewCascade(new(css.Budget)), targets: map[string]bool{}}

@@ -17,6 +17,8 @@ var (
 	Script = &doc.Reason{Name: "script-or-style"}
 	// Alternative stands in for something else: a fallback, or words for screen readers.
 	Alternative = &doc.Reason{Name: "alternative"}
+	// reading is the small print that tells how to say a word, and would cut that word in two.
+	reading = &doc.Reason{Name: "phonetic-guide"}
 	// Unchosen is an option of a list that is not the one that the list shows.
 	Unchosen = &doc.Reason{Name: "unchosen-option"}
 )
@@ -113,11 +115,24 @@ func (p *Page) holds(n *html.Node) bool {
 }
 
 func (p *Page) remove(n *html.Node, reason *doc.Reason) {
+	if reason.TakesRoom {
+		p.removeKeepingRoom(n, reason)
+	} else {
+		p.detach(n, reason)
+	}
+}
+
+func (p *Page) removeKeepingRoom(n *html.Node, reason *doc.Reason) {
+	if n.Parent != nil {
+		n.Parent.InsertBefore(textNode(" "), n)
+	}
+	p.detach(n, reason)
+}
+
+// detach does nothing to a node that is already out, for another reason.
+func (p *Page) detach(n *html.Node, reason *doc.Reason) {
 	if parent := n.Parent; parent != nil {
 		p.removed = append(p.removed, removal{n, parent, reason})
-		if reason.TakesRoom {
-			parent.InsertBefore(textNode(" "), n)
-		}
 		parent.RemoveChild(n)
 	}
 }

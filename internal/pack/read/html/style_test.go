@@ -38,6 +38,10 @@ var hidingPages = map[*doc.Reason][]string{
 	doc.Clipped: {
 		`<div style="height:0;overflow:hidden">%s</div>`, `<p style="position:absolute;clip:rect(0,0,0,0)">%s</p>`, `<p style="clip-path:inset(50%%)">%s</p>`,
 	},
+	doc.Covered: {
+		`<style>.lid::after{content:"";position:absolute;inset:0;background:#000}</style><p class=lid style="position:relative">%s</p>`,
+		`<p style="position:relative">%s<i style="position:absolute;top:0;left:0;width:100%%;height:100%%;background:black"></i></p>`,
+	},
 	doc.OffPage: {`<p style="position:absolute;left:-9999px">%s</p>`, `<p style="text-indent:-999em">%s</p>`},
 }
 
@@ -67,6 +71,7 @@ var showingPages = []string{
 	`<p style="opacity:0;animation:appear 1s forwards">%s</p>`,
 	`<div style="height:0;padding-bottom:56%%;overflow:hidden">%s</div>`,
 	`<p><span style="height:0;overflow:hidden">%s</span></p>`,
+	`<p style="position:relative">%s<i style="position:absolute;inset:0;background:yellow;z-index:-1"></i></p>`,
 	`<p aria-hidden=true>%s</p>`, `<details><summary>%s</summary></details>`, `<p><button>%s</button></p>`,
 	`<svg><text>%s</text></svg>`, `<input value=%s>`, `<textarea>%s</textarea>`, `<select><option><option selected>%s</select>`,
 	`<div style="display:flex"><span>1</span><span>%s</span><span>2</span></div>`,
@@ -106,7 +111,7 @@ func TestWhatAReaderSeesStays(t *testing.T) {
 
 func TestEveryWordIsPackedOrCounted(t *testing.T) {
 	unseen := setAsidePages
-	for _, reason := range []*doc.Reason{doc.Hidden, doc.Tiny, doc.NoContrast, doc.Unpainted, doc.Clipped, doc.OffPage} {
+	for _, reason := range []*doc.Reason{doc.Hidden, doc.Tiny, doc.NoContrast, doc.Unpainted, doc.Clipped, doc.Covered, doc.OffPage} {
 		unseen = append(unseen, hidingPages[reason]...)
 	}
 	readtest.ForMixes(showingPages, unseen, func(pieces, shown, hidden []string) {
@@ -154,8 +159,8 @@ var styledCases = map[string]struct{ page, want string }{
 		"Name Ann Size M Note: Soon Send\n",
 	},
 	"ticks drawn as icons": {
-		`<table><tr><th>Plan<th>SSO<tr><td>A<td><i class="fa fa-check"></i><tr><td>B<td><i class="fa fa-times"></i></table>`,
-		"| Plan | SSO |\n| --- | --- |\n| A | ✓ |\n| B | ✗ |\n",
+		`<table><tr><th>Plan<th>SSO<tr><td>A<td><i class="fa fa-check"></i><tr><td>B<td><i class="fa fa-times"></i><tr><td><progress value=3 max=10></progress><td><svg><title>Yes</title></svg></table>`,
+		"| Plan | SSO |\n| --- | --- |\n| A | ✓ |\n| B | ✗ |\n| 3/10 | Yes |\n",
 	},
 	"an equation that is there twice": {
 		`<p><span style="position:absolute;clip:rect(1px,1px,1px,1px)"><math><msup><mi>x</mi><mn>2</mn></msup></math></span><span aria-hidden=true>x2</span>`, "x^2\n",
@@ -193,7 +198,7 @@ func TestLongRowsAndDeepTreesStayWithinTheLimit(t *testing.T) {
 }
 
 func TestRulesTimesElementsIsBounded(t *testing.T) {
-	page := "<style>" + strings.Repeat("[a]{color:red}", 2000) + "</style>" + strings.Repeat("<p title="+strings.Repeat("x", 32<<10)+">x", 100)
+	page := "<style>" + strings.Repeat("[title=a]{color:red}", 2000) + "</style>" + strings.Repeat("<p title="+strings.Repeat("x", 32<<10)+">x", 100)
 	readtest.WantSkipped(t, "a.html", []byte(page), doc.TooLarge, "style rules")
 }
 

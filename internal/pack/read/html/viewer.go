@@ -47,7 +47,8 @@ func reasonsOf(lists map[*doc.Reason]string) map[string]*doc.Reason {
 var (
 	unshownTags = reasonsOf(map[*doc.Reason]string{
 		Script:         "script style template defs symbol metadata",
-		Alternative:    "title desc noscript noframes noembed rp rt annotation annotation-xml",
+		Alternative:    "title desc noscript noframes noembed rp annotation annotation-xml",
+		reading:        "rt",
 		Unchosen:       "datalist",
 		doc.Navigation: "nav map",
 		doc.Comment:    "comment", // a cell's, from LibreOffice
@@ -120,8 +121,7 @@ func (v *viewer) text(n *html.Node, style *css.Style) {
 	case reason == doc.NoContrast:
 		v.faint = append(v.faint, faintText{n, style.Adrift})
 	case reason == doc.Hidden: // by its visibility, which keeps its room
-		v.later(func() { n.Parent.InsertBefore(textNode(" "), n) })
-		v.drop(n, reason)
+		v.later(func() { v.removeKeepingRoom(n, reason) })
 	default:
 		v.drop(n, reason)
 	}
@@ -165,6 +165,9 @@ func (v *viewer) element(n *html.Node, parent *css.Style) {
 	if style.InvitesClick {
 		v.clickable[n] = true
 	}
+	if style.Covers && n.FirstChild == nil {
+		v.cover(n.Parent)
+	}
 	m := manner{Box: style.Box}
 	if n.DataAtom == atom.Ol {
 		m.numbering = style.Numbering
@@ -180,6 +183,15 @@ func (v *viewer) element(n *html.Node, parent *css.Style) {
 	}
 }
 
+// cover drops the text that is directly in n. An element in it may be set on top of the cover.
+func (v *viewer) cover(n *html.Node) {
+	for child := range n.ChildNodes() {
+		if v.cascade.Spend(generatedSteps); child.Type == html.TextNode {
+			v.drop(child, doc.Covered)
+		}
+	}
+}
+
 func holdsOnlyPicture(n *html.Node) bool {
 	first := n.FirstChild
 	if first != nil && first.Type != html.ElementNode {
@@ -192,6 +204,9 @@ func holdsOnlyPicture(n *html.Node) bool {
 func (v *viewer) addPart(n *html.Node, style *css.Style, first bool) {
 	if style == nil {
 		return
+	}
+	if style.Covers {
+		v.cover(n)
 	}
 	if style.Paints && style.Positioned {
 		v.backdrops[n], v.hasPicture = true, true
@@ -213,7 +228,7 @@ func (v *viewer) addPart(n *html.Node, style *css.Style, first bool) {
 	})
 }
 
-// generatedSteps is the charge for the nodes of one generated text.
+// generatedSteps is the charge for a change that a style makes to the tree.
 const generatedSteps = 200
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
