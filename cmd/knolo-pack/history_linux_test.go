@@ -86,7 +86,7 @@ func TestKilledAtEachChange(t *testing.T) {
 			}
 			saved := newWeeklyJob(t)
 			saved.reset(j.out)
-			args := append(command, "--out", j.out)
+			args := slices.Concat(command, []string{"--out", j.out})
 			j.run("knolo-pack", args...)
 			want, kills := j.files(), 0
 

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
@@ -45,10 +46,10 @@ func (v *version) key() image.Digest {
 	return image.Digest(hash.Sum(nil))
 }
 
-// An identity tells a document under any name. Either part may be empty.
+// An identity tells a document under any name. Each part is in hex, or empty.
 type identity struct {
-	text string // a digest of its text, however that was cut
-	file string // the sha256 of its file, in hex
+	text string // the sha256 of its text, however that was cut
+	file string // that of its file, as a card has it
 }
 
 func (v *version) identity() (id identity) {
@@ -73,6 +74,9 @@ func (v *version) identity() (id identity) {
 	for _, o := range chunks {
 		hash.Write(o.Bytes)
 	}
-	id.text = string(hash.Sum(nil))
+	id.text = hex.EncodeToString(hash.Sum(nil))
+	// Where an image has no cards, only converted files have their digest. That
+	// of any other is the digest of its text.
+	id.file = cmp.Or(id.file, id.text)
 	return id
 }

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -69,6 +70,10 @@ func TestWithdrawErasesEveryObjectAndNothingElse(t *testing.T) {
 		t.Error("the pinned image is not what a pack without the document gives")
 	}
 	if got := s.withdrawals(); !slices.Contains(got, recipe.Withdrawal{Path: "hr/sick.md", SHA256: fileSum}) {
+		t.Errorf("the recipe has %v", got)
+	}
+	// A version without a card must stay out under a new name too.
+	if got := s.withdrawals(); !slices.Contains(got, recipe.Withdrawal{Path: "hr/sick.md", SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(secret)))}) {
 		t.Errorf("the recipe has %v", got)
 	}
 	if _, err := Restore(t.Context(), s.dir, folded); err == nil || !strings.Contains(err.Error(), "withdrawn") {
