@@ -49,6 +49,9 @@ func headingText(lines *text.Segments, src []byte) string {
 // headingWords is headingText for at most maxMarkupBytes of markup.
 func headingWords(raw []byte) string {
 	raw = bytes.TrimSpace(bytes.ReplaceAll(raw, []byte{'\n'}, []byte{' '}))
+	if bytes.Contains(raw, commentMark) {
+		raw = bytes.TrimSpace(commentOrCode.ReplaceAll(raw, []byte("$1")))
+	}
 	if bytes.HasSuffix(raw, []byte{'}'}) {
 		raw = anchor.ReplaceAll(raw, nil)
 	}

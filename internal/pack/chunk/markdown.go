@@ -33,7 +33,7 @@ type dialect struct {
 
 var (
 	markdownParser = dialect{newBlockParser(parser.NewATXHeadingParser(), parser.NewParagraphParser(),
-		parser.NewCodeBlockParser(), parser.NewFencedCodeBlockParser(), verbatim(templateCode), parser.NewHTMLBlockParser()), ast.KindHTMLBlock}
+		parser.NewCodeBlockParser(), parser.NewFencedCodeBlockParser(), verbatim(templateCode), commentBlock{}, parser.NewHTMLBlockParser()), ast.KindHTMLBlock}
 	mdxParser = dialect{newBlockParser(indented{parser.NewATXHeadingParser()}, indented{parser.NewParagraphParser()},
 		indented{verbatim(indentedFence)}), ast.KindParagraph}
 	convertedParser = dialect{Parser: newBlockParser(parser.NewATXHeadingParser(), parser.NewParagraphParser(), parser.NewFencedCodeBlockParser())}

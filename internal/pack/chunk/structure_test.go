@@ -16,6 +16,8 @@ func TestEveryHeadingLabelsItsOwnText(t *testing.T) {
 		"tags": {Markdown, []string{
 			"# A\n<!--\n<h2>No</h2>\n-->\n<div>\n<pre>\n<h2>No</h2></pre>\n", "A", "<H2 id=b>B &amp; <b>b</b></H2>\n<p>Text.</p>\n", "A > B & b",
 			"<h3>C</h3>\n\nUse `<h2>x</h2>`.\n\n<script>\n<h2>No</h2>\n</script>\n", "A > B & b > C"}},
+		"comments": {Markdown, []string{
+			"# A %%no%%\n%%\n## no\n\n%%\n%%one line%%\n", "A", "# `%%b%%`\n%%timeit\n\n", "%%b%%", "# C\n", "C"}},
 		"templates": {Markdown, []string{
 			"# A\nText\n{% highlight sh %}\n# no\n\n{% endhighlight %}\n{{< highlight go >}}\n# no\n{{< /highlight >}}\n{% highlight c %}x{% endhighlight %}\n", "A", "# B\n", "B"}},
 		"MDX": {MDX, []string{

@@ -69,6 +69,28 @@ func (verbatim) Close(ast.Node, text.Reader, parser.Context) {}
 func (verbatim) CanInterruptParagraph() bool                 { return true }
 func (verbatim) CanAcceptIndentedLine() bool                 { return false }
 
+var (
+	commentMark = []byte("%%")
+	// commentOrCode matches Obsidian's comment, or a code span, in which its marks are text.
+	commentOrCode = regexp.MustCompile("(`[^`]*`)|%%.*?%%")
+)
+
+// commentBlock parses a comment of Obsidian's that starts a line and ends on a
+// later one, so that a heading in it starts no section.
+type commentBlock struct{ verbatim }
+
+func (commentBlock) Trigger() []byte { return commentMark[:1] }
+
+func (commentBlock) Open(_ ast.Node, r text.Reader, _ parser.Context) (ast.Node, parser.State) {
+	line, segment := r.PeekLine()
+	closes := func(line []byte) bool { return bytes.Contains(line, commentMark) }
+	rest, opens := bytes.CutPrefix(bytes.TrimLeft(line, " "), commentMark)
+	if !opens || closes(rest) || !closes(r.Source()[segment.Stop:]) {
+		return nil, parser.NoChildren
+	}
+	return &verbatimNode{ast.NewFencedCodeBlock(nil), closes}, parser.NoChildren
+}
+
 // indented lets a parser take a line however far it is indented.
 type indented struct{ parser.BlockParser }
 

@@ -31,7 +31,8 @@ type Builder struct {
 	place   Place
 	hasText bool
 	// inOCRPart says that OCR read what the reader is adding.
-	inOCRPart bool
+	inOCRPart   bool
+	isOwnFigure func(data []byte) bool // nil if all are
 
 	code      []string // the lines of a block that has not ended
 	codeBytes int

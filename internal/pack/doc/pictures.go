@@ -38,7 +38,7 @@ type Picture struct {
 }
 
 // UnreadPicture is a figure that could not be stored.
-var UnreadPicture = &Gap{"picture", "it has a picture that is damaged, too large or in a format that is not stored", "insert it again as PNG or JPEG"}
+var UnreadPicture = &Gap{"picture", "it has a picture that is linked, damaged, too large or in a format that is not stored", "insert it again as PNG or JPEG"}
 
 // A figureKey tells a figure that a file repeats, such as a logo.
 type figureKey struct {
@@ -83,6 +83,8 @@ func (b *Builder) Figure(load func() ([]byte, error), crop picture.Crop) error {
 	if !known {
 		Enforce(len(b.account.figureNumbers)+1, maxPictures, "pictures")
 		switch small, err := picture.Figure(b.ctx, data, crop); {
+		case err == nil && b.isOwnFigure != nil && !b.isOwnFigure(data):
+			b.Unread(UnreadPicture)
 		case err == nil:
 			number = b.storeFigure(small)
 		case !errors.Is(err, picture.ErrIcon):
@@ -95,6 +97,13 @@ func (b *Builder) Figure(load func() ([]byte, error), crop picture.Crop) error {
 		b.placeFigure(number)
 	}
 	return nil
+}
+
+// OnlyFigures has [Builder.Figure] store only the picture files that pass a
+// test, until undo is called.
+func (b *Builder) OnlyFigures(isOwn func(data []byte) bool) (undo func()) {
+	b.isOwnFigure = isOwn
+	return func() { b.isOwnFigure = nil }
 }
 
 func (b *Builder) storeFigure(small picture.Picture) (number int) {

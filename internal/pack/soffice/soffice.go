@@ -7,8 +7,10 @@
 package soffice
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -43,13 +45,15 @@ var soffice = program.Spec{
 type Target struct {
 	Extension string // with the dot
 	filter    string
+	// kind is OpenDocument's word for such a document, and flat the extension of one in plain XML.
+	kind, flat string
 }
 
 // The targets.
 var (
-	Word       = Target{".docx", "docx:MS Word 2007 XML"}
-	Excel      = Target{".xlsx", "xlsx:Calc MS Excel 2007 XML"}
-	PowerPoint = Target{".pptx", "pptx:Impress MS PowerPoint 2007 XML"}
+	Word       = Target{".docx", "docx:MS Word 2007 XML", "text", ".fodt"}
+	Excel      = Target{".xlsx", "xlsx:Calc MS Excel 2007 XML", "spreadsheet", ".fods"}
+	PowerPoint = Target{".pptx", "pptx:Impress MS PowerPoint 2007 XML", "presentation", ".fodp"}
 )
 
 // ErrRefused reports a file that LibreOffice looked at and would not open.
@@ -68,6 +72,7 @@ type Converter struct {
 	turn    chan struct{} // held by the call that is running the program
 	mu      sync.Mutex
 	waiting []*job
+	proven  map[Target]bool // by a file that was converted
 }
 
 type job struct {
@@ -83,7 +88,9 @@ type job struct {
 }
 
 // New returns a converter.
-func New() *Converter { return &Converter{limit: FileLimit, turn: make(chan struct{}, 1)} }
+func New() *Converter {
+	return &Converter{limit: FileLimit, turn: make(chan struct{}, 1), proven: map[Target]bool{}}
+}
 
 // Release names the installed program, as in "LibreOffice 7.4.7.2". If it is
 // not installed, the error is a [*program.MissingError].
@@ -103,6 +110,30 @@ func (c *Converter) Convert(ctx context.Context, data []byte, extension string, 
 	if _, err := c.Release(ctx); err != nil {
 		return nil, err
 	}
+	converted, err := c.convert(ctx, data, extension, target)
+	c.mu.Lock()
+	c.proven[target] = c.proven[target] || err == nil
+	proven := c.proven[target]
+	c.mu.Unlock()
+	if errors.Is(err, ErrRefused) && !proven {
+		return nil, c.explainRefusal(ctx, target)
+	}
+	return converted, err
+}
+
+// explainRefusal tries an empty document. Writer, Calc and Impress are installed
+// apart, and the lack of one must not be remembered as a fault of the file.
+func (c *Converter) explainRefusal(ctx context.Context, target Target) error {
+	const empty = `<?xml version="1.0"?><office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" office:version="1.2" ` +
+		`office:mimetype="application/vnd.oasis.opendocument.%[1]s"><office:body><office:%[1]s/></office:body></office:document>`
+	_, err := c.convert(ctx, fmt.Appendf(nil, empty, target.kind), target.flat, target)
+	if errors.Is(err, ErrRefused) {
+		return &program.MissingError{Problem: "LibreOffice lacks the part that opens a " + target.kind + " document", Install: soffice.Install}
+	}
+	return cmp.Or(err, ErrRefused)
+}
+
+func (c *Converter) convert(ctx context.Context, data []byte, extension string, target Target) ([]byte, error) {
 	mine := &job{data: data, extension: extension, target: target, done: make(chan struct{})}
 	c.mu.Lock()
 	c.waiting = append(c.waiting, mine)

@@ -34,7 +34,10 @@ func TestMain(m *testing.M) {
 		extension, _, _ := strings.Cut(args[at-1], ":")
 		for _, name := range args[at+2:] {
 			data, _ := os.ReadFile(name)
-			out := filepath.Join(args[at+1], strings.TrimSuffix(filepath.Base(name), "doc")+extension)
+			out := filepath.Join(args[at+1], strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))+"."+extension)
+			if os.Getenv("NO_WRITER") != "" {
+				data = []byte("refuse")
+			}
 			switch string(data) {
 			case "crash":
 				_ = os.WriteFile(out, []byte("PK\x03\x04 cut short"), 0o600)
@@ -95,9 +98,19 @@ func convertAll(t *testing.T, limit time.Duration, files ...string) (fates []str
 }
 
 func TestFilesShareARun(t *testing.T) {
-	fates, runs := convertAll(t, time.Minute, "a", "refuse", "b", "c")
-	if want := []string{"a", ErrRefused.Error(), "b", "c"}; !slices.Equal(fates, want) || runs != 1 {
+	fates, runs := convertAll(t, time.Minute, "a", "b", "c")
+	if want := []string{"a", "b", "c"}; !slices.Equal(fates, want) || runs != 1 {
 		t.Errorf("got %q in %d runs", fates, runs)
+	}
+}
+
+func TestAMissingPartIsNoFaultOfTheFile(t *testing.T) {
+	if fates, _ := convertAll(t, time.Minute, "refuse"); fates[0] != ErrRefused.Error() {
+		t.Errorf("got %q", fates)
+	}
+	t.Setenv("NO_WRITER", "1")
+	if fates, _ := convertAll(t, time.Minute, "a"); !strings.Contains(fates[0], "apt install libreoffice-writer") {
+		t.Errorf("got %q", fates)
 	}
 }
 
@@ -127,13 +140,22 @@ func TestLibreOfficeFollowsNoLink(t *testing.T) {
 	if err := os.WriteFile(private, []byte("marmalade"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	linking := `<?xml version="1.0"?><office:document office:mimetype="application/vnd.oasis.opendocument.text" office:version="1.2"
-		xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0"
-		xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0" xmlns:xlink="http://www.w3.org/1999/xlink"><office:body><office:text>
-		<text:section text:name="s"><text:section-source xlink:href="` + fileURL(private) + `" text:filter-name="Text"/><text:p>as saved</text:p></text:section>
-		<text:p><draw:frame><draw:image xlink:href="` + server.URL + `/a.png" xlink:type="simple"/></draw:frame></text:p>
-		</office:text></office:body></office:document>`
-	converted, err := c.Convert(t.Context(), []byte(linking), ".fodt", Word)
+	flat := func(kind, body string) []byte {
+		namespaces := `xmlns:xlink="http://www.w3.org/1999/xlink"`
+		for prefix, name := range map[string]string{"office": "office", "text": "text", "table": "table", "draw": "drawing", "svg": "svg-compatible"} {
+			namespaces += fmt.Sprintf(` xmlns:%s="urn:oasis:names:tc:opendocument:xmlns:%s:1.0"`, prefix, name)
+		}
+		return fmt.Appendf(nil, `<?xml version="1.0"?><office:document office:mimetype="application/vnd.oasis.opendocument.%[1]s" office:version="1.2" %[2]s>
+			<office:body><office:%[1]s>%[3]s</office:%[1]s></office:body></office:document>`, kind, namespaces, body)
+	}
+	picture := `<draw:frame svg:width="5cm" svg:height="5cm"><draw:image xlink:href="` + server.URL + `/a.png" xlink:type="simple"/></draw:frame>`
+	section := `<text:section text:name="s"><text:section-source xlink:href="` + fileURL(private) + `" text:filter-name="Text"/><text:p>as saved</text:p></text:section>`
+
+	sheet := flat("spreadsheet", `<table:table table:name="S"><table:shapes>`+picture+`</table:shapes><table:table-row/></table:table>`)
+	if _, err := c.Convert(t.Context(), sheet, ".fods", Excel); err != nil {
+		t.Fatal(err)
+	}
+	converted, err := c.Convert(t.Context(), flat("text", section+"<text:p>"+picture+"</text:p>"), ".fodt", Word)
 	if err != nil {
 		t.Fatal(err)
 	}

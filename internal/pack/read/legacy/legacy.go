@@ -6,12 +6,10 @@
 package legacy
 
 import (
-	"archive/zip"
 	"bytes"
-	"path"
-	"regexp"
-	"slices"
-	"strings"
+	"encoding/hex"
+	"sync"
+	"unicode"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/html"
@@ -50,11 +48,8 @@ var Formats = []*doc.Format{
 func (f family) format(name string, extensions ...string) *doc.Format {
 	return &doc.Format{
 		Name: name, Extensions: extensions, Converter: "legacy", Version: 1, Refused: true, Batched: true,
-		Through: []*doc.Format{f.current, html.Format, mail.WebArchive}, Settings: settings,
-		Read: func(src doc.Source, out *doc.Builder) error {
-			own := slices.Index(extensions, strings.ToLower(path.Ext(src.Name)))
-			return f.read(src, extensions[max(own, 0)], out)
-		},
+		Through:  []*doc.Format{word.Format, sheet.Format, slides.Format, html.Format, mail.WebArchive},
+		Settings: settings, Read: f.read,
 	}
 }
 
@@ -65,57 +60,42 @@ func settings(options doc.Options) []string {
 	return []string{"libreoffice"}
 }
 
-func (f family) read(src doc.Source, extension string, out *doc.Builder) error {
-	head := src.Data[:min(len(src.Data), 4096)]
+func (f family) read(src doc.Source, out *doc.Builder) error {
+	found, err := identify(src.Data)
 	switch {
-	case isOfficeOpenXML(src.Data):
-		return out.ReadAs(f.current, src)
-	case hasSignature(head):
-	case mail.IsWebArchive(src.Data):
-		return out.ReadAs(mail.WebArchive, src)
-	case webPage.Match(bytes.ReplaceAll(head, []byte{0}, nil)): // which makes do for UTF-16
-		return out.ReadAs(html.Format, src)
-	case out.LibreOffice != nil: // which would take it for plain text, whatever it holds
-		return doc.ErrOtherKind
-	}
-	if out.LibreOffice == nil {
+	case found.ours != nil:
+		return out.ReadAs(found.ours, src)
+	case out.LibreOffice == nil:
 		return doc.Skip(doc.OldFormat, "it is in a format that is read only through LibreOffice", "pass --libreoffice, or save it as "+f.target.Extension)
+	case err != nil:
+		return err
 	}
-	if bytes.HasPrefix(head, []byte(rtfSignature)) && isCutShort(src.Data) {
-		return doc.Damage("it lacks the brace that ends an RTF file")
-	}
-	converted, err := out.Convert(src.Data, extension, f.target)
+	converted, err := out.Convert(src.Data, found.extension, found.target)
 	if err != nil {
 		return err
 	}
-	return out.ReadAs(f.current, doc.Source{Name: src.Name, Data: converted})
-}
-
-const rtfSignature = `{\rtf`
-
-var (
-	signatures = []string{
-		"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", rtfSignature, "PK\x03\x04", "\xffWPC",
-		"\xdb\xa5", "\x09\x00\x04\x00", "\x09\x02\x06\x00", "\x09\x04\x06\x00", // Word 2, and Excel 2 to 4
+	if found.extension == ".rtf" {
+		defer out.OnlyFigures(picturesIn(src.Data))()
 	}
-	officeXML = regexp.MustCompile(`\A\x{FEFF}?\s*<\?xml[^\x00]*(<office:document\s|<\?mso-application\s|<Workbook\s|<w:wordDocument\s)`)
-	webPage   = regexp.MustCompile(`(?i)\A[^<]{0,16}<[^\x00]*?\b(html|table|body|meta|div|p)[\s>]`)
-)
-
-func hasSignature(head []byte) bool {
-	return officeXML.Match(head) || slices.ContainsFunc(signatures, func(s string) bool { return bytes.HasPrefix(head, []byte(s)) })
+	return out.ReadAs(found.current, doc.Source{Name: src.Name, Data: converted})
 }
 
-func isCutShort(rtf []byte) bool {
-	return !bytes.HasSuffix(bytes.TrimRight(rtf, "\x00\x1a \t\r\n"), []byte("}"))
-}
-
-// isOfficeOpenXML reports a current file under an old name.
-func isOfficeOpenXML(data []byte) bool {
-	if !bytes.HasPrefix(data, []byte("PK")) { // an old file may end with a zip that it embeds
-		return false
+// picturesIn returns a test for the pictures that an RTF file holds itself.
+// Whatever its settings, LibreOffice also takes in any picture on this machine
+// that an INCLUDEPICTURE field names.
+func picturesIn(rtf []byte) func(picture []byte) bool {
+	const sampleBytes = 64
+	digits := sync.OnceValue(func() []byte {
+		return bytes.Map(func(r rune) rune {
+			if unicode.Is(unicode.ASCII_Hex_Digit, r) {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, rtf)
+	})
+	return func(picture []byte) bool {
+		sample := picture[len(picture)/2:]
+		sample = sample[:min(len(sample), sampleBytes)]
+		return bytes.Contains(digits(), hex.AppendEncode(nil, sample)) || bytes.Contains(rtf, sample)
 	}
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	mainParts := []string{"word/document.xml", "xl/workbook.xml", "ppt/presentation.xml"}
-	return err == nil && slices.ContainsFunc(archive.File, func(part *zip.File) bool { return slices.Contains(mainParts, part.Name) })
 }

@@ -103,11 +103,14 @@ func writeBody(forms []*entity, out *doc.Builder) error {
 	return nil
 }
 
+// htmlBody is HTML that is all content: a message has no navigation to drop.
+var htmlBody = &doc.Format{Decode: html.Format.Decode, Read: func(src doc.Source, out *doc.Builder) error { return html.Write(out, src.Data) }}
+
 var errCharset = doc.Skip(doc.Encoding, "it declares an unknown encoding", "save it again")
 
 func bodyBlocks(body *entity, out *doc.Builder) ([]doc.Block, error) {
 	if body.media.value == "text/html" {
-		return out.Embedded(html.Format, doc.Source{Name: "body.html", Data: marked(body)})
+		return out.Embedded(htmlBody, doc.Source{Name: "body.html", Data: marked(body)})
 	}
 	text, ok := toUTF8(body.data, body.media.parameters["charset"])
 	if !ok {
