@@ -70,7 +70,6 @@ leave the folder are skipped. These formats are read:
 		},
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.AddCommand(compactCommand(&o.json), restoreCommand(&o.json), withdrawCommand(&o.json))
 	flags := root.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&o.out, "out", "o", "", "`folder` for the image, its policy and the config (required)")
@@ -93,6 +92,7 @@ leave the folder are skipped. These formats are read:
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "name every skipped file")
 	root.PersistentFlags().BoolVar(&o.json, "json", false, "print the result as JSON")
 	root.AddCommand(diffCommand(&o.json), showCommand(&o.json), newMCPBCommand())
+	root.AddCommand(compactCommand(&o.json), restoreCommand(&o.json), withdrawCommand(&o.json))
 	return root
 }
 

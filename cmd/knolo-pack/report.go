@@ -14,6 +14,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/config/setup"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
+	"github.com/knolomcp/knolo-mcp/internal/pack/history"
 	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 )
 
@@ -125,9 +126,12 @@ func (r *report) describeNotes() string {
 	return b.String()
 }
 
-// closingWords say how to update the mounts, and how to serve them.
+// closingWords are said once, however many mounts there are.
 func (o *options) closingWords(request pack.Request) string {
 	var words string
+	if hint := history.CompactHint(request.Dir); hint != "" {
+		words = "Note: " + hint + "\n"
+	}
 	if request.Folder != "" {
 		words += "To update it later:\n  " + setup.CommandLine("knolo-pack", "--out", o.out) + "\n"
 	}

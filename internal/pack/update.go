@@ -204,8 +204,8 @@ func (u *update) weighSurprises() error {
 		changes = Diff(before, u.result.Image)
 		u.result.Changes = changes
 	}
-	// Images with cards have always had recipes.
-	recipeIsLost := before != nil && !u.hasRecipe(u.ID) && u.wasPackedHere(u.mount) && hasCards(before)
+	// Images with cards have always had recipes, with their folders.
+	recipeIsLost := before != nil && u.stored.Folder == "" && u.wasPackedHere(u.mount) && hasCards(before)
 	s := surprisesIn(u.result.Packed, before, changes, recipeIsLost)
 	for _, lapse := range s.lapses {
 		u.warn("%s", lapse)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/files/historyfile"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
@@ -227,5 +228,5 @@ func isSame(name string, other fs.FileInfo) bool {
 // isOutputName tells the output from the documents when they share a folder.
 func isOutputName(name string) bool {
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
-	return name == configedit.FileName || slices.ContainsFunc([]string{".knolo", ".policy.json", recipe.Suffix, ".history"}, hasSuffix)
+	return name == configedit.FileName || slices.ContainsFunc([]string{".knolo", ".policy.json", recipe.Suffix, historyfile.Suffix}, hasSuffix)
 }
