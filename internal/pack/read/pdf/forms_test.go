@@ -1,6 +1,7 @@
 package pdf_test
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -73,4 +74,9 @@ func TestBoxesThatAreDrawn(t *testing.T) {
 	} {
 		wantSeen(t, plainPDF(content+"\n"+drawn("R 10", 72, 600, "Yes")+drawn("R 10", 108, 600, "No")), want, "")
 	}
+}
+
+func TestAFormKeepsTheSizeThatItsPageInherits(t *testing.T) {
+	data := annotated(drawn("R 10", 72, 820, "City:"), "/Subtype/Widget/FT/Tx/T(a)/V(Oslo)/Rect[100 816 200 830]")
+	wantSeen(t, bytes.Replace(data, []byte("612 792"), []byte("595 842"), 1), "City: Oslo", "")
 }

@@ -16,9 +16,11 @@ type reader struct {
 	out    *doc.Builder
 	pages  int
 	layout *pdflayout.Document
-	glyphs int
-	jobs   []job
-	byOCR  map[int]bool // by the page's index
+	// pictured has the text that OCR found in the pictures of pages that are no scans.
+	pictured *pdflayout.Document
+	glyphs   int
+	jobs     []job
+	byOCR    map[int]bool // by the page's index
 	// ifEmpty is why the file is skipped if no page gives text.
 	ifEmpty error
 }
@@ -26,8 +28,31 @@ type reader struct {
 // A job is a page that OCR is reading.
 type job struct {
 	doc.OCRJob
-	index      int
-	isUnmapped bool // it has text in fonts without a map, and is no scan
+	index int
+	gap   *doc.Gap // what it is to fill
+}
+
+// picturedText is the gap of a page that has text, and more in a picture.
+var picturedText = &doc.Gap{Name: "pictured-text", Found: "it has text in pictures", Remedy: "to read that, pass --ocr eng, or the language that it is in"}
+
+func newReader(pages int, out *doc.Builder) *reader {
+	return &reader{
+		out: out, pages: pages, byOCR: map[int]bool{},
+		layout: pdflayout.NewDocument(pages, out.LeaveOutAt), pictured: pdflayout.NewDocument(pages, out.LeaveOutAt),
+	}
+}
+
+// gapOf returns why much of a page cannot be read without OCR, or nil.
+func gapOf(page *pdfium.Page, known, unknown int) *doc.Gap {
+	switch {
+	case page.IsScan:
+		return doc.Scan
+	case unknown*4 > known:
+		return doc.UnmappedFont
+	case page.HasPicturedText:
+		return picturedText
+	}
+	return nil
 }
 
 func (r *reader) readPage(file *pdfium.File, index int) error {
@@ -37,20 +62,21 @@ func (r *reader) readPage(file *pdfium.File, index int) error {
 	}
 	r.accountForAnnotations(page, index)
 	known, unknown := page.Legibility()
-	isUnmapped := unknown*4 > known
-	switch isUnread := page.IsScan || isUnmapped; {
-	case isUnread && r.out.OCR != nil:
-		err = r.startOCR(page, job{index: index, isUnmapped: !page.IsScan})
-	case page.IsScan:
-		r.out.UnreadPage(doc.Scan, index+1)
-		r.ifEmpty = doc.ErrScan
-	case isUnmapped:
-		r.out.UnreadPage(doc.UnmappedFont, index+1)
-	case unknown > 0:
-		r.out.Unread(doc.UnmappedFont)
+	gap := gapOf(page, known, unknown)
+	switch {
+	case gap == nil:
+	case r.out.OCR == nil:
+		r.out.UnreadPage(gap, index+1)
+		if gap == doc.Scan {
+			r.ifEmpty = doc.ErrScan
+		}
+	default:
+		if err := r.startOCR(page, job{index: index, gap: gap}); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
+	if unknown > 0 && gap != doc.UnmappedFont {
+		r.out.Unread(doc.UnmappedFont)
 	}
 	if r.out.WantsPage(page.IsScan || page.HasFigure) {
 		bitmap, err := page.DrawWithin(picture.Side)
@@ -82,7 +108,7 @@ func (r *reader) accountForAnnotations(page *pdfium.Page, index int) {
 }
 
 func (r *reader) startOCR(page *pdfium.Page, j job) error {
-	bitmap, dpi, err := page.Draw(ocr.DPI, picture.MaxPagePixels)
+	bitmap, dpi, err := page.Draw(ocr.DPI, picture.MaxPagePixels, j.gap != picturedText)
 	if err != nil {
 		return pageFault(j.index, err)
 	}
@@ -101,14 +127,41 @@ func (r *reader) finishOCR() (failure error) {
 		case failure != nil:
 		case err != nil:
 			failure = err
+		case page.Verdict == ocr.Legible && j.gap == picturedText:
+			r.pictured.Set(j.index, scanned.Layout(page))
 		case page.Verdict == ocr.Legible:
 			r.layout.Reread(j.index, scanned.Layout(page))
 			r.byOCR[j.index] = true
-			doc.Enforce(r.layout.Words(), maxWords, "words")
-		case page.Verdict == ocr.Unclear || j.isUnmapped:
+		case page.Verdict == ocr.Unclear || j.gap == doc.UnmappedFont:
 			r.out.UnreadPage(doc.UnclearScan, j.index+1)
 			r.ifEmpty = doc.ErrUnclear
 		}
+		if failure == nil && r.layout.Words()+r.pictured.Words() > maxWords {
+			failure = doc.OverLimit(maxWords, "words")
+		}
 	}
 	return failure
+}
+
+func (r *reader) write(bookmarks []pdflayout.Bookmark, title string) {
+	pages, pictured := r.layout.Blocks(bookmarks), r.pictured.Blocks(nil)
+	r.out.SetTitle(shownTitle(title, pages[0]))
+	for i, blocks := range pages {
+		r.out.StartPart(doc.Place{Page: i + 1})
+		if r.byOCR[i] {
+			r.out.MarkOCR()
+		}
+		pdflayout.Write(r.out, blocks)
+		if len(pictured[i]) == 0 {
+			continue
+		}
+		// The body goes on after a picture, and would otherwise be served under its heading.
+		for k := range pictured[i] {
+			if block := &pictured[i][k]; block.Kind == pdflayout.Heading {
+				block.Kind = pdflayout.Paragraph
+			}
+		}
+		r.out.MarkOCR()
+		pdflayout.Write(r.out, pictured[i])
+	}
 }

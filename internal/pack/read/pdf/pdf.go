@@ -42,7 +42,7 @@ func read(src doc.Source, out *doc.Builder) error {
 	}
 	warnOfEmbedded(file, src.Data, out)
 
-	r := reader{out: out, pages: file.Pages, layout: pdflayout.NewDocument(file.Pages, out.LeaveOutAt), byOCR: map[int]bool{}}
+	r := newReader(file.Pages, out)
 	for i := 0; i < file.Pages && err == nil; i++ {
 		if err = out.Context().Err(); err == nil {
 			err = r.readPage(file, i)
@@ -54,15 +54,7 @@ func read(src doc.Source, out *doc.Builder) error {
 	if r.layout.Words() == 0 {
 		return r.ifEmpty
 	}
-	pages := r.layout.Blocks(file.Bookmarks())
-	out.SetTitle(shownTitle(file.Title(), pages[0]))
-	for i, blocks := range pages {
-		out.StartPart(doc.Place{Page: i + 1})
-		if r.byOCR[i] {
-			out.MarkOCR()
-		}
-		pdflayout.Write(out, blocks)
-	}
+	r.write(file.Bookmarks(), file.Title())
 	return nil
 }
 

@@ -30,14 +30,15 @@ func scanOf(t *testing.T, content string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bitmap, _, err := page.Draw(ocr.DPI, 1<<20)
+	bitmap, _, err := page.Draw(ocr.DPI, 1<<20, true)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return inlinePicture([4]int{0, 0, 360, 144}, bitmap.Rect.Dx(), bitmap.Rect.Dy(), func(x, y int) byte { return bitmap.RGBAAt(x, y).G })
 }
 
-func TestScansAreReadByOCR(t *testing.T) {
+func tesseract(t *testing.T) *ocr.Engine {
+	t.Helper()
 	if _, err := exec.LookPath("tesseract"); err != nil {
 		t.Skip("tesseract is not installed")
 	}
@@ -45,6 +46,11 @@ func TestScansAreReadByOCR(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return engine
+}
+
+func TestScansAreReadByOCR(t *testing.T) {
+	engine := tesseract(t)
 	const first, second = "The deposit is returned within thirty days of the", "end of the lease, if the rooms are left clean."
 	scan := scanOf(t, drawn("R 11", 20, 100, first)+drawn("R 11", 20, 85, second))
 	data := pdfOf("", smallPage, nil, drawn("R 10", 20, 70, "Typed."), scan+drawn("R 10", 20, 50, "Received in March")+"BT /R 1.5 Tf 20 35 Td (item 000123) Tj ET")
@@ -57,6 +63,19 @@ func TestScansAreReadByOCR(t *testing.T) {
 		if strings.Count(text, want) != 1 {
 			t.Errorf("%q is not once in %q", want, text)
 		}
+	}
+}
+
+func TestTextInAPictureIsWarnedOfOrRead(t *testing.T) {
+	const pictured = "The deposit is returned within thirty days of the"
+	data := plainPDF(drawn("R 10", 72, 700, pdfSentence) + scanOf(t, drawn("R 11", 20, 100, pictured)+drawn("R 11", 20, 85, "end of the lease, if the rooms are left clean.")))
+	got, err := readtest.Read("a.pdf", data, doc.Options{})
+	if err != nil || got.Gaps["pictured-text"] != 1 {
+		t.Fatalf("got %+v, %v", got, err)
+	}
+	got, err = readtest.Read("a.pdf", data, doc.Options{OCR: tesseract(t)})
+	if err != nil || len(got.Warnings) > 0 || !strings.HasPrefix(string(got.Parts[0].Text), pdfSentence+"\n\n"+pictured) {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

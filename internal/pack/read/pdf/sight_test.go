@@ -87,6 +87,7 @@ func TestTextThatAReaderCannotSee(t *testing.T) {
 		"in part":                        {"", drawn("R 10", 72, 700, "123456789012") + "70 695 46 16 re f", "…9012", "covered: 12345678"},
 		"typed over, in a form":          {"", drawn("R 10", 73, 700, "former") + "1 g" + bar + "0 g /X Do", "secret", "covered: former"},
 		"blacked out of a scan":          {"", printedPage + "3 Tr " + secret + "70 695 36 16 re f", "", "unpainted: secret"},
+		"a digit blacked out of a scan":  {"", printedPage + "3 Tr " + drawn("R 10", 72, 700, "12") + "72 696 11 16 re f", "", "unpainted: 12"},
 		"blacked out, in a missing font": {"", chinese + bar, "", "covered: 仓库"},
 
 		"white on black":               {"", bar + "1 g " + drawn("R 10", 72, 700, "a - 5 ."), "a - 5 .", ""},

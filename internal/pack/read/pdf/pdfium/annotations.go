@@ -1,6 +1,7 @@
 package pdfium
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,6 +24,9 @@ const (
 	annotationField      = 20
 	annotationWatermark  = 24
 )
+
+// The flags of annotations that viewers do not show.
+const flagInvisible, flagHidden, flagNoView = 1, 2, 32
 
 // An entry is a field, a typed annotation or a box.
 type entry struct {
@@ -54,9 +58,16 @@ func (p *Page) drawAnnotations() bool {
 	// As in a viewer, this draws those that come with no appearance of their own.
 	f.call("FORM_OnAfterLoadPage", f.loaded, f.formEnvironment())
 	f.call("FORM_OnBeforeClosePage", f.loaded, f.formEnvironment())
+	// Flattening overlooks a size that the page inherits, and would cut it to Letter.
+	bounds := []int{f.loaded, points(p.Box.Left), points(-p.Box.Bottom), points(p.Box.Right), points(-p.Box.Top)}
+	f.call("FPDFPage_SetMediaBox", bounds...)
+	f.call("FPDFPage_SetCropBox", bounds...)
 	const asDisplayed, flattened = 0, 1
 	return f.call("FPDFPage_Flatten", f.loaded, asDisplayed) == flattened
 }
+
+// points returns a length as the bits of the float that PDFium takes.
+func points(units int) int { return int(int32(math.Float32bits(float32(units) / pdflayout.Point))) }
 
 // formEnvironment has no callbacks, and so runs no script.
 func (f *File) formEnvironment() int {
@@ -71,12 +82,11 @@ func (f *File) formEnvironment() int {
 
 // readAnnotation notes what an annotation says, and reports whether it is drawn.
 func (p *Page) readAnnotation(annotation int) (isShown bool) {
-	const invisible, hidden, noView = 1, 2, 32
 	f := p.file
 	property := func(key string) string { return f.text("FPDFAnnot_GetStringValue", annotation, f.constant(key)) }
 	kind := f.call("FPDFAnnot_GetSubtype", annotation)
-	isShown = f.call("FPDFAnnot_GetFlags", annotation)&(invisible|hidden|noView) == 0
 	e := entry{Box: f.rectangle("FPDFAnnot_GetRect", annotation)}
+	isShown = f.call("FPDFAnnot_GetFlags", annotation)&(flagInvisible|flagHidden|flagNoView) == 0
 	switch {
 	case kind == annotationField:
 		e.value, e.isBox = f.fieldValue(annotation)

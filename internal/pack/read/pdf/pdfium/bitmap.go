@@ -72,6 +72,20 @@ func colourAt(picture *image.RGBA, x, y int) colour {
 
 func (c colour) lightness() int { return (c.red + 2*c.green + c.blue) / 4 }
 
+// lightShare returns how much of an area, which is not empty, may be paper, in hundredths.
+func lightShare(picture *image.RGBA, area image.Rectangle) int {
+	const paper = 110
+	light := 0
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			if colourAt(picture, x, y).lightness() >= paper {
+				light++
+			}
+		}
+	}
+	return light * 100 / (area.Dx() * area.Dy())
+}
+
 // edges counts how often a line of pixels turns from lighter to darker, or back.
 // Print does at each stroke, and a box only at its two ends.
 func edges(picture *image.RGBA, from, step image.Point, length int) (count int) {
@@ -106,8 +120,9 @@ func columnEdges(picture *image.RGBA, area image.Rectangle) (counts []int) {
 
 // Draw renders the page as a viewer shows it, but without comments. The resolution
 // is dpi, or less if mostPixels demands it; it is returned too.
-func (p *Page) Draw(dpi, mostPixels int) (*image.RGBA, int, error) {
+func (p *Page) Draw(dpi, mostPixels int, withText bool) (*image.RGBA, int, error) {
 	v := viewAt(p.Box, dpi, mostPixels)
+	p.show(func(*textObject) bool { return withText })
 	picture, err := p.draw(v)
 	return picture, max(1, scaled(v.width, 72*pdflayout.Point, p.Box.Width())), err
 }
@@ -115,6 +130,7 @@ func (p *Page) Draw(dpi, mostPixels int) (*image.RGBA, int, error) {
 // DrawWithin is Draw for a picture with so many pixels on its longer side.
 func (p *Page) DrawWithin(side int) (*image.RGBA, error) {
 	_, long := sides(p.Box)
+	p.show(allText)
 	return p.draw(view{p.Box, max(1, scaled(p.Box.Width(), side, long)), max(1, scaled(p.Box.Height(), side, long))})
 }
 
@@ -122,6 +138,5 @@ func (p *Page) draw(v view) (*image.RGBA, error) {
 	if p.rotation%2 == 1 {
 		v.width, v.height = v.height, v.width
 	}
-	p.show(allText)
 	return p.render(v, v.bounds(), p.rotation), p.file.err
 }

@@ -91,6 +91,8 @@ func (p *Page) decodeGlyphs() {
 			g.Rune = standInRune(*g)
 		case from.isUnmapped && font.texCodes != nil:
 			g.Rune = texRune(font.texCodes, g.Rune)
+		case font.texCodes != nil && !from.isUnmapped:
+			g.Rune = resavedLigature(p.Glyphs, i)
 		case from.isUnmapped && !font.hasPlainCodes():
 			g.Rune = unicode.ReplacementChar
 		}

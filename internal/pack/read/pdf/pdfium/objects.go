@@ -43,6 +43,7 @@ func (c colour) distance(o colour) int {
 // An object is something that is drawn.
 type object struct {
 	pdflayout.Box
+	handle int
 	order  int // of drawing
 	colour colour
 }
@@ -51,7 +52,6 @@ type object struct {
 type textObject struct {
 	object
 	setting
-	handle    int
 	font      *font
 	mode      int
 	isClipped bool
@@ -131,7 +131,7 @@ func (r *objectReader) placed(handle int, t transform) object {
 	if len(t) > 0 {
 		bounds = bounds.Union(t.apply(b[0], b[3])).Union(t.apply(b[2], b[1]))
 	}
-	return object{Box: bounds, order: r.order}
+	return object{Box: bounds, handle: handle, order: r.order}
 }
 
 // colour is black, as PDF's default is, for an object that has none.
@@ -154,7 +154,7 @@ func (r *objectReader) isInLayer(handle int) bool {
 }
 
 func (r *objectReader) textObject(handle int, in setting) {
-	t := textObject{object: r.placed(handle, in.transform), setting: in, handle: handle}
+	t := textObject{object: r.placed(handle, in.transform), setting: in}
 	t.font = r.page.fontOf(r.call("FPDFTextObj_GetFont", handle))
 	t.mode, t.colour = r.call("FPDFTextObj_GetTextRenderMode", handle), r.colour("FPDFPageObj_GetFillColor", handle)
 	t.inLayer = in.inLayer || r.isInLayer(handle)

@@ -12,8 +12,10 @@ type Page struct {
 	HiddenValues  []string // of fields and typed annotations that are not shown
 	EmbeddedFiles int
 	// IsScan marks a page whose words are in pictures or outlines, but for a stamp.
-	IsScan    bool
-	HasFigure bool
+	IsScan bool
+	// HasPicturedText marks a page that is no scan, and has a picture of print beside its text.
+	HasPicturedText bool
+	HasFigure       bool
 
 	file       *File
 	rotation   int // in quarter turns clockwise, with which viewers show it
@@ -30,13 +32,12 @@ func (f *File) Page(index int) (*Page, error) {
 	p := &Page{file: f, fonts: map[int]*font{}}
 	f.loadPage(index)
 	p.Box, p.ownObjects = f.rectangle("FPDF_GetPageBoundingBox", f.loaded), f.call("FPDFPage_CountObjects", f.loaded)
-	if p.drawAnnotations() {
-		f.loadPage(index)
-		p.Box = f.rectangle("FPDF_GetPageBoundingBox", f.loaded)
-	}
 	// Renderings then have the axes of the glyphs.
 	if p.rotation = f.call("FPDFPage_GetRotation", f.loaded); p.rotation != 0 {
 		f.call("FPDFPage_SetRotation", f.loaded, 0)
+	}
+	if p.drawAnnotations() {
+		f.loadPage(index)
 	}
 	p.readObjects()
 	text := f.call("FPDFText_LoadPage", f.loaded)
@@ -49,6 +50,7 @@ func (f *File) Page(index int) (*Page, error) {
 	p.findBoxes()
 	p.addEntries()
 	p.IsScan, p.HasFigure = p.isScan(), p.hasFigure()
+	p.HasPicturedText = !p.IsScan && p.hasPicturedText()
 	return p, f.err
 }
 

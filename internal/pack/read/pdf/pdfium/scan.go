@@ -30,16 +30,23 @@ func (p *Page) bentPaths(area pdflayout.Box) (count int) {
 	return count
 }
 
+// mostStampGlyphs is how much text a page may have, and its words still be in its pictures.
+const mostStampGlyphs = 600
+
+func (p *Page) seenGlyphs() (count int) {
+	for _, g := range p.Glyphs {
+		if g.Hidden == nil && !unicode.IsSpace(g.Rune) {
+			count++
+		}
+	}
+	return count
+}
+
 // isScan reports a page that shows something and has no text, or one that has a
 // few lines of text, such as a stamp, on a picture of print.
 func (p *Page) isScan() bool {
-	const mostStampGlyphs, leastOutlines = 600, 300
-	glyphs := 0
-	for _, g := range p.Glyphs {
-		if g.Hidden == nil && !unicode.IsSpace(g.Rune) {
-			glyphs++
-		}
-	}
+	const leastOutlines = 300
+	glyphs := p.seenGlyphs()
 	switch {
 	case glyphs == 0:
 		return slices.ContainsFunc(p.shapes, func(s shape) bool { return s.kind == kindPicture || s.isBent })
@@ -51,6 +58,39 @@ func (p *Page) isScan() bool {
 	v := viewAt(p.Box, sightDPI, maxSightPixels)
 	p.show(noText)
 	return showsPrint(p.render(v, v.bounds(), 0))
+}
+
+// hasPicturedText looks for print in the large pictures. Drawing one is slow, so on a
+// page that is full of text it looks only at those in black and white, as scanners make them.
+func (p *Page) hasPicturedText() bool {
+	const leastShare, mostTries = 16, 4 // a sixteenth of the page
+	if p.hasLayer {
+		return false
+	}
+	v, tries := viewAt(p.Box, sightDPI, maxSightPixels), 0
+	for _, s := range p.shapes {
+		if s.kind != kindPicture || tries == mostTries {
+			continue
+		}
+		area := v.pixels(s.Box).Intersect(v.bounds())
+		if area.Dx()*area.Dy()*leastShare < v.width*v.height {
+			continue
+		}
+		tries++
+		if p.seenGlyphs() <= mostStampGlyphs && !p.isMostlyPicture() || p.isBlackAndWhite(s.handle) {
+			p.show(noText)
+			if showsPrint(p.render(v, area, 0)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *Page) isBlackAndWhite(picture int) bool {
+	const bitsPerPixel = 2 // the slot of the struct that has it
+	f := p.file
+	return f.is("FPDFImageObj_GetImageMetadata", picture, f.loaded, f.out) && f.integer(bitsPerPixel) == 1
 }
 
 // filledBentPaths counts the paths that may be letters, as some printers draw them.
@@ -66,15 +106,7 @@ func (p *Page) filledBentPaths() (count int) {
 // showsPrint tells a picture of a page from the photograph behind a slide's title:
 // it is mostly paper, and has lines of many strokes with calm between them.
 func showsPrint(picture *image.RGBA) bool {
-	const paper, busy, calm, leastBusyLines = 150, 24, 6, 6
-	light := 0
-	for y := range picture.Rect.Dy() {
-		for x := range picture.Rect.Dx() {
-			if colourAt(picture, x, y).lightness() >= paper {
-				light++
-			}
-		}
-	}
+	const busy, calm, leastBusyLines = 24, 6, 6
 	hasLines := func(edges []int) bool {
 		busyLines, calmLines := 0, 0
 		for _, n := range edges {
@@ -86,7 +118,7 @@ func showsPrint(picture *image.RGBA) bool {
 		}
 		return busyLines >= leastBusyLines && calmLines*12 >= len(edges)
 	}
-	isPaper := light*5 >= picture.Rect.Dx()*picture.Rect.Dy()*3
+	isPaper := lightShare(picture, picture.Rect) >= 60
 	return isPaper && (hasLines(rowEdges(picture, picture.Rect)) || hasLines(columnEdges(picture, picture.Rect)))
 }
 

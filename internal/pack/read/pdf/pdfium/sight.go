@@ -173,14 +173,15 @@ func (t *trial) liesOnPrint(word []pdflayout.Glyph) bool {
 	if area.Empty() {
 		return false
 	}
-	least := 1
-	if len(word) >= leastRun {
-		least = 3 // a box that covers it has two edges
-	}
-	along := rowEdges
+	along, across := slices.Max(rowEdges(t.paper, area)), slices.Max(columnEdges(t.paper, area))
 	if word[0].Turn%2 == 1 {
-		along = columnEdges
+		along, across = across, along
 	}
-	// A dash has no edges but its top and bottom.
-	return slices.Max(along(t.paper, area)) >= least || len(word) < leastRun && slices.Max(columnEdges(t.paper, area)) > 0
+	const ofABox = 2
+	if along > ofABox || len(word) >= leastRun {
+		return along > ofABox
+	}
+	// A digit or a dash has as few edges as a box that covers it, but has paper in its middle.
+	middle := area.Inset(min(area.Dx(), area.Dy()) / 4)
+	return along+across > 0 && lightShare(t.paper, middle) > 0
 }

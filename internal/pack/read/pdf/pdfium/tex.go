@@ -3,6 +3,8 @@ package pdfium
 import (
 	"regexp"
 	"unicode"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf/pdflayout"
 )
 
 // TeX's fonts often name no character for a glyph, but their codes are fixed. Each
@@ -46,4 +48,15 @@ func texRune(codes []rune, code rune) rune {
 		return code
 	}
 	return unicode.ReplacementChar
+}
+
+// resavedLigatures are what macOS calls the ligatures of TeX's fonts when it saves a PDF again.
+var resavedLigatures = map[rune]rune{'↵': 'ﬀ', 0: 'ﬃ', '✏': 'ﬄ'}
+
+// resavedLigature returns the ligature that a glyph after a letter stands for, or else its rune.
+func resavedLigature(glyphs []pdflayout.Glyph, i int) rune {
+	if ligature, found := resavedLigatures[glyphs[i].Rune]; found && i > 0 && unicode.IsLetter(glyphs[i-1].Rune) {
+		return ligature
+	}
+	return glyphs[i].Rune
 }
