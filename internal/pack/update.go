@@ -204,8 +204,11 @@ func (u *update) weighSurprises() error {
 		changes = Diff(before, u.result.Image)
 		u.result.Changes = changes
 	}
-	// Images with cards have always had recipes, with their folders.
-	recipeIsLost := before != nil && u.stored.Folder == "" && u.wasPackedHere(u.mount) && hasCards(before)
+	lacksRecipe := before != nil && u.stored.Folder == "" && u.wasPackedHere(u.mount)
+	recipeIsLost := lacksRecipe && hasCards(before) // cards and recipes came in the same release
+	if lacksRecipe && !recipeIsLost && len(changes.Added) > 0 {
+		u.warn("release 0.2 stored no flags for this mount; check that no added document is one that an --exclude used to keep out")
+	}
 	s := surprisesIn(u.result.Packed, before, changes, recipeIsLost)
 	for _, lapse := range s.lapses {
 		u.warn("%s", lapse)
