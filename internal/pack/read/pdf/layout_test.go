@@ -2,6 +2,7 @@ package pdf_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -132,10 +133,12 @@ func TestLayoutOfLetters(t *testing.T) {
 		"spaced letters":                 page("Go to Annual leave in 2024", at(72, 600, "Go to"), "BT /R 10 Tf 3.5 Tc 100 600 Td (Annual leave in 2024) Tj ET"),
 		"letters placed one by one":      page("Read ¶ BODY", line("(R) Tj 11 0 Td (e) Tj 9.4 0 Td (a) Tj 9.4 0 Td (d) Tj"), body),
 		"a list of letters":              page("A B C", line("[(A)-333(B)-333(C)] TJ")),
-		"a justified line":               page("FULL then a few wide words FULL", at(72, 600, full), "BT /R 10 Tf 25 Tw 72 588 Td (then a few wide words) Tj 0 Tw ET", at(72, 576, full)),
 		"a hyphen in an address":         page("FULL docu ment document service-team@example.org", at(72, 600, full+" docu ment document service-", "team@example.org")),
 		"hyphens where words are broken": page("FULL warehouse FULL out-of-hours FULL mail-box@a.org FULL Anglo-Saxon",
 			at(72, 600, full+" ware-", "house "+full+" out-of-", "hours "+full+" mail-", "box@a.org "+full+" Anglo-", "Saxon")),
+		"a word that is elsewhere whole":        page("FULL document, a document FULL warehouse FULL e-mail", at(72, 600, full+" docu-", "ment, a document "+full+" ware-", "house "+full+" e-", "mail")),
+		"a hyphen where no words are broken":    page("FULL well-known, known well", at(72, 600, full+" well-", "known, known well")),
+		"one of few hyphens in much text":       page(strings.Repeat("FULL ", 41)+"co-op", at(72, 700, append(slices.Repeat([]string{full}, 40), full+" co-", "op")...)),
 		"a hyphen of a word that is also whole": page("FULL re-sign re-sign resign FULL resign", at(72, 600, full+" re-", "sign re-sign resign "+full+" resign")),
 		"the dots of a table of contents":       page("One ... 1 ¶ Two ... 2", at(72, 600, "One "+strings.Repeat(".", 60)+" 1", "Two "+strings.Repeat(".", 60)+" 2")),
 	})
@@ -148,6 +151,7 @@ func TestLayoutOfTurnedText(t *testing.T) {
 		"a turned table":            page("BODY ¶ "+table, body, "0 1 -1 0 800 0 cm", grid),
 		"one with no rules":         page("BODY ¶ | Town | B | / | Oslo | 2 |", body, "0 1 -1 0 800 0 cm", rowsAt(600, "Town|B", "Oslo|2")),
 		"words that run upwards":    page("BODY ¶ one two", body, turned(30, 100, "one"), turned(30, 120, "two")),
+		"a watermark on every page": pages("BODY ¶ COPY\fBODY\fBODY", 3, func(int) string { return body + "BT /R 24 Tf .9 .4 -.4 .9 100 570 Tm (COPY) Tj ET" }),
 		"a slanted watermark":       page(table+" ¶ OLD COPY", grid, "BT /R 24 Tf .9 .4 -.4 .9 100 570 Tm (OLD COPY) Tj ET"),
 		"an upright watermark":      page(table+" ¶ BODY ¶ DRAFT", grid, body, drawn("R 70", 60, 380, "DRAFT")),
 		"names turned in a grid":    page("| Role | Read all files | / | Guest | yes |", ruled([]int{70, 190, 310}, []int{660, 596, 580}), at(72, 600, "Role"), turned(200, 600, "Read all"), turned(212, 600, "files"), rowsAt(585, "Guest|yes")),

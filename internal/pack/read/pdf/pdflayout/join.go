@@ -5,32 +5,6 @@ import (
 	"slices"
 )
 
-// joinJustified makes one span of a line whose words were spread to fill it:
-// the gaps are all the same, and the words after them go on a sentence.
-func joinJustified(spans []span) []span {
-	joined := spans[:0]
-	for len(spans) > 0 {
-		n, lower := 1, 0
-		for n < len(spans) && !spans[n].aside && len(spans[n].words) == 1 && spans[n].levelWith(spans[0].Box) &&
-			abs(spans[n].gapX(spans[n-1].Box)-spans[1].gapX(spans[0].Box)) <= Point/3 {
-			if startsLower(spans[n].words[0].text) {
-				lower++
-			}
-			n++
-		}
-		line := spans[0]
-		if n < 3 || lower*2 < n || len(line.words) > 1 {
-			joined, spans = append(joined, spans[:max(n-1, 1)]...), spans[max(n-1, 1):]
-			continue
-		}
-		for _, s := range spans[1:n] {
-			line.extend(s)
-		}
-		joined, spans = append(joined, line), spans[n:]
-	}
-	return joined
-}
-
 // joinMarkers puts a list item's bullet or number into the span of its text, so
 // that a list is not taken for a table. Browsers draw bullets as shapes.
 func joinMarkers(spans []span, dots []Box) []span {

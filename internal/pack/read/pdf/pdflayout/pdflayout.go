@@ -137,7 +137,7 @@ func (d *Document) Set(index int, page Page) {
 	glyphs := joinSpacedLetters(withEntries(page.Glyphs, page.Entries))
 	markStruck(glyphs, page.Strokes)
 	s := sheet{box: page.Box, turn: turn, grids: findGrids(page.Rules)}
-	s.spans = joinMarkers(joinJustified(besideLabels(findSpans(glyphs))), page.Dots)
+	s.spans = joinMarkers(besideLabels(findSpans(glyphs)), page.Dots)
 	s.spans = s.withoutUnmapped(leaveOut)
 	markWatermarks(s.spans)
 	for _, sp := range s.spans {
