@@ -187,6 +187,7 @@ func (c *Cascade) resolve(d *declared, part Part, s *Style) (found bool) {
 
 func (c *Cascade) apply(d *declared, one declaration, when verdict, scope *variables) {
 	p, value, isSure := one.property, one.value, true
+	c.Spend(len(value) / bytesPerStep)
 	if strings.Contains(value, "var(") {
 		if value, isSure = c.substitute(value, scope); p != content {
 			value = strings.ToLower(value)

@@ -140,7 +140,7 @@ func (m *matcher) passes(c *compound, n *html.Node, md mood) bool {
 		}
 	}
 	for _, r := range c.ranks {
-		if m.Spend(1); !r.includes(m.placeOf(n)) {
+		if !m.hasRank(n, r) {
 			return false
 		}
 	}
@@ -184,6 +184,26 @@ func (m *matcher) inGroup(g group, n *html.Node, md mood) bool {
 		return false
 	}
 	return anyMatches(n, md)
+}
+
+func (m *matcher) hasRank(n *html.Node, r rank) bool {
+	if m.Spend(1); r.step != 0 || r.offset != 1 {
+		return r.includes(m.placeOf(n))
+	}
+	// The first and the last are the common ranks, and need no count.
+	for sibling := n; ; m.Spend(1) {
+		if r.fromEnd {
+			sibling = sibling.NextSibling
+		} else {
+			sibling = sibling.PrevSibling
+		}
+		if sibling == nil {
+			return true
+		}
+		if sibling.Type == html.ElementNode && (!r.ofType || sibling.Data == n.Data) {
+			return false
+		}
+	}
 }
 
 func (m *matcher) placeOf(n *html.Node) place {

@@ -70,11 +70,14 @@ type sheetParser struct {
 
 func newLexer(text string) *syntax.Lexer { return syntax.NewLexer(parse.NewInputString(text)) }
 
-// Parse reads a style sheet. Like a browser, it passes over what it does not understand.
-func Parse(text string) *Sheet {
+// Parse reads some texts as one style sheet. Like a browser, it passes over what it does not understand.
+func Parse(texts ...string) *Sheet {
 	sheet := &Sheet{byID: map[string][]*rule{}, byClass: map[string][]*rule{}, byAttribute: map[string][]*rule{}, byTag: map[string][]*rule{}}
-	p := sheetParser{sheet: sheet, lexer: newLexer(text)}
-	for p.readBlock(scope{when: always}) {
+	for _, text := range texts {
+		p := sheetParser{sheet: sheet, lexer: newLexer(text)}
+		for more := true; more; {
+			more = p.readBlock(scope{when: always})
+		}
 	}
 	return sheet
 }
@@ -114,8 +117,9 @@ func (p *sheetParser) readBlock(in scope) bool {
 		switch {
 		case end == syntax.LeftBraceToken:
 			prelude := strings.TrimSpace(string(statement))
-			p.addRules(in, b)
-			b = new(block)
+			if p.addRules(in, b) {
+				b = new(block)
+			}
 			if inner := p.enter(in, prelude); inner.when.may && inner.depth < maxNesting {
 				p.readBlock(inner)
 			} else {
@@ -225,9 +229,10 @@ func nest(outer, inner string) string {
 	return strings.Join(selectors, ",")
 }
 
-func (p *sheetParser) addRules(in scope, b *block) {
+// addRules reports whether the block has anything for a rule to hold.
+func (p *sheetParser) addRules(in scope, b *block) bool {
 	if len(b.declarations) == 0 && b.variables == nil {
-		return
+		return false
 	}
 	sheet := p.sheet
 	for _, s := range parseSelectors(in.selectors, 0) {
@@ -247,6 +252,7 @@ func (p *sheetParser) addRules(in scope, b *block) {
 			sheet.universal = append(sheet.universal, r)
 		}
 	}
+	return true
 }
 
 // split cuts text at a separator that is outside brackets and quotes. A space stands for any white space.

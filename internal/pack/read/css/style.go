@@ -223,6 +223,9 @@ func (s *Style) setBox(d *declared, n *html.Node, parent *Style) {
 // isWide reports whether any of some lengths is as wide as a space.
 func (s *Style) isWide(values ...string) bool {
 	return slices.ContainsFunc(values, func(value string) bool {
+		if value == "" || value == "0" {
+			return false
+		}
 		length, _ := s.length(value)
 		return length > 0 && length >= min(s.size/5, 3) || value != "0%" && strings.HasSuffix(value, "%")
 	})

@@ -48,7 +48,7 @@ func readEPUB(src doc.Source, w *doc.Builder) error {
 	for item := range root.Child("manifest").Each("item") {
 		items[item.Attr("id")] = item
 	}
-	contents := readContents(book, packagePath, root.Child("manifest"))
+	contents := contentsOf(book, packagePath, root.Child("manifest"))
 	site := html.NewSite(w, files{book})
 	for ref := range root.Child("spine").Each("itemref") {
 		item := items[ref.Attr("idref")]
@@ -73,8 +73,10 @@ func readEPUB(src doc.Source, w *doc.Builder) error {
 			continue
 		}
 		// Many books set their headings as styled paragraphs.
-		if entry, listed := contents[archive.PartKey(name)]; listed && !chapter.HasHeading() && !chapter.IsBlank() {
-			w.Heading(entry.level, entry.title)
+		if !chapter.HasHeading() && !chapter.IsBlank() {
+			if entry, listed := contents.entryOf(name); listed {
+				w.Heading(entry.level, entry.title)
+			}
 		}
 		chapter.Write()
 	}
@@ -123,42 +125,4 @@ func encryptedParts(book *archive.Archive) (map[string]bool, error) {
 		parts[archive.PartKey(ref.Attr("URI"))] = true
 	}
 	return parts, err
-}
-
-type contentsEntry struct {
-	title string
-	level int
-}
-
-// readContents returns the first entry for each chapter in the book's table of
-// contents. No text is lost if that cannot be read, so it is no error.
-func readContents(book *archive.Archive, packagePath string, manifest *xmltree.Node) map[string]contentsEntry {
-	entries := map[string]contentsEntry{}
-	var walk func(n *xmltree.Node, from string, level int)
-	walk = func(n *xmltree.Node, from string, level int) {
-		if n.Name == "navPoint" || n.Name == "li" {
-			level++
-			link, title := n.Child("content").Attr("src"), n.Child("navLabel").Text()
-			if n.Name == "li" {
-				link, title = n.Child("a").Attr("href"), n.Child("a").Text()
-			}
-			if key := archive.PartKey(archive.Resolve(from, link)); entries[key].level == 0 {
-				entries[key] = contentsEntry{title, level}
-			}
-		}
-		if n.Name != "nav" || n.Attr("type") == "toc" {
-			for _, child := range n.Nodes() {
-				walk(child, from, level)
-			}
-		}
-	}
-	for item := range manifest.Each("item") {
-		if isContentsPage(item) || item.Attr("media-type") == "application/x-dtbncx+xml" {
-			name := archive.Resolve(packagePath, item.Attr("href"))
-			if root, err := book.Tree(name); err == nil {
-				walk(root, name, 0)
-			}
-		}
-	}
-	return entries
 }

@@ -13,7 +13,8 @@ func hasNameWord(n *html.Node, words map[string]bool) bool {
 
 // hasWord takes each run of letters in names for a word, in either case.
 func hasWord(names string, words map[string]bool) bool {
-	for word := range strings.FieldsFuncSeq(names, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' }) {
+	const mostBytes = 1 << 10 // each child may ask about its parent's
+	for word := range strings.FieldsFuncSeq(names[:min(len(names), mostBytes)], func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' }) {
 		if words[strings.ToLower(word)] {
 			return true
 		}

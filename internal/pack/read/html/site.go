@@ -49,6 +49,7 @@ func (s *Site) Load(name string, text []byte) (*Page, error) {
 	}
 	v := viewer{Page: page, cascade: css.NewCascade(&s.budget), targets: map[string]bool{}, clickable: map[*html.Node]bool{}, backdrops: map[*html.Node]bool{}}
 	s.survey(&v, name, root)
+	s.usePending(&v, name)
 	v.view()
 	return page, nil
 }
@@ -56,14 +57,23 @@ func (s *Site) Load(name string, text []byte) (*Page, error) {
 // survey finds the sheets, scripts and controls under n.
 func (s *Site) survey(v *viewer, name string, n *html.Node) {
 	for ; n != nil; n = n.NextSibling {
+		if n.Type != html.ElementNode && n.Type != html.DocumentNode {
+			continue
+		}
 		media := attrOf(n, "media")
 		switch {
 		case n.DataAtom == atom.Template && !isShadowRoot(n):
 			continue
 		case n.DataAtom == atom.Style && n.FirstChild != nil:
-			sheet := css.Parse(strings.ReplaceAll(n.FirstChild.Data, "<![CDATA[", ""))
-			s.use(v.cascade, sheet, media, []string{name})
+			text := strings.ReplaceAll(n.FirstChild.Data, "<![CDATA[", "")
+			if media == "" {
+				v.pendingStyles = append(v.pendingStyles, text)
+				break
+			}
+			s.usePending(v, name)
+			s.use(v.cascade, css.Parse(text), media, []string{name})
 		case n.DataAtom == atom.Link && isSheetLink(n):
+			s.usePending(v, name)
 			s.link(v.cascade, css.Import{Address: attrOf(n, "href"), Media: media}, []string{name})
 		case n.DataAtom == atom.Script:
 			v.noteScript(n)
@@ -72,6 +82,14 @@ func (s *Site) survey(v *viewer, name string, n *html.Node) {
 		}
 		v.noteTargets(n)
 		s.survey(v, name, n.FirstChild)
+	}
+}
+
+// usePending makes one sheet of many style elements, since each sheet costs every element a search.
+func (s *Site) usePending(v *viewer, name string) {
+	if len(v.pendingStyles) > 0 {
+		s.use(v.cascade, css.Parse(v.pendingStyles...), "", []string{name})
+		v.pendingStyles = nil
 	}
 }
 

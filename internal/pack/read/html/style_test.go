@@ -22,6 +22,7 @@ var hidingPages = map[*doc.Reason][]string{
 		`<style>:root{--j:none} .j{display:var(--j)}</style><p class=j>%s</p>`,
 		`<style>.k li:nth-child(2n):not(:last-child){display:none}</style><ul class=k><li><li>%s<li></ul>`,
 		`<style>:is(.l,.m) ~ p[data-x^=y]{display:none}</style><div><i class=m></i><hr><p data-x=yes>%s</div>`,
+		`<style>.fa > b:last-of-type:first-child{display:none}</style><p class=fa> <b>%s</b><i></i></p>`,
 		`<style>.n:has(.o){display:none}</style><p class=n><i class=o></i>%s</p>`,
 		`<style>/* } */ .broken{color:;;} ?{} .p{background:url(a;b);visibility:hidden}</style><p class=p><b>%s</b></p>`,
 		`<p hidden>%s</p>`, `<dialog>%s</dialog>`, `<input type=password value=%s>`, `<p style="mso-hide:all">%s</p>`,

@@ -60,14 +60,15 @@ func (p *Page) removeSurroundings() {
 
 // removeAround removes what is beside the main content, except for prose such as a notice.
 func (p *Page) removeAround(parent *html.Node, kept map[*html.Node]bool) {
-	for n, next := parent.FirstChild, (*html.Node)(nil); n != nil; n = next {
+	var next *html.Node
+	for n := parent.FirstChild; n != nil; n = next {
 		next = n.NextSibling
 		isContent, isKept := kept[n]
 		switch {
 		case isContent:
 		case isKept:
 			p.removeAround(n, kept)
-		case isFurniture(n) || isFurniture(parent) && parent.DataAtom == atom.Header:
+		case parent.DataAtom == atom.Header, isFurniture(n):
 			p.remove(n, doc.Running)
 		case isHeading(n) && hasProse(nextElement(n)), hasProse(n):
 			p.removeNavigation(n, true)
@@ -95,7 +96,8 @@ func hasProse(n *html.Node) bool {
 // removeNavigation removes the navigation that a page does not mark as such.
 // If parent is the whole page, its banner and footer go too.
 func (p *Page) removeNavigation(parent *html.Node, wholePage bool) {
-	for n, next := parent.FirstChild, (*html.Node)(nil); n != nil; n = next {
+	var next *html.Node
+	for n := parent.FirstChild; n != nil; n = next {
 		next = n.NextSibling
 		if reason := surrounding(n, wholePage); reason != nil {
 			p.remove(n, reason)

@@ -175,7 +175,7 @@ func (t *inlineText) addText(text string, m manner) {
 		t.write(strings.ReplaceAll(text, "\u00a0", " "))
 		return
 	}
-	if !m.keepsLines {
+	if !m.keepsLines && strings.ContainsAny(text, "\n\r\f") {
 		text = sourceLineBreaks.Replace(text)
 	}
 	if m.look.Font != nil { // in which that code may be a sign

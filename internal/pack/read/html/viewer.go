@@ -16,11 +16,12 @@ import (
 // Selectors must see the tree as it was written, so every change waits for the end.
 type viewer struct {
 	*Page
-	cascade   *css.Cascade
-	targets   map[string]bool // the ids, and the classes after a dot, that a link, a control or a script names
-	scripts   []string        // not yet searched for the elements that they name
-	clickable map[*html.Node]bool
-	mayBeDark bool
+	cascade       *css.Cascade
+	targets       map[string]bool // the ids, and the classes after a dot, that a link, a control or a script names
+	scripts       []string        // not yet searched for the elements that they name
+	clickable     map[*html.Node]bool
+	mayBeDark     bool
+	pendingStyles []string // of style elements that follow one another, and so make one sheet
 
 	changes []func()
 	// Text with no contrast is seen after all if something lies behind it.
@@ -128,6 +129,7 @@ func (v *viewer) text(n *html.Node, style *css.Style) {
 }
 
 func (v *viewer) element(n *html.Node, parent *css.Style) {
+	v.cascade.Spend(len(n.Parent.Attr)) // which some rules look through
 	if reason := unshown(n); reason != nil {
 		v.drop(n, reason)
 		return
