@@ -9,6 +9,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/officetest"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/readtest"
 )
 
@@ -66,7 +67,7 @@ func TestAnAttachmentIsReadOrWarnedOf(t *testing.T) {
 }
 
 func TestWordsAreAccountedFor(t *testing.T) {
-	body := "<p>" + wordRun("", "Shown 10") + wordRun(`<vertAlign val="superscript"/>`, "3") + wordRun("<vanish/>", "secret") + "</p>"
-	readtest.WantAccounted(t, "a.docx", docxOf(t, body, nil), []string{"Shown", "10", "3"}, []string{"secret"})
+	body := "<p>" + officetest.WordRun("", "Shown 10") + officetest.WordRun(`<vertAlign val="superscript"/>`, "3") + officetest.WordRun("<vanish/>", "secret") + "</p>"
+	readtest.WantAccounted(t, "a.docx", officetest.Docx(t, body, nil), []string{"Shown", "10", "3"}, []string{"secret"})
 	readtest.WantAccounted(t, "a.md", []byte("Shown\U000e0078\U000e007a\n"), []string{"Shown"}, []string{"xz"})
 }

@@ -121,6 +121,30 @@ func (a *Archive) CountAtLeast(name, mark string) (count int) {
 	return count
 }
 
+// Pick is [xmltree.Pick] for a part that is then to be streamed, which is when it is charged.
+func (a *Archive) Pick(name string, visit func(*xmltree.Node), elements ...string) {
+	if part, err := a.openUncharged(name); err == nil {
+		xmltree.Pick(part, visit, elements...)
+	}
+}
+
+// PickOnly is Pick for a part that is not otherwise read.
+func (a *Archive) PickOnly(name string, visit func(*xmltree.Node), elements ...string) {
+	if part, err := a.open(name); err == nil {
+		xmltree.Pick(part, visit, elements...)
+	}
+}
+
+// SideTree returns the root of a part that holds none of the body, such as a
+// theme or a footer. If it is missing or broken the body is still whole, so that gives nil.
+func (a *Archive) SideTree(name string) *xmltree.Node {
+	root, err := a.Tree(name)
+	if err != nil {
+		return nil
+	}
+	return root
+}
+
 // Read returns the bytes of a part.
 func (a *Archive) Read(name string) ([]byte, error) {
 	part, err := a.open(name)

@@ -54,9 +54,30 @@ func readDelimited(src doc.Source, w *doc.Builder, delimiters string) error {
 		return err
 	}
 	w.SetTitle(src.Name)
-	w.Add(doc.TableOf(doc.Table{Rows: g, Layout: doc.Records, Decimal: decimalMarks[delimiter]}))
+	w.Add(doc.TableOf(doc.Table{Rows: g, Layout: doc.Records, Decimal: decimalMark(g, delimiter)}))
 	return nil
 }
+
+// decimalMark returns the mark that goes with the delimiter, or none if the cells show
+// that the file does not follow it. Databases write 1.5 between semicolons too.
+func decimalMark(g doc.Grid, delimiter rune) string {
+	mark := decimalMarks[delimiter]
+	other := map[string]string{".": ",", ",": "."}[mark]
+	if mark == "" {
+		return ""
+	}
+	for _, r := range g {
+		for _, c := range r.Cells {
+			whole, decimals, found := strings.Cut(strings.TrimPrefix(c.Text, "-"), other)
+			if found && len(decimals) != len("000") && isDigits(whole) && isDigits(decimals) {
+				return ""
+			}
+		}
+	}
+	return mark
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 func newCSVReader(text []byte, delimiter rune) *csv.Reader {
 	r := csv.NewReader(bytes.NewReader(text))

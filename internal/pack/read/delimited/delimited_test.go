@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/officetest"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/readtest"
 )
 
@@ -63,3 +64,8 @@ func FuzzCSV(f *testing.F) {
 
 // A textCase is the content of a file, and the text that it must give.
 type textCase struct{ content, want string }
+
+func TestEveryWordIsPacked(t *testing.T) {
+	lines := []string{"SEEN\n", "SEEN,SEEN,SEEN\n", "\n", `"SEEN, SEEN",,SEEN` + "\n", "\"SEEN\nSEEN\",SEEN,SEEN,SEEN\n", `SEEN 5" SEEN,SEEN` + "\n"}
+	officetest.WantAccounted(t, "a.csv", lines, func(text string) []byte { return []byte(text) })
+}

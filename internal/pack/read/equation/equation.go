@@ -17,8 +17,10 @@ func grouped(term string) string {
 }
 
 // Office returns an equation of Word or PowerPoint on one line, as in (a+b)/2 or x^2.
-func Office(n *xmltree.Node) string {
-	group := func(name string) string { return grouped(Office(n.Child(name))) }
+// It asks isShown of each run, and of each tracked deletion.
+func Office(n *xmltree.Node, isShown func(*xmltree.Node) bool) string {
+	line := func(n *xmltree.Node) string { return Office(n, isShown) }
+	group := func(name string) string { return grouped(line(n.Child(name))) }
 	scripts := func() (text string) {
 		if below := group("sub"); below != "" {
 			text = "_" + below
@@ -41,24 +43,32 @@ func Office(n *xmltree.Node) string {
 	switch n.Name {
 	case "t":
 		return n.Text()
-	case "del", "moveFrom":
-		return ""
+	case "r", "del", "moveFrom":
+		if !isShown(n) {
+			return ""
+		}
 	case "f":
 		return group("num") + "/" + group("den")
 	case "sSup", "sSub", "sSubSup":
-		return Office(n.Child("e")) + scripts()
+		return line(n.Child("e")) + scripts()
+	case "sPre":
+		return scripts() + " " + line(n.Child("e"))
+	case "limLow":
+		return line(n.Child("e")) + "_" + group("lim") + " "
+	case "limUpp":
+		return line(n.Child("e")) + "^" + group("lim") + " "
 	case "rad":
-		return doc.Superscript(Office(n.Child("deg"))) + "√" + group("e")
+		return doc.Superscript(line(n.Child("deg"))) + "√" + group("e")
 	case "nary":
-		return sign("chr", "∫") + scripts() + " " + Office(n.Child("e"))
+		return sign("chr", "∫") + scripts() + " " + line(n.Child("e"))
 	case "d":
 		for e := range n.Each("e") {
-			parts = append(parts, Office(e))
+			parts = append(parts, line(e))
 		}
 		return sign("begChr", "(") + doc.JoinWithin(parts, doc.Brief(sign("sepChr", "|"))) + sign("endChr", ")")
 	}
 	for _, c := range n.Nodes() {
-		parts = append(parts, Office(c))
+		parts = append(parts, line(c))
 	}
 	if n.Name == "mr" || n.Name == "m" || n.Name == "eqArr" || n.Name == "func" {
 		return doc.OneLine(strings.Join(parts, " "))

@@ -11,7 +11,7 @@ import (
 const Levels = 10
 
 // Spell spells n in the style of a sample, which is the first number of a
-// list: "1", "01", "a", "A", "i" or "I". Any other style gives digits.
+// list: "1", "01", "a", "A", "i" or "I", or one such as "1st", "One", "*", "α" or "一". Any other style gives digits.
 func Spell(n int, sample string) string {
 	const largestSpelled = 3999
 	if n < 1 || n > largestSpelled {
@@ -26,6 +26,27 @@ func Spell(n int, sample string) string {
 		return strings.ToLower(roman(n))
 	case "I":
 		return roman(n)
+	case "001", "0001", "00001":
+		return fmt.Sprintf("%0*d", len(sample), n)
+	case "1st":
+		return strconv.Itoa(n) + ordinalEnding(n)
+	case "One":
+		return capital(inWords(n))
+	case "First":
+		return capital(ordinalInWords(n))
+	case "一":
+		return counted(n, "零一二三四五六七八九", "十百千")
+	case "壹":
+		return counted(n, "零壹贰叁肆伍陆柒捌玖", "拾佰仟")
+	}
+	if letters := alphabets[sample]; letters != nil {
+		return strings.Repeat(string(letters[(n-1)%len(letters)]), (n-1)/len(letters)+1)
+	}
+	if signs := series[sample]; n <= len(signs) {
+		return string(signs[n-1])
+	}
+	if digits := digitSets[sample]; digits != nil {
+		return strings.Map(func(digit rune) rune { return digits[digit-'0'] }, strconv.Itoa(n))
 	}
 	return strconv.Itoa(n)
 }

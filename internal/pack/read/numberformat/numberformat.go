@@ -10,6 +10,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 )
 
 // The limits of Excel itself, with room to spare.
@@ -19,92 +20,101 @@ const (
 	MaxFormats = 1000
 )
 
-// A Format is one of Excel's: built in, with an id, or given by its code.
-// The zero value shows a number in full.
-type Format struct {
-	id   int
-	code string
-	// For positive numbers, negative ones and zero, the section of code that has
-	// no digits to lay out, if there is one.
-	wordings [3]wording
-}
-
-var (
-	// formatLiteral matches what is not a placeholder in a format's code.
-	formatLiteral = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|am/pm|a/p|general`)
-	// formatCondition matches a section for some numbers only, as in [>=1000].
-	formatCondition = regexp.MustCompile(`\[[<>=]`)
-	// openDecimals matches a format that shows many decimals, or as many as a number has.
-	openDecimals = regexp.MustCompile(`\.(0{5}|0*[#?])`)
-	// spacedThousands matches # ##0, in which excelize misplaces the space.
-	spacedThousands = regexp.MustCompile(`#+(\\?[ \x{a0}]###)*\\?[ \x{a0}]##0`)
-)
-
-// New returns the format to show in place of a file's own. A whole
-// date is shown as 2024-03-01, since 3/1/24 means another day to half the world.
-func New(id int, code string) Format {
-	const date = "yyyy-mm-dd"
-	placeholders := formatLiteral.ReplaceAllString(strings.ToLower(code[:min(len(code), maxFormatBytes)]), "")
-	isDate := strings.Contains(placeholders, "y") && strings.Contains(placeholders, "m") && strings.Contains(placeholders, "d")
-	switch {
-	case len(code) > maxFormatBytes, strings.EqualFold(code, "general"), code == "@":
-		return Format{}
-	case isDate && strings.Contains(placeholders, "s"):
-		return Format{code: date + " hh:mm:ss"}
-	case isDate && strings.Contains(placeholders, "h"), code == "" && id == 22:
-		return Format{code: date + " hh:mm"}
-	case isDate:
-		return Format{code: date}
-	case formatCondition.MatchString(code): // excelize would apply the first section to every number
-		return Format{}
-	case code != "":
-		return Format{code: spacedThousands.ReplaceAllString(code, "#,##0"), wordings: wordingsOf(code)}
-	// The ids from 27 to 36 and from 50 on depend on the language of the reader's Excel.
-	case id == 32, id == 33:
-		return Format{code: "hh:mm:ss"}
-	case id == 14, id == 15, 27 <= id && id <= 36, 50 <= id && id <= 58:
-		return Format{code: date}
-	case 5 <= id && id <= 8: // amounts in the reader's own currency
-		return Format{id: id + 32}
-	case id >= 49:
-		return Format{}
-	}
-	return Format{id: id}
-}
-
 // A Formatter shows numbers as Excel does. excelize applies a format only
 // to a cell, so it has a workbook of one cell in memory.
 type Formatter struct {
 	From1904 bool // whether dates count from 1904
 	book     *excelize.File
-	styles   map[Format]int
+	styles   map[string]int
 }
 
-// Show returns a stored number in a format or, if the format fails, in full.
-func (f *Formatter) Show(stored string, format Format) string {
+// A Shown is a value as its format shows it.
+type Shown struct {
+	Text string
+	// Stored is the number in full if Text, read as a number, would give another.
+	Stored string
+	// Ink is set if the format names a colour.
+	Ink paint.Paint
+}
+
+// Parse reads a stored number.
+func Parse(stored string) (value float64, ok bool) {
 	value, err := strconv.ParseFloat(strings.TrimSpace(stored), 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return stored
+	return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
+}
+
+// Show returns a stored number in a format, which may be nil, or in full if the format fails.
+func (f *Formatter) Show(stored string, format *Format) Shown {
+	value, ok := Parse(stored)
+	if !ok {
+		return Shown{Text: stored}
 	}
-	if format == (Format{}) {
-		return InFull(value)
+	s := format.sectionFor(value)
+	if s == nil {
+		return Shown{Text: InFull(value)}
 	}
-	if w := format.wordings[sectionFor(value)]; w.isSet {
-		return w.show(value)
+	text, err := f.layOut(math.Abs(value), s)
+	if err != nil || value < 0 && s.isDate && !s.isDuration {
+		return Shown{Text: InFull(value), Ink: s.ink}
 	}
-	text, err := f.apply(pastHalf(value, format), format)
-	if err != nil {
-		return InFull(value)
+	shown := Shown{Text: doc.OneLine(text), Ink: s.ink}
+	if value < 0 && !s.wordsSign {
+		shown.Text = Negative(shown.Text)
+	}
+	if !s.isDate && s.showsNumber() {
+		shown.Stored = Stored(shown.Text, value)
+	}
+	return shown
+}
+
+// Negative puts a minus before the text of a number, unless it is rounded to nothing.
+func Negative(text string) string {
+	if strings.ContainsAny(text, "123456789") {
+		return "-" + text
 	}
 	return text
+}
+
+// HasSign reports text that shows its number to be negative, as all readers know it.
+func HasSign(text string) bool {
+	mantissa, _, _ := strings.Cut(text, "E-")
+	return strings.ContainsAny(mantissa, "-−–(")
+}
+
+// Stored returns a number in full if its text rounds it or has no sign, and else "".
+func Stored(text string, value float64) string {
+	full := InFull(value)
+	if doc.Rounds(text, full) || value < 0 && !HasSign(text) {
+		return full
+	}
+	return ""
+}
+
+// layOut shows a number that is not negative.
+func (f *Formatter) layOut(value float64, s *section) (string, error) {
+	switch {
+	case s.hasGeneral:
+		return s.before + InFull(value) + s.after, nil
+	case s.code == "":
+		return s.before, nil
+	case s.fraction != nil:
+		return s.before + s.fraction.show(value) + s.after, nil
+	case s.isDate && !s.isDuration && f.From1904 && s.hasDay:
+		const daysFrom1900 = 1462
+		value += daysFrom1900
+	}
+	for range s.thousands {
+		value /= 1000
+	}
+	return f.apply(pastHalf(value, s.code), s.code)
 }
 
 // pastHalf moves a number such as 1.005, which in binary is a little less, just
 // far enough from zero that it rounds to 1.01 as it does in Excel. It leaves
 // alone those in whose digits the move could be seen.
-func pastHalf(value float64, format Format) float64 {
+func pastHalf(value float64, code string) float64 {
 	_, decimals, _ := strings.Cut(InFull(value), ".")
-	if !strings.HasSuffix(decimals, "5") || math.Abs(value) >= 1e8 || openDecimals.MatchString(format.code) {
+	if !strings.HasSuffix(decimals, "5") || math.Abs(value) >= 1e8 || openDecimals.MatchString(code) {
 		return value
 	}
 	return value * (1 + 1e-13)
@@ -112,6 +122,9 @@ func pastHalf(value float64, format Format) float64 {
 
 // InFull shows the 15 digits that Excel keeps, so 0.1+0.2 is 0.3.
 func InFull(value float64) string {
+	if value == math.Trunc(value) && math.Abs(value) < 1e15 {
+		return strconv.FormatInt(int64(value), 10)
+	}
 	rounded, err := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 14, 64), 64)
 	if size := math.Abs(value); err != nil || size >= 1e21 || size > 0 && size < 1e-9 {
 		return strconv.FormatFloat(value, 'G', 15, 64)
@@ -119,9 +132,9 @@ func InFull(value float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
-func (f *Formatter) apply(value float64, format Format) (string, error) {
+func (f *Formatter) apply(value float64, code string) (string, error) {
 	const sheet, place = "Sheet1", "A1"
-	style, err := f.style(format)
+	style, err := f.style(code)
 	if err != nil {
 		return "", err
 	}
@@ -134,47 +147,19 @@ func (f *Formatter) apply(value float64, format Format) (string, error) {
 	return f.book.GetCellValue(sheet, place)
 }
 
-func (f *Formatter) style(format Format) (int, error) {
-	if style, known := f.styles[format]; known {
+func (f *Formatter) style(code string) (int, error) {
+	if style, known := f.styles[code]; known {
 		return style, nil
 	}
-	doc.Enforce(len(f.styles)+1, MaxFormats, "number formats")
+	// A format has up to three sections for numbers, and each is a style here.
+	doc.Enforce((len(f.styles)+3)/3, MaxFormats, "number formats")
 	if f.book == nil {
-		f.book, f.styles = excelize.NewFile(), map[Format]int{}
-		if err := f.book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &f.From1904}); err != nil {
-			return 0, err
-		}
+		f.book, f.styles = excelize.NewFile(), map[string]int{}
 	}
-	wanted := excelize.Style{NumFmt: format.id}
-	if format.code != "" {
-		wanted.CustomNumFmt = &format.code
-	}
-	style, err := f.book.NewStyle(&wanted)
-	f.styles[format] = style
+	style, err := f.book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+	f.styles[code] = style
 	return style, err
 }
 
-// Stored returns a number in full if shown, which the format made of it, rounds
-// it. Otherwise, and for a date or a time, it returns "".
-func (f Format) Stored(stored, shown string) string {
-	if f == (Format{}) || !doc.Rounds(shown, stored) || f.isDate() {
-		return ""
-	}
-	value, err := strconv.ParseFloat(stored, 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return ""
-	}
-	if full := InFull(value); doc.Rounds(shown, full) {
-		return full
-	}
-	return ""
-}
-
-func (f Format) isDate() bool {
-	if f.code == "" {
-		return 14 <= f.id && f.id <= 22 || 45 <= f.id && f.id <= 47
-	}
-	const dateLetters = "ymdhs"
-	code := strings.ToLower(f.code)
-	return strings.HasPrefix(code, "yyyy") || strings.ContainsAny(code, dateLetters) && strings.ContainsAny(formatLiteral.ReplaceAllString(code, ""), dateLetters)
-}
+// openDecimals matches a format that shows many decimals, or as many as a number has.
+var openDecimals = regexp.MustCompile(`\.(0{5}|0*[#?])`)

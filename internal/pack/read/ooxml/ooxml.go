@@ -2,6 +2,7 @@
 package ooxml
 
 import (
+	"iter"
 	"path"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
@@ -19,19 +20,20 @@ type relationship struct {
 type relationships struct {
 	ByID   map[string]relationship
 	ByKind map[string]string // the first part of each kind
+	all    []relationship
 }
 
 // linksOf returns the relationships of a part or, for "", of the file as a whole.
 func linksOf(a *archive.Archive, part string) (relationships, error) {
 	folder, name := path.Split(part)
 	root, err := a.OptionalTree(folder + "_rels/" + name + ".rels")
-	all := relationships{map[string]relationship{}, map[string]string{}}
+	all := relationships{ByID: map[string]relationship{}, ByKind: map[string]string{}}
 	for n := range root.Each("Relationship") {
 		if n.Attr("TargetMode") == "External" {
 			continue
 		}
 		r := relationship{path.Base(n.Attr("Type")), archive.Resolve(part, n.Attr("Target"))}
-		all.ByID[n.Attr("Id")] = r
+		all.ByID[n.Attr("Id")], all.all = r, append(all.all, r)
 		if all.ByKind[r.Kind] == "" {
 			all.ByKind[r.Kind] = r.Part
 		}
@@ -39,7 +41,7 @@ func linksOf(a *archive.Archive, part string) (relationships, error) {
 	return all, err
 }
 
-// An Part is a part of an Office file with the means to follow its links.
+// A Part is a part of an Office file with the means to follow its links.
 type Part struct {
 	*archive.Archive
 	relationships
@@ -85,7 +87,7 @@ func Open(data []byte, out *doc.Builder) (main Part, title string, err error) {
 // the same text, for a program of another age.
 func Alternative(n *xmltree.Node) *xmltree.Node {
 	for _, branch := range n.Nodes() {
-		if len(branch.Find("t")) > 0 || len(branch.Find("graphicData")) > 0 {
+		if branch.First("t") != nil || branch.First("graphicData") != nil {
 			return branch
 		}
 	}
@@ -102,8 +104,20 @@ func IsOn(property *xmltree.Node, inherited bool) bool {
 	return value != "0" && value != "false" && value != "off"
 }
 
-// LookOf returns the look that the properties of a run give.
-func LookOf(font *xmltree.Node, struck bool) doc.Look {
-	position := font.Child("vertAlign").Attr("val")
-	return doc.Look{Raised: position == "superscript", Lowered: position == "subscript", Struck: struck}
+// OfKind yields the parts of a kind, in the order of their links.
+func (p Part) OfKind(kind string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, r := range p.all {
+			if r.Kind == kind && !yield(r.Part) {
+				return
+			}
+		}
+	}
+}
+
+// LeaveOut counts the text of the parts of a kind, such as comments.
+func (p Part) LeaveOut(out *doc.Builder, reason *doc.Reason, kind string) {
+	for name := range p.OfKind(kind) {
+		p.PickOnly(name, func(n *xmltree.Node) { out.LeaveOut(reason, n.Words()) }, "p", "text")
+	}
 }

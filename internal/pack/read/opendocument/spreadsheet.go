@@ -1,11 +1,14 @@
 package opendocument
 
 import (
+	"cmp"
 	"regexp"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/numberformat"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/worksheet"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
 )
@@ -16,6 +19,12 @@ type odsReader struct {
 	sheet   *worksheet.Sheet // nil within a hidden one
 	rows    int
 	columns int
+	// columnStyles has the style of each column's cells, for those that name none.
+	columnStyles []string
+	rowCells     []doc.Cell
+	drawings     int // on this sheet
+	// hasColourScales is set if some rule may put a colour of its own under a cell.
+	hasColourScales func() bool
 }
 
 func readOds(src doc.Source, w *doc.Builder) error {
@@ -23,7 +32,11 @@ func readOds(src doc.Source, w *doc.Builder) error {
 	if err != nil {
 		return err
 	}
-	r := odsReader{odfReader: o}
+	o.page = paint.White
+	r := odsReader{odfReader: o, hasColourScales: sync.OnceValue(func() (found bool) {
+		o.Pick("content.xml", func(*xmltree.Node) { found = true }, "color-scale", "data-bar")
+		return found
+	})}
 	if err := o.body("spreadsheet", r.enter, r.visit); err != nil {
 		return err
 	}
@@ -37,6 +50,7 @@ func (r *odsReader) enter(n *xmltree.Node) bool {
 	switch n.Name {
 	case "table":
 		r.endSheet()
+		r.sheetName = n.Attr("name")
 		if !r.styles.get("table", n.Attr("style-name")).isHidden() {
 			r.sheet = worksheet.Start(r.w, n.Attr("name"))
 		}
@@ -49,74 +63,132 @@ func (r *odsReader) enter(n *xmltree.Node) bool {
 
 func (r *odsReader) endSheet() {
 	if r.sheet != nil {
-		r.sheet.End()
+		r.sheet.End(true)
 	}
-	r.sheet, r.rows, r.columns = nil, 0, 0
+	// Drawings in different cells may overlap, and where they end is not worked out.
+	if r.drawings > len(r.figures) {
+		r.figures = nil
+	}
+	r.showFigures()
+	r.sheet, r.rows, r.columns, r.columnStyles, r.drawings = nil, 0, 0, nil, 0
 }
 
 func (r *odsReader) visit(n *xmltree.Node) {
 	if r.sheet == nil {
+		if n.Name == "table-row" || n.Name == "shapes" {
+			r.w.LeaveOutAt(doc.Place{Sheet: doc.Brief(r.sheetName)}, doc.HiddenPart, n.Words())
+		}
 		return
 	}
-	isHidden := n.Attr("visibility") == "collapse" || n.Attr("visibility") == "filter"
 	switch n.Name {
 	case "table-column":
 		first := r.columns
 		r.columns += n.Number("number-columns-repeated", 1)
-		if isHidden {
+		for len(r.columnStyles) < min(r.columns, doc.MaxColumns) {
+			r.columnStyles = append(r.columnStyles, n.Attr("default-cell-style-name"))
+		}
+		if isCollapsed(n) {
 			r.sheet.HideColumns(first, r.columns)
 		}
 	case "table-row":
-		cells, repeats := r.cells(n), max(n.Number("number-rows-repeated", 1), 1)
-		// A sheet ends in a million repeats of an empty row, which must cost nothing.
-		if len(cells) > 0 {
-			r.w.CountCells((repeats - 1) * len(cells))
-			for i := range repeats {
-				r.sheet.AddRow(doc.Row{Index: r.rows + i, Cells: slices.Clone(cells)}, isHidden)
-			}
-		}
-		r.rows += repeats
+		r.row(n)
+	case "forms":
+		r.addControls(n)
 	case "shapes":
-		r.addBox(n)
+		r.addDrawing(n)
 	}
 }
 
-func (r *odsReader) addBox(shape *xmltree.Node) {
-	if text := r.w.Flatten(r.appendBlock(nil, shape)); text != "" {
-		r.sheet.Boxes = append(r.sheet.Boxes, text)
-	}
-}
-
-func (r *odsReader) cells(tr *xmltree.Node) []doc.Cell {
-	var own doc.Row
-	eachODFCell(tr, func(tc *xmltree.Node, c doc.Cell, repeats int) {
-		var content []doc.Block
-		for _, n := range tc.Nodes() {
-			if odfShapes[n.Name] {
-				r.addBox(n)
-			} else {
-				content = r.appendBlock(content, n)
-			}
-		}
-		c.Text = odsValue(tc, r.w.Flatten(content))
-		if c.Text == "" {
+func (r *odsReader) row(n *xmltree.Node) {
+	r.leaveOutCovered(n)
+	own := doc.Row{Cells: r.rowCells[:0]}
+	eachODFCell(n, func(tc *xmltree.Node, c doc.Cell, repeats int) {
+		if c = r.cell(tc, c, n.Attr("default-cell-style-name")); c.Text == "" {
 			return
 		}
-		if value := tc.Attr("value"); doc.Rounds(c.Text, value) {
-			c.Stored = value
-		}
-		style := r.styles.get("table-cell", tc.Attr("style-name"))
-		if style.look().Struck {
-			c.Text = worksheet.Struck(r.w, c.Text)
-		}
-		c.Bold = style.weight == "bold"
 		r.w.CountCells(repeats)
 		for range repeats {
 			own.Add(c)
 			c.Column++
 		}
 	})
-	return own.Cells
+	repeats := max(n.Number("number-rows-repeated", 1), 1)
+	if isCollapsed(n) {
+		r.sheet.HideRows(r.rows, r.rows+repeats)
+	}
+	// A sheet ends in a million repeats of an empty row, which must cost nothing.
+	if len(own.Cells) > 0 {
+		r.w.CountCells((repeats - 1) * len(own.Cells))
+		for i := range repeats {
+			r.sheet.AddRow(r.rows+i, own.Cells)
+		}
+	}
+	r.rows, r.rowCells = r.rows+repeats, own.Cells
+}
+
+func (r *odsReader) addDrawing(n *xmltree.Node) {
+	r.around = surroundings{}
+	if n.Name == "shapes" {
+		r.sheet.Boxes = r.appendShapes(r.sheet.Boxes, n, true)
+		return
+	}
+	if r.shapeOf(n).IsBlackBox() && doc.IsBlank(n.Words()) {
+		paint.WarnOfBlackBox(r.w)
+	}
+	if n.Child("object") == nil {
+		r.drawings++
+	}
+	r.sheet.Boxes = r.appendShape(r.sheet.Boxes, n, true)
+	doc.Enforce(len(r.sheet.Boxes), doc.MaxNodes, "paragraphs in the drawings of one sheet")
+}
+
+func (r *odsReader) cell(tc *xmltree.Node, c doc.Cell, rowStyle string) doc.Cell {
+	if len(tc.Nodes()) == 0 && storedValue(tc) == "" {
+		return c
+	}
+	name := cmp.Or(tc.Attr("style-name"), rowStyle)
+	if name == "" && c.Column < len(r.columnStyles) {
+		name = r.columnStyles[c.Column]
+	}
+	value, isNumber := 0.0, false
+	if stored := tc.Attr("value"); stored != "" {
+		value, isNumber = numberformat.Parse(stored)
+	}
+	around, format := r.cellStyle(cmp.Or(name, "Default"), value, isNumber)
+	var content []doc.Block
+	for _, n := range tc.Nodes() {
+		switch {
+		case n.Name == "control":
+			content = append(content, doc.Block{Text: r.controls[n.Attr("control")]})
+		case odfShapes[n.Name]:
+			r.addDrawing(n)
+		default:
+			r.around = around
+			content = r.appendBlock(content, n)
+		}
+	}
+	shown := r.w.Flatten(content)
+	if stored := storedValue(tc); shown == "" && tc.Child("p") != nil {
+		if doc.IsBlank(tc.Child("p").Words()) { // its format hides it
+			r.w.LeaveOut(worksheet.HiddenBy(stored), stored)
+		}
+		return c
+	}
+	if c.Text = odsValue(tc, shown); shown == "" {
+		c.Text = r.w.Line(doc.Text{{Text: c.Text, Look: doc.Look{Hidden: around.font.look(around.ground.Over(r.page)).Hidden}}})
+	}
+	if isNumber && c.Text != "" {
+		if value < 0 && !numberformat.HasSign(c.Text) && !r.styles.wordsSign(format) {
+			c.Text = numberformat.Negative(c.Text)
+		}
+		c.Stored = numberformat.Stored(c.Text, value)
+	}
+	c.Bold = around.font.isBold()
+	return c
+}
+
+func storedValue(tc *xmltree.Node) string {
+	return doc.OneLine(cmp.Or(tc.Attr("value"), tc.Attr("string-value"), tc.Attr("time-value"), strings.ToUpper(tc.Attr("boolean-value")), tc.Attr("date-value")))
 }
 
 var (
@@ -129,12 +201,10 @@ var (
 func odsValue(tc *xmltree.Node, shown string) string {
 	stored := tc.Attr("date-value")
 	switch {
-	case shown == "" && tc.Child("p") != nil: // its format hides it
-		return ""
 	case shown == "" && stored != "":
 		return worksheet.ISODate(stored)
 	case shown == "" || shown == "###": // a column too narrow for its number
-		return doc.OneLine(tc.Attr("value") + tc.Attr("string-value") + tc.Attr("time-value") + strings.ToUpper(tc.Attr("boolean-value")) + stored)
+		return storedValue(tc)
 	case stored == "" || len(dateField.FindAllString(clockTime.ReplaceAllString(shown, ""), 3)) < 3:
 		return shown
 	}

@@ -8,19 +8,32 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/archive"
-	"github.com/knolomcp/knolo-mcp/internal/pack/read/listnumber"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/sheet"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
 )
 
 // Format is the format of PowerPoint files.
-var Format = &doc.Format{Name: "PowerPoint", Extensions: []string{".pptx", ".pptm", ".ppsx"}, Converter: "slides", Version: 1, Settings: settings, Read: readPptx}
+var Format = &doc.Format{
+	Name: "PowerPoint", Extensions: []string{".pptx", ".pptm", ".ppsx"}, Converter: "slides", Version: 1,
+	Through: []*doc.Format{sheet.Format}, Settings: settings, Read: readPptx,
+}
 
 func settings(options doc.Options) []string {
 	if options.SpeakerNotes {
 		return []string{"speaker-notes"}
 	}
 	return nil
+}
+
+// A deck holds what the slides of a presentation share.
+type deck struct {
+	*archive.Archive
+	w         *doc.Builder
+	page      paint.Box
+	usualText *xmltree.Node
+	templates map[string]*template // by the name of their part
 }
 
 func readPptx(src doc.Source, w *doc.Builder) error {
@@ -35,11 +48,14 @@ func readPptx(src doc.Source, w *doc.Builder) error {
 	if root.Name != "presentation" {
 		return doc.ErrOtherKind
 	}
+	d := deck{Archive: main.Archive, w: w, page: paint.Anywhere, usualText: root.Child("defaultTextStyle"), templates: map[string]*template{}}
+	if size := root.Child("sldSz"); size.Signed("cx") > 0 && size.Signed("cy") > 0 {
+		d.page = paint.Box{Right: size.Signed("cx"), Bottom: size.Signed("cy")}
+	}
 	// A hidden slide keeps its number, as it does in PowerPoint.
 	for i, entry := range root.Child("sldIdLst").Find("sldId") {
 		w.StartPart(doc.Place{Slide: i + 1})
-		err = readSlide(main.Archive, main.ByID[entry.Attr("r:id")].Part, i+1, w)
-		if err != nil {
+		if err := d.readSlide(main.ByID[entry.Attr("r:id")].Part, i+1); err != nil {
 			return err
 		}
 	}
@@ -47,139 +63,81 @@ func readPptx(src doc.Source, w *doc.Builder) error {
 	return nil
 }
 
-// A slideReader collects the shapes of a slide or of its notes, in the order in
-// which a screen reader speaks them.
-type slideReader struct {
-	part    ooxml.Part
-	w       *doc.Builder
-	isNotes bool
-	title   string
-	blocks  []doc.Block
-}
-
-func readSlide(a *archive.Archive, name string, number int, w *doc.Builder) error {
+func (d *deck) readSlide(name string, number int) error {
 	if name == "" {
 		return doc.Damage("slide %d is missing", number)
 	}
-	part, err := ooxml.PartOf(a, name)
+	part, err := ooxml.PartOf(d.Archive, name)
 	if err != nil {
 		return err
 	}
-	root, err := a.Tree(name)
-	if err != nil || root.Attr("show") != "" && !root.Is("show") {
+	root, err := d.Tree(name)
+	if err != nil {
 		return err
 	}
 	notesRoot, err := part.Related("notesSlide")
 	if err != nil {
 		return err
 	}
-	slide, notes := slideReader{part: part, w: w}, slideReader{w: w, isNotes: true}
-	slide.shapes(root.Child("cSld", "spTree"))
-	notes.shapes(notesRoot.Child("cSld", "spTree"))
-	if said := w.Flatten(notes.blocks); !w.SpeakerNotes {
-		w.LeaveOut(doc.SpeakerNotes, said)
-	} else if said != "" {
-		slide.blocks = append(append(slide.blocks, doc.Block{Text: doc.Plain("Speaker notes:")}), notes.blocks...)
-	}
-	for i := range slide.blocks {
-		slide.blocks[i].Text = w.Shown(slide.blocks[i].Text)
-	}
-	if slide.title == "" && w.Flatten(slide.blocks) == "" {
+	part.LeaveOut(d.w, doc.Comment, "comments")
+	if isOff(root, "show") {
+		d.w.LeaveOut(doc.HiddenPart, drawnWords(root)+" "+drawnWords(notesRoot))
 		return nil
 	}
-	if number == 1 {
-		w.SetTitle(slide.title)
+	slide := d.newSlide(part, root)
+	slide.read()
+	slide.blocks = append(slide.blocks, d.notes(notesRoot)...)
+	for i := range slide.blocks {
+		slide.blocks[i].Text = d.w.Shown(slide.blocks[i].Text)
 	}
-	// Without a heading of its own, a slide would come under that of the last one.
-	w.Heading(1, cmp.Or(slide.title, fmt.Sprintf("Slide %d", number)))
-	w.Add(doc.Boxed(slide.blocks)...)
+	if slide.title != "" || d.w.Flatten(slide.blocks) != "" {
+		if number == 1 {
+			d.w.SetTitle(slide.title)
+		}
+		// Without a heading of its own, a slide would come under that of the last one.
+		d.w.Heading(1, cmp.Or(slide.title, fmt.Sprintf("Slide %d", number)))
+		d.w.Add(doc.Boxed(slide.blocks)...)
+	}
+	d.Show(slide.figures)
 	return nil
 }
 
-func (s *slideReader) shapes(parent *xmltree.Node) {
-	for _, n := range parent.Nodes() {
-		about := cmp.Or(n.Child("nvSpPr"), n.Child("nvGrpSpPr"), n.Child("nvGraphicFramePr"))
-		if about.Child("cNvPr").Is("hidden") {
-			continue
-		}
-		switch n.Name {
-		case "sp":
-			s.shape(n.Child("txBody"), about.Child("nvPr", "ph"))
-		case "grpSp":
-			s.shapes(n)
-		case "AlternateContent":
-			s.shapes(ooxml.Alternative(n))
-		case "graphicFrame":
-			data := n.Child("graphic", "graphicData")
-			s.table(data.Child("tbl"))
-			if !s.isNotes {
-				s.blocks = append(s.blocks, s.part.Graphic(data, s.w)...)
-			}
-		}
-	}
+func isOff(n *xmltree.Node, attribute string) bool {
+	return n.Attr(attribute) != "" && !n.Is(attribute)
 }
 
-func (s *slideReader) shape(body, placeholder *xmltree.Node) {
-	switch kind := placeholder.Attr("type"); {
-	case kind == "sldNum", kind == "dt", kind == "ftr", kind == "hdr", kind == "sldImg":
-	case (kind == "title" || kind == "ctrTitle") && s.title == "" && !s.isNotes:
-		s.title = s.w.Line(ooxml.DrawingText(body))
-	default:
-		isOutline := placeholder != nil && !s.isNotes && (kind == "" || kind == "body" || kind == "obj")
-		s.blocks = append(s.blocks, slideParagraphs(body, isOutline)...)
+// drawnWords returns the text of all the paragraphs within an element.
+func drawnWords(n *xmltree.Node) string {
+	var words []string
+	for _, p := range n.Find("p") {
+		words = append(words, p.Words())
 	}
+	return strings.Join(words, " ")
 }
 
-// slideParagraphs returns the paragraphs of a shape. Those of an outline have
-// bullets unless they say otherwise.
-func slideParagraphs(body *xmltree.Node, isOutline bool) []doc.Block {
-	var blocks []doc.Block
-	var counter listnumber.Counter
-	for p := range body.Each("p") {
-		b, properties := doc.Block{Text: ooxml.DrawingParagraph(p)}, p.Child("pPr")
-		if b.Text.IsBlank() {
-			continue
+// notes returns the speaker's notes, if they are wanted. Their pane shows them in any colour and place.
+func (d *deck) notes(root *xmltree.Node) (blocks []doc.Block) {
+	scene := ooxml.Scene{Theme: new(ooxml.Theme)}
+	scene.Add(root.Child("cSld", "spTree"))
+	for _, item := range scene.Items {
+		style := ooxml.TextStyle{Out: d.w, Theme: scene.Theme}
+		switch {
+		case isRunning(placeholderOf(item.Node)):
+			style.Hidden = doc.Running
+		case !d.w.SpeakerNotes:
+			style.Hidden = doc.SpeakerNotes
+		case item.IsHidden:
+			style.Hidden = doc.Hidden
 		}
-		b.Level = min(properties.Number("lvl", 0), listnumber.Levels-1)
-		switch numbering := properties.Child("buAutoNum"); {
-		case numbering != nil:
-			counter.Next(b.Level, numbering.Number("startAt", 1))
-			b.Kind, b.Label = doc.Item, slideLabel(counter[b.Level].Value, numbering.Attr("type"))
-		case properties.Child("buNone") == nil && (isOutline || cmp.Or(properties.Child("buChar"), properties.Child("buBlip")) != nil):
-			b.Kind = doc.Item
-			fallthrough
-		default:
-			clear(counter[b.Level:])
-		}
-		blocks = append(blocks, b)
-	}
-	return blocks
-}
-
-var slideSamples = map[string]string{"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
-
-// slideLabel spells a number in a scheme such as alphaLcParenR.
-func slideLabel(n int, scheme string) string {
-	number := listnumber.Spell(n, slideSamples[scheme[:min(len(scheme), len("alphaLc"))]])
-	switch {
-	case strings.HasSuffix(scheme, "ParenBoth"):
-		return "(" + number + ")"
-	case strings.HasSuffix(scheme, "ParenR"):
-		return number + ")"
-	}
-	return number + "."
-}
-
-func (s *slideReader) table(n *xmltree.Node) {
-	t := s.w.NewTable()
-	for index, tr := range n.Find("tr") {
-		for column, tc := range tr.Find("tc") {
-			s.w.CountCells(1)
-			if !tc.Is("hMerge") && !tc.Is("vMerge") {
-				c := doc.Cell{Column: column, Right: tc.Span("gridSpan"), Down: tc.Span("rowSpan")}
-				t.Add(index, c, slideParagraphs(tc.Child("txBody"), false))
-			}
+		for _, body := range item.Find("txBody") {
+			blocks = append(blocks, paragraphs(body, style, false)...)
 		}
 	}
-	s.blocks = append(s.blocks, t.Blocks()...)
+	for i := range blocks {
+		blocks[i].Text = d.w.Shown(blocks[i].Text)
+	}
+	if d.w.Flatten(blocks) == "" {
+		return nil
+	}
+	return append([]doc.Block{{Text: doc.Plain("Speaker notes:")}}, blocks...)
 }

@@ -8,12 +8,14 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/listnumber"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
 )
 
 // A docxLevel is how one level of a list is numbered.
 type docxLevel struct {
 	format, text, style string
+	sample, sign        string // of its numbers, and of a bullet that is a box or a tick
 	start               int
 	isLegal             bool // its label shows every level in digits
 	neverRestarts       bool
@@ -68,10 +70,13 @@ func newDocxNumbering(root *xmltree.Node, styles docxStyles) docxNumbering {
 }
 
 func newDocxLevel(n *xmltree.Node) docxLevel {
-	format := cmp.Or(n.Child("numFmt"), n.Child("AlternateContent", "Fallback", "numFmt"))
+	format := cmp.Or(n.Child("numFmt"), n.Child("AlternateContent", "Choice", "numFmt"), n.Child("AlternateContent", "Fallback", "numFmt"))
+	text := n.Child("lvlText").Attr("val")
 	return docxLevel{
 		format:        format.Attr("val"),
-		text:          doc.Brief(n.Child("lvlText").Attr("val")),
+		text:          doc.Brief(text),
+		sample:        sampleOf(format),
+		sign:          paint.BulletSign(text, n.Child("rPr", "rFonts").Attr("ascii")),
 		style:         n.Child("pStyle").Attr("val"),
 		start:         n.Child("start").Number("val", 0),
 		isLegal:       ooxml.IsOn(n.Child("isLgl"), false),
@@ -79,10 +84,23 @@ func newDocxLevel(n *xmltree.Node) docxLevel {
 	}
 }
 
-var docxSamples = map[string]string{"decimalZero": "01", "lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+var docxSamples = map[string]string{
+	"decimalZero": "01", "lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I",
+	"ordinal": "1st", "cardinalText": "One", "ordinalText": "First", "chicago": "*", "russianLower": "а", "russianUpper": "А",
+	"chineseCounting": "一", "chineseCountingThousand": "一", "japaneseCounting": "一", "taiwaneseCounting": "一", "taiwaneseCountingThousand": "一",
+	"chineseLegalSimplified": "壹", "ideographTraditional": "甲", "ideographZodiac": "子",
+	"decimalEnclosedCircle": "①", "decimalEnclosedCircleChinese": "①", "decimalFullWidth": "１", "hindiNumbers": "१", "thaiNumbers": "๑",
+	"aiueo": "ア", "aiueoFullWidth": "ア", "iroha": "イ", "irohaFullWidth": "イ", "ganada": "가", "chosung": "ㄱ", "hebrew2": "א",
+}
+
+// sampleOf returns the first number of a numFmt. A custom one lists its first few.
+func sampleOf(format *xmltree.Node) string {
+	first, _, _ := strings.Cut(format.Attr("format"), ",")
+	return cmp.Or(docxSamples[format.Attr("val")], first)
+}
 
 // next counts a paragraph, and returns the label that Word shows before it,
-// which is empty for a bullet.
+// which is empty for a plain bullet.
 func (numbering docxNumbering) next(s docxStyle) (label string, depth int, isListed bool) {
 	list := numbering[s.list]
 	if list == nil {
@@ -105,12 +123,12 @@ func (numbering docxNumbering) next(s docxStyle) (label string, depth int, isLis
 		}
 	}
 	if level.format == "bullet" {
-		return "", depth, level.text != "" // a blank bullet only indents more text of the item above
+		return level.sign, depth, level.text != "" // a blank bullet only indents more text of the item above
 	}
 	label = level.text
 	for i, outer := range list.levels[:depth+1] {
 		number := list.counter.Shown(i, outer.start)
-		text := listnumber.Spell(number, docxSamples[outer.format])
+		text := listnumber.Spell(number, outer.sample)
 		if outer.format == "none" {
 			text = ""
 		} else if level.isLegal {

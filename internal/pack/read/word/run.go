@@ -7,23 +7,24 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/equation"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
 )
 
 func (d *docxReader) inline(p *docxParagraph, parent *xmltree.Node) {
 	for _, n := range parent.Nodes() {
 		switch n.Name {
-		case "", "pPr", "sdtPr", "del", "moveFrom":
+		case "", "pPr", "sdtPr":
+		case "del", "moveFrom":
+			d.w.LeaveOut(doc.Deleted, n.Words())
 		case "r":
-			font := n.Child("rPr")
-			style := d.styles.byID[font.Child("rStyle").Attr("val")]
-			d.run(p, n, docxFont{p.font.hidden || style.hidden, p.font.struck || style.struck, p.font.bold || style.bold}.with(font))
+			d.run(p, n, d.fontOf(p, n.Child("rPr")))
 		case "oMath":
-			p.text.Add(equation.Office(n))
+			p.text.Add(equation.Office(n, func(part *xmltree.Node) bool { return ooxml.IsShown(d.w, d.unseenInEquation(p, part), part) }))
 		case "AlternateContent":
 			d.inline(p, ooxml.Alternative(n))
 		case "sdt":
-			if !ooxml.IsOn(n.Child("sdtPr", "showingPlcHdr"), false) { // "Click here to enter text"
+			if !d.leavesOutPrompt(n.Child("sdtPr"), n.Child("sdtContent")) {
 				d.inline(p, n)
 			}
 		default:
@@ -32,43 +33,90 @@ func (d *docxReader) inline(p *docxParagraph, parent *xmltree.Node) {
 	}
 }
 
+func (d *docxReader) unseenInEquation(p *docxParagraph, part *xmltree.Node) (reason *doc.Reason) {
+	if part.Name != "r" || part.Child("del") != nil {
+		return doc.Deleted
+	}
+	reason = d.fontOf(p, nil).look(p.ground).Hidden
+	for rPr := range part.Each("rPr") { // one is the equation's, and the last is Word's
+		reason = d.fontOf(p, rPr).look(p.ground).Hidden
+	}
+	return reason
+}
+
+func (d *docxReader) fontOf(p *docxParagraph, rPr *xmltree.Node) docxFont {
+	if rPr == nil {
+		return p.font
+	}
+	font := p.font
+	if id := rPr.Child("rStyle").Attr("val"); id != "" {
+		font = d.styles.byID[id].font.toggling(font)
+	}
+	return newDocxFont(rPr, d.styles.theme).over(font)
+}
+
 func (d *docxReader) run(p *docxParagraph, run *xmltree.Node, font docxFont) {
 	for _, n := range run.Nodes() {
 		if n.Name == "fldChar" {
 			d.fieldMark(n.Attr("fldCharType"))
 		}
-		if font.hidden && n.Name == "t" {
-			p.text.AddRun(n.Text(), doc.Look{Hidden: doc.Hidden})
-		}
-		if font.hidden || d.inCode > 0 && n.Name != "fldChar" {
-			continue
+		look := font.look(p.ground)
+		if d.inCode > 0 && n.Name != "fldChar" {
+			look.Hidden = paint.FieldCode
 		}
 		switch n.Name {
 		case "t":
-			look := ooxml.LookOf(run.Child("rPr"), font.struck)
-			look.Bold = font.bold
-			p.text.AddRun(n.Text(), look)
+			p.shift(&look, font, n.Text())
+			font.faces().Add(&p.text, n.Text(), look)
+		case "instrText":
+			p.text.AddRun(n.Text(), doc.Look{Hidden: paint.FieldCode})
 		case "tab", "ptab":
-			p.text.Add("\t")
+			p.text.AddRun("\t", doc.Look{Hidden: look.Hidden})
 		case "br", "cr":
 			p.text.Add("\n")
 		case "noBreakHyphen":
-			p.text.Add("-")
+			p.text.AddRun("-", look)
 		case "sym":
 			if code, err := strconv.ParseUint(n.Attr("char"), 16, 16); err == nil {
-				p.text.AddRun(string(rune(code)), doc.Look{Font: doc.SymbolFontNamed(n.Attr("font"))})
+				look.Font = doc.SymbolFontNamed(n.Attr("font"))
+				p.text.AddRun(string(rune(code)), look)
 			}
 		case "fldChar":
-			addFormValue(&p.text, n.Child("ffData"))
+			if font.hidden != on {
+				addFormValue(&p.text, n.Child("ffData"))
+			}
 		case "ruby":
+			d.w.LeaveOut(paint.PhoneticGuide, n.Child("rt").Words())
 			d.inline(p, n.Child("rubyBase"))
 		case "footnoteReference", "endnoteReference":
-			d.note(p, n.Name+n.Attr("id"))
+			if font.hidden != on {
+				d.note(p, n, run)
+			}
+			if n.Is("customMarkFollows") && run.Child("t") != nil {
+				return
+			}
 		case "AlternateContent":
 			d.run(p, ooxml.Alternative(n), font)
 		case "drawing", "pict", "object":
-			d.drawing(p, n)
+			if font.hidden == on {
+				d.w.LeaveOut(doc.Hidden, n.Words())
+			} else if d.inCode == 0 {
+				d.drawing(p, n)
+			}
 		}
+	}
+}
+
+// shift takes a few characters that are moved off the line of those before them
+// for an exponent or an index. Converters move whole lines by a little.
+func (p *docxParagraph) shift(look *doc.Look, font docxFont, text string) {
+	const leastShift, longest = 2 * doc.Point, 8
+	position := twips(font.position)
+	if len(p.text) == 0 || len(text) > longest || position == 0 {
+		p.baseline = position
+	}
+	if !look.Raised && !look.Lowered {
+		look.Raised, look.Lowered = position-p.baseline >= leastShift, p.baseline-position >= leastShift
 	}
 }
 
@@ -100,42 +148,5 @@ func (d *docxReader) fieldMark(kind string) {
 	}
 	if kind == "end" {
 		d.fields = d.fields[:last]
-	}
-}
-
-// note puts a note after the paragraph that refers to it, where a chunk is
-// likely to hold both.
-func (d *docxReader) note(p *docxParagraph, key string) {
-	note, notes := d.notes[key], d.notes
-	if note == nil {
-		return
-	}
-	delete(notes, key)
-	d.noteCount++
-	label := strconv.Itoa(d.noteCount)
-	d.notes = nil // a note has no notes
-	p.after = append(p.after, doc.Block{Kind: doc.Note, Label: label, Text: doc.Plain(d.w.Flatten(d.content(note)))})
-	d.notes = notes
-	p.text.AddNoteMark(label)
-}
-
-func (d *docxReader) drawing(p *docxParagraph, parent *xmltree.Node) {
-	if parent.Child("docPr").Is("hidden") {
-		return
-	}
-	for _, n := range parent.Nodes() {
-		switch n.Name {
-		case "txbxContent":
-			p.after = append(p.after, doc.Boxed(d.content(n))...)
-		case "textpath": // WordArt
-			p.after = append(p.after, doc.Block{Text: doc.Plain(n.Attr("string"))})
-		case "AlternateContent":
-			d.drawing(p, ooxml.Alternative(n))
-		case "graphicData":
-			p.after = append(p.after, d.main.Graphic(n, d.w)...)
-			d.drawing(p, n)
-		default:
-			d.drawing(p, n)
-		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
 )
 
@@ -15,7 +16,8 @@ const maxStyleDepth = 32
 
 // A docxStyle is what a style, with those it is based on, says of a paragraph.
 type docxStyle struct {
-	docxFont
+	font       docxFont
+	shade      paint.Paint
 	kind       doc.Kind
 	heading    int // its level, or 0
 	isTitle    bool
@@ -25,16 +27,12 @@ type docxStyle struct {
 	listStyle  string // the id of the style that gave list
 }
 
-// A docxFont is what the properties of a run say of its text.
-type docxFont struct{ hidden, struck, bold bool }
-
-func (f docxFont) with(rPr *xmltree.Node) docxFont {
-	return docxFont{ooxml.IsOn(rPr.Child("vanish"), f.hidden), ooxml.IsOn(rPr.Child("strike"), f.struck) || ooxml.IsOn(rPr.Child("dstrike"), false), ooxml.IsOn(rPr.Child("b"), f.bold)}
-}
-
 type docxStyles struct {
 	byID     map[string]docxStyle
-	standard string // the id of the style of a paragraph that names none
+	standard string   // the id of the style of a paragraph that names none
+	usual    docxFont // of text that nothing else styles
+	tables   map[string]tableStyle
+	theme    *ooxml.Theme
 }
 
 var (
@@ -42,17 +40,21 @@ var (
 	contentsStyle = regexp.MustCompile(`^(toc ?[1-9]|toc ?heading|contents heading|table of figures)$`)
 )
 
-func newDocxStyles(root *xmltree.Node) docxStyles {
+func newDocxStyles(root *xmltree.Node, theme *ooxml.Theme) docxStyles {
 	type definition struct {
 		id, name, basedOn string
-		font              *xmltree.Node
+		font              docxFont
 		paragraph         docxProperties
 	}
-	styles, defined := docxStyles{byID: map[string]docxStyle{}}, map[string]*definition{}
+	styles, defined := docxStyles{byID: map[string]docxStyle{}, tables: map[string]tableStyle{}, theme: theme}, map[string]*definition{}
+	styles.usual = newDocxFont(root.Child("docDefaults", "rPrDefault", "rPr"), theme)
 	for n := range root.Each("style") {
 		id := n.Attr("styleId")
 		defined[id] = &definition{id, doc.Brief(cmp.Or(n.Child("name").Attr("val"), id)), n.Child("basedOn").Attr("val"),
-			n.Child("rPr"), newDocxProperties(n.Child("pPr"))}
+			newDocxFont(n.Child("rPr"), theme), newDocxProperties(n.Child("pPr"), theme)}
+		if n.Attr("type") == "table" {
+			styles.tables[id] = tableStyle{n}
+		}
 		if n.Attr("type") == "paragraph" && n.Is("default") {
 			styles.standard = id
 		}
@@ -63,7 +65,7 @@ func newDocxStyles(root *xmltree.Node) docxStyles {
 			return docxStyle{listLevel: -1}
 		}
 		s := resolve(defined[d.basedOn], depth+1).named(d.name).with(d.paragraph)
-		s.docxFont = s.docxFont.with(d.font)
+		s.font = d.font.over(s.font)
 		if d.paragraph.list != nil {
 			s.listStyle = d.id
 		}
@@ -91,11 +93,18 @@ func (s docxStyle) named(name string) docxStyle {
 	return s
 }
 
-// docxProperties are those of a paragraph or a style that bear on structure.
-type docxProperties struct{ outline, list, listLevel *xmltree.Node }
+// docxProperties are those of a paragraph or a style that bear on its structure and its ground.
+type docxProperties struct {
+	outline, list, listLevel *xmltree.Node
+	shade                    paint.Paint
+}
 
-func newDocxProperties(pPr *xmltree.Node) docxProperties {
-	return docxProperties{pPr.Child("outlineLvl"), pPr.Child("numPr", "numId"), pPr.Child("numPr", "ilvl")}
+func newDocxProperties(pPr *xmltree.Node, theme *ooxml.Theme) docxProperties {
+	shade := shadeOf(pPr.Child("shd"), theme)
+	if pPr.Child("framePr") != nil { // it floats over we know not what
+		shade = shade.Over(paint.Doubtful)
+	}
+	return docxProperties{pPr.Child("outlineLvl"), pPr.Child("numPr", "numId"), pPr.Child("numPr", "ilvl"), shade}
 }
 
 func (s docxStyle) with(p docxProperties) docxStyle {
@@ -106,6 +115,7 @@ func (s docxStyle) with(p docxProperties) docxStyle {
 	if p.list != nil {
 		s.list = p.list.Attr("val")
 	}
+	s.shade = cmp.Or(p.shade, s.shade)
 	s.listLevel = p.listLevel.Number("val", s.listLevel)
 	return s
 }
@@ -116,5 +126,5 @@ func (styles docxStyles) ofParagraph(pPr *xmltree.Node) docxStyle {
 	if !isDefined { // Word knows its built-in styles even if a file leaves them out
 		s = docxStyle{listLevel: -1}.named(doc.Brief(id))
 	}
-	return s.with(newDocxProperties(pPr))
+	return s.with(newDocxProperties(pPr, styles.theme))
 }

@@ -3,12 +3,15 @@ package word
 
 import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/archive"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/sheet"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
 )
 
 // Format is the format of Word files.
-var Format = &doc.Format{Name: "Word", Extensions: []string{".docx", ".docm"}, Converter: "word", Version: 1, Read: readDocx}
+var Format = &doc.Format{Name: "Word", Extensions: []string{".docx", ".docm"}, Converter: "word", Version: 1, Nests: true, Read: readDocx}
 
 // A docxReader walks the body of a Word document as it would read with all
 // tracked changes accepted.
@@ -17,19 +20,33 @@ type docxReader struct {
 	w         *doc.Builder
 	styles    docxStyles
 	numbering docxNumbering
-	notes     map[string]*xmltree.Node // not yet referred to, by the name of their reference and their id
-	noteCount int
-	fields    []bool // for each open field, whether it is still in its instruction
-	inCode    int    // how many of fields are true
+	graphics  ooxml.Graphics
+	notes     docxNotes
+	prompts   map[string]string // by their names; nil until one is needed
+	flow      paint.Flow
+	page      paint.Paint
+	around    surroundings
+	figures   []archive.Figure // of the block that is being read
+	fields    []bool           // for each open field, whether it is still in its instruction
+	inCode    int              // how many of fields are true
 	carried   docxParagraph
+}
+
+// The surroundings of a paragraph are what its cell or text box gives it.
+type surroundings struct {
+	font   docxFont
+	ground paint.Paint // unset on the page itself
+	tables int         // how many tables of several columns it is in
 }
 
 // A docxParagraph is the text of a paragraph, and what it anchors: text boxes,
 // charts and notes, which follow it.
 type docxParagraph struct {
-	text  doc.Text
-	after []doc.Block
-	font  docxFont // of its style
+	text     doc.Text
+	after    []doc.Block
+	font     docxFont // of its style
+	ground   paint.Paint
+	baseline int
 }
 
 func readDocx(src doc.Source, w *doc.Builder) error {
@@ -44,36 +61,89 @@ func readDocx(src doc.Source, w *doc.Builder) error {
 			return err
 		}
 	}
-	d := docxReader{main: main, w: w, styles: newDocxStyles(parts["styles"]), notes: map[string]*xmltree.Node{}}
+	d := &docxReader{main: main, w: w, styles: newDocxStyles(parts["styles"], new(main.Theme())), page: paint.White}
+	d.graphics = ooxml.Graphics{Part: main, Out: w, Workbook: sheet.Embedded}
 	d.numbering = newDocxNumbering(parts["numbering"], d.styles)
-	for _, kind := range []string{"footnote", "endnote"} {
-		for note := range parts[kind+"s"].Each(kind) {
-			d.notes[kind+"Reference"+note.Attr("id")] = note
-		}
-	}
-	hasBody := false
-	err = main.Stream(main.Name, func(n *xmltree.Node) bool {
-		hasBody = hasBody || n.Name == "body"
-		return n.Name == "document" || n.Name == "body" || n.Name == "sdt" || n.Name == "sdtContent"
-	}, func(n *xmltree.Node) { w.Add(d.appendBlock(nil, n)...) })
-	if err != nil {
+	d.notes = newDocxNotes(main, parts["footnotes"], parts["endnotes"])
+	d.flow = paint.Flow{Classify: floating, Read: func(n *xmltree.Node) {
+		w.Add(d.appendBlock(nil, n)...)
+		main.Show(d.figures)
+		d.figures = nil
+	}}
+	d.readRunningParts()
+	if err := d.readBody(); err != nil {
 		return err
 	}
-	if !hasBody {
-		return doc.ErrOtherKind
-	}
 	w.Add(d.appendCarried(nil)...)
+	d.notes.leaveOutUnused(w)
+	main.LeaveOut(w, doc.Comment, "comments")
 	w.SetTitle(title)
 	return nil
 }
 
-// content returns the blocks of a cell, a text box or a note. Neither a field
+func (d *docxReader) readBody() error {
+	hasBody := false
+	var prompting *xmltree.Node // the properties of a control that says it shows its prompt
+	err := d.main.Stream(d.main.Name, func(n *xmltree.Node) bool {
+		hasBody = hasBody || n.Name == "body"
+		// A control can hold the whole document, so it is not read as one tree.
+		if n.Name == "sdt" {
+			prompting = nil
+		}
+		return n.Name == "document" || n.Name == "body" || n.Name == "sdt" || n.Name == "sdtContent" && prompting == nil
+	}, func(n *xmltree.Node) {
+		switch n.Name {
+		case "background":
+			if len(n.Nodes()) > 0 {
+				d.page = paint.Doubtful
+			} else if d.page != paint.Doubtful {
+				d.page = colourOf(n, "color", "theme", d.styles.theme).Over(paint.White)
+			}
+		case "sdtPr":
+			if showsPrompt(n) {
+				prompting = n
+			}
+		case "sdtContent":
+			if !d.leavesOutPrompt(prompting, n) {
+				d.flow.Add(n)
+			}
+			prompting = nil
+		default:
+			d.flow.Add(n)
+		}
+	})
+	if err == nil && !hasBody {
+		return doc.ErrOtherKind
+	}
+	if err == nil {
+		d.flow.End()
+	}
+	return err
+}
+
+// readRunningParts counts the text of headers and footers. What they draw lies under every page.
+func (d *docxReader) readRunningParts() {
+	for _, kind := range []string{"header", "footer"} {
+		for name := range d.main.OfKind(kind) {
+			root := d.main.SideTree(name)
+			d.w.LeaveOut(doc.Running, root.Words())
+			for _, mark := range root.Find("textpath") {
+				d.w.LeaveOut(doc.Watermark, mark.Attr("string"))
+			}
+			if reachesIntoBody(root) {
+				d.page = paint.Doubtful
+			}
+		}
+	}
+}
+
+// appendContent adds the blocks of a cell, a text box or a note. Neither a field
 // nor a joined paragraph reaches into or out of one.
-func (d *docxReader) content(parent *xmltree.Node) []doc.Block {
-	fields, inCode, carried := d.fields, d.inCode, d.carried
-	d.fields, d.inCode, d.carried = nil, 0, docxParagraph{}
-	blocks := d.appendCarried(d.appendBlocks(nil, parent))
-	d.fields, d.inCode, d.carried = fields, inCode, carried
+func (d *docxReader) appendContent(blocks []doc.Block, parent *xmltree.Node, around surroundings) []doc.Block {
+	fields, inCode, carried, outer := d.fields, d.inCode, d.carried, d.around
+	d.fields, d.inCode, d.carried, d.around = nil, 0, docxParagraph{}, around
+	blocks = d.appendCarried(d.appendBlocks(blocks, parent))
+	d.fields, d.inCode, d.carried, d.around = fields, inCode, carried, outer
 	return blocks
 }
 
@@ -89,16 +159,39 @@ func (d *docxReader) appendBlock(blocks []doc.Block, n *xmltree.Node) []doc.Bloc
 	case "p":
 		return d.appendParagraph(blocks, n)
 	case "tbl":
-		return append(d.appendCarried(blocks), d.table(n)...)
-	case "sdt", "sdtContent", "customXml", "ins", "moveTo":
+		return d.appendTable(d.appendCarried(blocks), n)
+	case "sdt":
+		if !d.leavesOutPrompt(n.Child("sdtPr"), n.Child("sdtContent")) {
+			return d.appendBlocks(blocks, n)
+		}
+	case "del", "moveFrom":
+		d.w.LeaveOut(doc.Deleted, n.Words())
+	case "oMath", "oMathPara", "r": // as some programs write them, outside any paragraph
+		p := new(xmltree.Node)
+		p.Adopt(n)
+		return d.appendParagraph(blocks, p)
+	case "sdtContent", "customXml", "ins", "moveTo":
 		return d.appendBlocks(blocks, n)
 	case "AlternateContent":
 		return d.appendBlocks(blocks, ooxml.Alternative(n))
 	case "altChunk":
-		d.w.Warn("it embeds text in another format, which is left out; open it in Word and save it again")
+		return append(d.appendCarried(blocks), d.insertedFile(d.main.ByID[n.Attr("r:id")].Part)...)
 	}
 	return blocks
 }
+
+// insertedFile reads a file that Word shows as a part of the document.
+func (d *docxReader) insertedFile(name string) []doc.Block {
+	if format := d.w.FormatOf(name); format != nil && !format.Refused && !format.Batched {
+		return d.graphics.Embedded(format, name)
+	}
+	d.w.Unread(insertedText)
+	return nil
+}
+
+var insertedText = &doc.Gap{Name: "inserted-file", Found: "it embeds text in another format, which is left out", Remedy: "open it in Word and save it again"}
+
+func (d *docxReader) ground() paint.Paint { return d.around.ground.Over(d.flow.Page(d.page)) }
 
 func (d *docxReader) appendCarried(blocks []doc.Block) []doc.Block {
 	p := d.carried
@@ -113,8 +206,12 @@ func (d *docxReader) appendParagraph(blocks []doc.Block, n *xmltree.Node) []doc.
 	properties := n.Child("pPr")
 	style := d.styles.ofParagraph(properties)
 	p := d.carried
-	d.carried, p.font = docxParagraph{}, style.docxFont
+	d.carried, p.font = docxParagraph{}, style.font.over(d.around.font).over(d.styles.usual)
+	p.ground = style.shade.Over(d.ground())
 	d.inline(&p, n)
+	if properties.Child("sectPr") != nil {
+		d.notes.nextSection()
+	}
 	mark := properties.Child("rPr")
 	if mark.Child("del") != nil || mark.Child("moveFrom") != nil {
 		doc.Enforce(len(p.text), doc.MaxNodes, "runs in one paragraph")
@@ -122,11 +219,11 @@ func (d *docxReader) appendParagraph(blocks []doc.Block, n *xmltree.Node) []doc.
 		d.carried = p // with its mark deleted, it runs on into the next
 		return blocks
 	}
-	b := doc.Block{Kind: style.kind, Text: d.w.Shown(p.text)}
+	b := doc.Block{Kind: style.kind, Text: d.w.Shown(paint.Level(p.text))}
 	if style.isContents {
 		d.w.LeaveOut(doc.Contents, b.Text.String())
 	}
-	if style.isContents || b.Text.IsBlank() && style.docxFont.with(mark).hidden {
+	if style.isContents || b.Text.IsBlank() && d.fontOf(&p, mark).hidden == on {
 		return append(blocks, p.after...)
 	}
 	label, depth, isListed := d.numbering.next(style)
@@ -142,32 +239,4 @@ func (d *docxReader) appendParagraph(blocks []doc.Block, n *xmltree.Node) []doc.
 		d.w.SetTitle(d.w.Line(b.Text))
 	}
 	return append(append(blocks, b), p.after...)
-}
-
-func (d *docxReader) table(n *xmltree.Node) []doc.Block {
-	t := d.w.NewTable()
-	mergeTop := map[int]int{} // for a column, the row in which its last cell starts
-	for index, tr := range n.Find("tr") {
-		if tr.Child("trPr", "del") != nil || ooxml.IsOn(tr.Child("trPr", "hidden"), false) {
-			continue
-		}
-		column := tr.Child("trPr", "gridBefore").Number("val", 0)
-		for _, tc := range tr.Find("tc") {
-			d.w.CountCells(1)
-			properties := tc.Child("tcPr")
-			width := max(properties.Child("gridSpan").Number("val", 1), 1)
-			merge := properties.Child("vMerge")
-			above := t.Rows.At(mergeTop[column], column)
-			switch {
-			case properties.Child("cellDel") != nil:
-			case merge != nil && merge.Attr("val") != "restart" && above != nil:
-				above.Down = int32(index - mergeTop[column])
-			default:
-				mergeTop[column] = index
-				t.Add(index, doc.Cell{Column: column, Right: int32(width - 1)}, d.content(tc))
-			}
-			column += width
-		}
-	}
-	return t.Blocks()
 }

@@ -11,14 +11,36 @@ import (
 
 // A Sheet collects what a person sees of one sheet of a workbook.
 type Sheet struct {
-	Name  string
-	Grid  doc.Grid
-	Boxes []string // the text of its text boxes
+	Name string
+	// HeaderRows is set if the file says where the header of all the cells is.
+	HeaderRows int
+	// Boxes are the text of its text boxes and charts.
+	Boxes []doc.Block
 
+	grid          doc.Grid
 	out           *doc.Builder
 	hiddenColumns []bool
+	hiddenRows    []Area // in order
 	hiddenCells   int
+	waiting       []placedCell // controls, and merged cells that start in a hidden row or column
+	rowsSearched  int
 }
+
+type placedCell struct {
+	doc.Cell
+	row int
+}
+
+// An Area is a range of cells, counted from 0, with both of its ends.
+type Area struct{ Left, Top, Right, Bottom int }
+
+// Has reports whether a cell is in the area.
+func (a Area) Has(row, column int) bool {
+	return a.HasRow(row) && a.Left <= column && column <= a.Right
+}
+
+// HasRow reports whether a row crosses the area.
+func (a Area) HasRow(row int) bool { return a.Top <= row && row <= a.Bottom }
 
 // Start starts a sheet as a part of its own.
 func Start(out *doc.Builder, name string) *Sheet {
@@ -34,44 +56,159 @@ func (s *Sheet) HideColumns(first, end int) {
 	}
 }
 
-// AddRow takes the next row, and leaves out its hidden cells.
-func (s *Sheet) AddRow(r doc.Row, isHidden bool) {
-	all := len(r.Cells)
-	r.Cells = slices.DeleteFunc(r.Cells, func(c doc.Cell) bool {
-		hidden := isHidden || c.Column < len(s.hiddenColumns) && s.hiddenColumns[c.Column]
-		if hidden {
-			s.out.LeaveOut(doc.HiddenCells, c.Text)
-		}
-		return hidden
-	})
-	s.hiddenCells += all - len(r.Cells)
-	if all > 0 && len(r.Cells) == 0 && len(s.Grid) > 0 {
-		s.Grid[len(s.Grid)-1].HiddenBelow++
+// HideRows is HideColumns for rows, before they are added.
+func (s *Sheet) HideRows(first, end int) {
+	if last := len(s.hiddenRows) - 1; last >= 0 && s.hiddenRows[last].Bottom == first-1 {
+		s.hiddenRows[last].Bottom = end - 1
+	} else {
+		s.hiddenRows = append(s.hiddenRows, Area{Top: first, Bottom: end - 1})
 	}
-	s.Grid.Add(r)
 }
 
-// End hands the sheet over, under its name.
-func (s *Sheet) End() {
+func (s *Sheet) hidesColumn(column int) bool {
+	return column < len(s.hiddenColumns) && s.hiddenColumns[column]
+}
+
+// shownRow returns the first row from an index on that is not hidden.
+func (s *Sheet) shownRow(index int) int {
+	i, _ := slices.BinarySearchFunc(s.hiddenRows, index, func(a Area, index int) int { return cmp.Compare(a.Bottom, index) })
+	if i < len(s.hiddenRows) && s.hiddenRows[i].HasRow(index) {
+		return s.hiddenRows[i].Bottom + 1
+	}
+	return index
+}
+
+// AddRow takes a copy of the next row, without its hidden cells.
+func (s *Sheet) AddRow(index int, cells []doc.Cell) {
+	isHidden := s.shownRow(index) != index
+	r := doc.Row{Index: index}
+	if !isHidden {
+		r.Cells = make([]doc.Cell, 0, len(cells)) // no more, since a sheet may have a million
+	}
+	for _, c := range cells {
+		switch {
+		case !isHidden && !s.hidesColumn(c.Column):
+			r.Cells = append(r.Cells, c)
+		case c.Right > 0 || c.Down > 0:
+			s.waiting = append(s.waiting, placedCell{c, index})
+		default:
+			s.leaveOutHidden(c)
+		}
+	}
+	if len(cells) > 0 && len(r.Cells) == 0 && len(s.grid) > 0 {
+		s.grid[len(s.grid)-1].HiddenBelow++
+	}
+	s.grid.Add(r)
+}
+
+func (s *Sheet) leaveOutHidden(c doc.Cell) {
+	s.out.LeaveOut(doc.HiddenCells, c.Text)
+	s.hiddenCells++
+}
+
+// Cover leaves out the cells of an area, which something hides. If that is a
+// merged cell, the first one stays, and a copy of its text is no loss.
+func (s *Sheet) Cover(area Area, isMerged bool) {
+	var kept string
+	if c := s.grid.At(area.Top, area.Left); c != nil && isMerged {
+		kept = c.Text
+	}
+	for i := s.rowFrom(area.Top); i < len(s.grid) && s.grid[i].Index <= area.Bottom; i++ {
+		s.rowsSearched++
+		doc.Enforce(s.rowsSearched, 4*doc.MaxCells, "rows in merged or covered cells")
+		r := &s.grid[i]
+		for j := cellFrom(r, area.Left); j < len(r.Cells) && r.Cells[j].Column <= area.Right; j++ {
+			c := &r.Cells[j]
+			if isMerged && r.Index == area.Top && c.Column == area.Left {
+				continue
+			}
+			if c.Text != kept {
+				s.out.LeaveOut(doc.Covered, c.Text)
+			}
+			c.Text = ""
+			s.rowsSearched++
+		}
+	}
+}
+
+func (s *Sheet) rowFrom(index int) int {
+	i, _ := slices.BinarySearchFunc(s.grid, index, func(r doc.Row, index int) int { return cmp.Compare(r.Index, index) })
+	return i
+}
+
+func cellFrom(r *doc.Row, column int) int {
+	i, _ := slices.BinarySearchFunc(r.Cells, column, func(c doc.Cell, column int) int { return cmp.Compare(c.Column, column) })
+	return i
+}
+
+// IsWithin reports whether the cells start in an area's first row, and none is outside it.
+func (s *Sheet) IsWithin(area Area) bool {
+	return len(s.grid) > 0 && s.grid[0].Index == area.Top && !slices.ContainsFunc(s.grid, func(r doc.Row) bool {
+		return !area.Has(r.Index, r.Cells[0].Column) || !area.Has(r.Index, r.Cells[len(r.Cells)-1].Column)
+	})
+}
+
+// AddControl puts what a control shows, such as a ticked box, in the cell that it lies on.
+func (s *Sheet) AddControl(row, column int, text string) {
+	s.out.CountCells(1)
+	s.waiting = append(s.waiting, placedCell{doc.Cell{Column: column, Text: text}, row})
+}
+
+// settle drops the cells that are covered, and places those that had to wait.
+func (s *Sheet) settle() {
+	if s.rowsSearched > 0 {
+		for i := range s.grid {
+			s.grid[i].Cells = slices.DeleteFunc(s.grid[i].Cells, func(c doc.Cell) bool { return c.Text == "" })
+		}
+	}
+	for _, c := range s.waiting {
+		row, column := s.shownRow(c.row), c.Column
+		for s.hidesColumn(column) && column <= c.LastColumn() {
+			column++
+		}
+		c.Down, c.Right = c.Down-int32(row-c.row), c.Right-int32(column-c.Column)
+		if c.Down < 0 || c.Right < 0 {
+			s.leaveOutHidden(c.Cell)
+			continue
+		}
+		c.Column = column
+		s.insert(row, c.Cell)
+	}
+	s.grid = slices.DeleteFunc(s.grid, func(r doc.Row) bool { return len(r.Cells) == 0 })
+}
+
+func (s *Sheet) insert(index int, c doc.Cell) {
+	i := s.rowFrom(index)
+	if i == len(s.grid) || s.grid[i].Index != index {
+		s.grid = slices.Insert(s.grid, i, doc.Row{Index: index})
+	}
+	r := &s.grid[i]
+	if j := cellFrom(r, c.Column); j < len(r.Cells) && r.Cells[j].Column == c.Column {
+		r.Cells[j].Text = doc.JoinWithin([]string{r.Cells[j].Text, c.Text}, " ")
+	} else {
+		r.Cells = slices.Insert(r.Cells, j, c)
+	}
+}
+
+// End hands the sheet over, under its name if it is titled.
+func (s *Sheet) End(isTitled bool) {
+	s.settle()
 	if s.hiddenCells > 0 {
 		// A filter left on hides rows that their author may well mean to be read.
 		s.out.Warn("sheet %q has cells in hidden or filtered rows or columns (%d), which are left out; show them to have them packed", s.Name, s.hiddenCells)
 	}
-	if len(s.Grid) == 0 && doc.IsBlank(strings.Join(s.Boxes, "")) {
+	for i := range s.Boxes {
+		s.Boxes[i].Text = s.out.Shown(s.Boxes[i].Text)
+	}
+	if len(s.grid) == 0 && s.out.Flatten(s.Boxes) == "" {
 		return
 	}
-	s.out.Heading(1, s.Name)
-	// A number that does not read as its value with a decimal point has that value stored.
-	s.out.Add(doc.TableOf(doc.Table{Rows: s.Grid, Layout: doc.Sheet, Decimal: "."}))
-	for _, text := range s.Boxes {
-		s.out.Paragraph(text)
+	if isTitled {
+		s.out.Heading(1, s.Name)
 	}
-}
-
-// Struck returns the text of a cell whose font is struck through. If some of its
-// runs are struck already, the others have a font of their own.
-func Struck(out *doc.Builder, text string) string {
-	return out.Line(doc.Text{{Text: text, Look: doc.Look{Struck: !strings.Contains(text, "~~")}}})
+	// A number that does not read as its value with a decimal point has that value stored.
+	s.out.Add(doc.TableOf(doc.Table{Rows: s.grid, Layout: doc.Sheet, HeaderRows: s.HeaderRows, Decimal: "."}))
+	s.out.Add(doc.Boxed(s.Boxes)...)
 }
 
 // ISODate shortens 2024-03-01T00:00:00 to its date, and keeps any other time.
@@ -81,4 +218,15 @@ func ISODate(stored string) string {
 		return date
 	}
 	return strings.TrimSpace(date + " " + clock)
+}
+
+var blankZero = &doc.Reason{Name: "blank-zero"}
+
+// HiddenBy returns the reason for a value that its format does not show. To
+// leave zeros blank is usual, and calls for no warning.
+func HiddenBy(stored string) *doc.Reason {
+	if stored == "0" {
+		return blankZero
+	}
+	return doc.Hidden
 }

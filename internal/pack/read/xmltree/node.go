@@ -2,7 +2,7 @@
 package xmltree
 
 import (
-	"encoding/xml"
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -19,20 +19,6 @@ type Node struct {
 }
 
 type attribute struct{ name, value string }
-
-func newNode(start xml.StartElement) *Node {
-	n := &Node{Name: start.Name.Local, attrs: make([]attribute, 0, len(start.Attr))}
-	for _, a := range start.Attr {
-		name := a.Name.Local
-		if strings.HasSuffix(a.Name.Space, "/relationships") {
-			name = "r:" + name // a slide has both an id and an r:id
-		}
-		if a.Name.Space != "xmlns" {
-			n.attrs = append(n.attrs, attribute{name, a.Value})
-		}
-	}
-	return n
-}
 
 // Adopt appends a child.
 func (n *Node) Adopt(child *Node) { n.children = append(n.children, child) }
@@ -52,11 +38,24 @@ func (n *Node) Attr(name string) string {
 // Number returns an attribute that is a whole number of 32 bits and not
 // negative, or else fallback.
 func (n *Node) Number(name string, fallback int) int {
-	value, err := strconv.ParseUint(n.Attr(name), 10, 31)
+	text := n.Attr(name)
+	if text == "" { // an error would cost an allocation
+		return fallback
+	}
+	value, err := strconv.ParseUint(text, 10, 31)
 	if err != nil {
 		return fallback
 	}
 	return int(value)
+}
+
+// Signed returns an attribute that is a whole number of 40 bits, or else 0.
+func (n *Node) Signed(name string) int64 {
+	value, err := strconv.ParseInt(cmp.Or(n.Attr(name), "0"), 10, 40)
+	if err != nil {
+		return 0
+	}
+	return value
 }
 
 // Is reports whether an attribute is true.
@@ -68,10 +67,13 @@ func (n *Node) Is(name string) bool {
 // Child follows a path of names, to the first child of each, or returns nil.
 func (n *Node) Child(path ...string) *Node {
 	for _, name := range path {
-		parent := n
+		children := n.Nodes()
 		n = nil
-		for n = range parent.Each(name) {
-			break
+		for _, c := range children {
+			if c.Name == name {
+				n = c
+				break
+			}
 		}
 	}
 	return n
@@ -108,6 +110,43 @@ func (n *Node) appendFound(found []*Node, name string) []*Node {
 		}
 	}
 	return found
+}
+
+// First returns the first descendant that has a name, or nil.
+func (n *Node) First(name string) *Node {
+	for _, c := range n.Nodes() {
+		if c.Name == name {
+			return c
+		}
+		if found := c.First(name); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// Words returns all the text within an element of an office document, with a
+// space at each paragraph, tab and break. It is for text that is only counted.
+func (n *Node) Words() string {
+	var text strings.Builder
+	n.writeWords(&text)
+	return text.String()
+}
+
+func (n *Node) writeWords(text *strings.Builder) {
+	for _, c := range n.Nodes() {
+		switch c.Name {
+		case "":
+			text.WriteString(c.Data)
+		case "Fallback", "posOffset", "align", "pctWidth", "pctHeight", "binary-data": // a copy, and settings
+		case "p", "h", "s", "tab", "br", "cr", "line-break", "instrText", "creator", "date", "text", "note-citation", "rPh":
+			text.WriteByte(' ')
+			c.writeWords(text)
+			text.WriteByte(' ')
+		default:
+			c.writeWords(text)
+		}
+	}
 }
 
 // Text returns all the text within an element.

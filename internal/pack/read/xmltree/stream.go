@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -25,27 +26,93 @@ const (
 // enter returns true, it does the same with the children. If not, it gives visit
 // the whole element.
 func Stream(r io.Reader, enter func(*Node) bool, visit func(*Node)) error {
-	input := &tokenLimiter{Reader: transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))}
-	decoder := xml.NewDecoder(bufio.NewReader(input))
+	p := newParser(r)
+	return p.parse(enter, func(n *Node) bool {
+		visit(n)
+		return true
+	})
+}
+
+// Pick gives visit the elements that have one of some names, and skims the rest many times
+// faster than [Stream] would. It is for settings that follow the text that they
+// govern. It stops at a fault, which it leaves for Stream to report.
+func Pick(r io.Reader, visit func(*Node), names ...string) {
+	const longestName = 48
+	p := newParser(r)
+	for {
+		p.limiter.count = 0
+		if _, err := p.input.ReadSlice('<'); errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		} else if err != nil || p.input.UnreadByte() != nil {
+			return
+		}
+		ahead, _ := p.input.Peek(longestName) // less at the end
+		if !startsElement(ahead[1:], names) {
+			_, _ = p.input.Discard(1) // it is in the buffer
+			continue
+		}
+		err := p.parse(func(*Node) bool { return false }, func(n *Node) bool {
+			visit(n)
+			return false
+		})
+		if err != nil {
+			return
+		}
+	}
+}
+
+func startsElement(tag []byte, names []string) bool {
+	start := 0
+	for i, c := range tag {
+		switch {
+		case c == ':':
+			start = i + 1
+		case c <= ' ', c == '/', c == '>':
+			return i > start && slices.Contains(names, string(tag[start:i]))
+		}
+	}
+	return false
+}
+
+// A parser builds trees. It takes raw tokens, since to resolve each name's
+// namespace is a good part of the cost and only that of links matters.
+type parser struct {
+	limiter      *tokenLimiter
+	input        *bufio.Reader
+	linkPrefixes map[string]bool
+}
+
+func newParser(r io.Reader) parser {
+	limiter := &tokenLimiter{Reader: transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))}
+	return parser{limiter, bufio.NewReader(limiter), map[string]bool{}}
+}
+
+// parse reads until visit returns false, or to the end.
+func (p parser) parse(enter, visit func(*Node) bool) error {
+	decoder := xml.NewDecoder(p.input)
 	decoder.CharsetReader = declaredEncoding
 	var open []*Node // of the tree that is being built
-	depth, nodes, hasRoot := 0, 0, false
+	var names []xml.Name
+	nodes, hasRoot := 0, false
 	for {
-		input.count = 0
-		token, err := decoder.Token()
+		p.limiter.count = 0
+		token, err := decoder.RawToken()
 		switch {
-		case errors.Is(err, io.EOF) && hasRoot:
-			return nil
-		case errors.Is(err, io.EOF):
-			return errors.New("it holds no XML")
-		case err != nil:
+		case err == nil:
+		case !errors.Is(err, io.EOF):
 			return err
+		case len(names) > 0:
+			return errors.New("it ends within <" + names[len(names)-1].Local + ">")
+		case hasRoot:
+			return nil
+		default:
+			return errors.New("it holds no XML")
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			depth, hasRoot = depth+1, true
-			doc.Enforce(depth, MaxNesting, "levels of nesting")
-			n := newNode(token)
+			names, hasRoot = append(names, token.Name), true
+			doc.Enforce(len(names), MaxNesting, "levels of nesting")
+			n := p.newNode(token)
 			if len(open) > 0 {
 				open[len(open)-1].Adopt(n)
 			} else if nodes = 0; enter(n) {
@@ -54,9 +121,12 @@ func Stream(r io.Reader, enter func(*Node) bool, visit func(*Node)) error {
 			open = append(open, n)
 			nodes += 1 + len(n.attrs)
 		case xml.EndElement:
-			depth--
-			if len(open) == 1 {
-				visit(open[0])
+			if len(names) == 0 || names[len(names)-1] != token.Name {
+				return errors.New("</" + token.Name.Local + "> closes no element")
+			}
+			names = names[:len(names)-1]
+			if len(open) == 1 && !visit(open[0]) {
+				return nil
 			}
 			open = open[:max(len(open)-1, 0)]
 		case xml.CharData:
@@ -67,6 +137,26 @@ func Stream(r io.Reader, enter func(*Node) bool, visit func(*Node)) error {
 		}
 		doc.Enforce(nodes, doc.MaxNodes, "XML nodes in one table, slide or part")
 	}
+}
+
+func (p parser) newNode(start xml.StartElement) *Node {
+	n := &Node{Name: start.Name.Local, attrs: make([]attribute, 0, len(start.Attr))}
+	for _, a := range start.Attr {
+		if a.Name.Space == "xmlns" && strings.HasSuffix(a.Value, "/relationships") {
+			p.linkPrefixes[a.Name.Local] = true
+			doc.Enforce(len(p.linkPrefixes), doc.MaxNodes, "XML nodes in one table, slide or part")
+		}
+	}
+	for _, a := range start.Attr {
+		switch {
+		case a.Name.Space == "xmlns":
+		case a.Name.Space != "" && p.linkPrefixes[a.Name.Space]:
+			n.attrs = append(n.attrs, attribute{"r:" + a.Name.Local, a.Value}) // a slide has both an id and an r:id
+		default:
+			n.attrs = append(n.attrs, attribute{a.Name.Local, a.Value})
+		}
+	}
+	return n
 }
 
 func declaredEncoding(label string, r io.Reader) (io.Reader, error) {

@@ -1,4 +1,4 @@
-package read_test
+package archive_test
 
 import (
 	"fmt"
@@ -7,45 +7,18 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/officetest"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/readtest"
-)
-
-const (
-	relationshipTypes = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-	namespaces        = ` xmlns:r="` + relationshipTypes + `" xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"`
-)
-
-// links returns a part of relationships, each given as "id kind target".
-func links(all ...string) string {
-	text := "<Relationships>"
-	for _, link := range all {
-		words := strings.Fields(link)
-		text += fmt.Sprintf(`<Relationship Id="%s" Type="%s/%s" Target="%s"/>`, words[0], relationshipTypes, words[1], words[2])
-	}
-	return text + "</Relationships>"
-}
-
-func officeParts(main string) readtest.Parts {
-	return readtest.Parts{"_rels/.rels": links("a officeDocument "+main, "b core-properties core.xml")}
-}
-
-const (
-	sampleChart = `<chartSpace><chart><title><tx><rich><p><r><t>Sales</t></r></p></rich></tx></title><plotArea><barChart><ser>
-		<tx><strRef><strCache><pt idx="0"><v>Share</v></pt></strCache></strRef></tx>
-		<cat><strRef><strCache><pt idx="0"><v>North</v></pt><pt idx="1"><v>South</v></pt></strCache></strRef></cat>
-		<val><numRef><numCache><formatCode>0%</formatCode><pt idx="1"><v>0.75</v></pt><pt idx="0"><v>0.25</v></pt></numCache></numRef></val>
-		</ser></barChart></plotArea></chart></chartSpace>`
-	sampleChartText = "Sales\n\n| | Share |\n| --- | --- |\n| North | 25% |\n| South | 75% |\n"
 )
 
 // zippedSamples returns a file of each format that is a zip, by its name. Each has the word "sample".
 func zippedSamples(t testing.TB) map[string][]byte {
 	return map[string][]byte{
-		"a.docx": docxOf(t, wordParagraph("", "sample"), nil),
-		"a.pptx": pptxOf(t, shape("", "sample"), nil),
-		"a.xlsx": xlsxOf(t, sheetRows("sample"), nil),
-		"a.odt":  odtOf(t, "<p>sample</p>", nil),
-		"a.ods":  odsOf(t, "<table>"+odfRow("sample")+"</table>"),
+		"a.docx": officetest.Docx(t, officetest.WordParagraph("", "sample"), nil),
+		"a.pptx": officetest.Pptx(t, officetest.Shape("", "sample"), nil),
+		"a.xlsx": officetest.Xlsx(t, officetest.SheetRows("sample"), nil),
+		"a.odt":  officetest.Odt(t, "<p>sample</p>", nil),
+		"a.ods":  officetest.Ods(t, "<table>"+officetest.ODFRow("sample")+"</table>"),
 	}
 }
 
@@ -76,11 +49,11 @@ func TestOldFormatsAreSkipped(t *testing.T) {
 
 func TestPartsAreFoundHoweverTheyAreNamedAndEncoded(t *testing.T) {
 	const document = `<document><body><p><r><t>%s</t></r></p></body></document>`
-	readtest.WantText(t, "a.docx", readtest.Zip(t, officeParts("/Word/My%20Text.xml"), readtest.Parts{
+	readtest.WantText(t, "a.docx", readtest.Zip(t, officetest.OfficeParts("/Word/My%20Text.xml"), readtest.Parts{
 		`word\my text.xml`: `<?xml version="1.0" encoding="windows-1252"?>` + fmt.Sprintf(document, "caf\xe9"),
 	}), "café\n")
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(`<?xml version="1.0" encoding="UTF-16"?>`+fmt.Sprintf(document, "tea"), ""), "\x00") + "\x00"
-	readtest.WantText(t, "a.docx", readtest.Zip(t, officeParts("d.xml"), readtest.Parts{"d.xml": utf16}), "tea\n")
+	readtest.WantText(t, "a.docx", readtest.Zip(t, officetest.OfficeParts("d.xml"), readtest.Parts{"d.xml": utf16}), "tea\n")
 }
 
 // FuzzZip changes the container, which the targets of the formats keep whole.
@@ -94,9 +67,6 @@ func FuzzZip(f *testing.F) {
 		}
 	})
 }
-
-// A textCase is the content of a file, and the text that it must give.
-type textCase struct{ content, want string }
 
 const (
 	oleSignature     = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"

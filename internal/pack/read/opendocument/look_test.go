@@ -1,0 +1,82 @@
+package opendocument_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/officetest"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/readtest"
+)
+
+const lookStyles = officetest.ODFStyles + `
+	<style family="text" name="White"><text-properties color="#ffffff"/></style>
+	<style family="text" name="Tiny"><text-properties font-size="1pt"/></style>
+	<style family="text" name="Greek"><text-properties font-family="'Symbol'"/></style>
+	<style family="paragraph" name="Bold"><text-properties font-weight="bold"/></style>
+	<style family="paragraph" name="Dark"><paragraph-properties background-color="#000000"/></style>
+	<style family="table-cell" name="Dark"><table-cell-properties background-color="#000000"/><text-properties color="#ffffff"/></style>
+	<style family="table-cell" name="White"><text-properties color="#ffffff"/></style>
+	<style family="table-cell" name="NoTwo"><map condition="cell-content()=2" apply-style-name="White"/></style>
+	<style family="table-cell" name="Credit" data-style-name="N"/>
+	<style family="graphic" name="Under"><graphic-properties run-through="background"/></style>
+	<number-style name="P"><number/></number-style>
+	<number-style name="N"><number/><text> Cr</text><map condition="value()&gt;=0" apply-style-name="P"/></number-style>`
+
+func styledFile(t *testing.T, kind, body string) []byte {
+	return readtest.Zip(t, readtest.Parts{"content.xml": officetest.ODFContent(lookStyles, kind, body), "p.png": officetest.Picture(t)})
+}
+
+func span(style, text string) string { return `<span style-name="` + style + `">` + text + "</span>" }
+
+func TestEveryWordOfATextIsPackedOrCounted(t *testing.T) {
+	officetest.WantAccounted(t, "a.odt", []string{
+		"<p>SEEN</p>", "<h>SEEN</h>", odfList("", "<p>SEEN</p>"), `<p style-name="Dark">` + span("White", "SEEN") + "</p>",
+		"<p>" + span("White", "UNSEEN") + " " + span("Tiny", "UNSEEN") + " " + span("Secret", "UNSEEN") + "</p>",
+		"<p>SEEN<annotation><p>UNSEEN</p></annotation> <placeholder>UNSEEN</placeholder><note><note-body><p>SEEN</p></note-body></note></p>",
+		`<section display="none"><p>UNSEEN</p></section>`, "<table-of-content><index-body><p>UNSEEN</p></index-body></table-of-content>",
+		"<tracked-changes><changed-region><deletion><p>UNSEEN</p></deletion></changed-region></tracked-changes>",
+		`<p><hidden-paragraph is-hidden="true"/>UNSEEN</p>`, "<p><frame><text-box><p>SEEN</p></text-box><desc>UNSEEN</desc></frame></p>",
+		"<table>" + officetest.ODFRow("SEEN", officetest.ODFCell(`style-name="Dark"`, span("White", "SEEN")), "<covered-table-cell><p>UNSEEN</p></covered-table-cell>") + "</table>",
+	}, func(body string) []byte { return styledFile(t, "text", body) })
+}
+
+func TestEveryWordOfASheetIsPackedOrCounted(t *testing.T) {
+	row, cell := officetest.ODFRow, officetest.ODFCell
+	officetest.WantAccounted(t, "a.ods", []string{
+		row("SEEN", "UNSEEN"), row("SEEN", cell(`style-name="Dark"`, "SEEN")), row(cell("", span("Tiny", "UNSEEN"))), row(cell(`string-value="UNSEEN"`, "")),
+		row("<table-cell><annotation><p>UNSEEN</p></annotation><p>SEEN</p></table-cell>", "<covered-table-cell><p>UNSEEN</p></covered-table-cell>"),
+		`<table-row visibility="filter">` + cell("", "UNSEEN") + "</table-row>",
+	}, func(rows string) []byte {
+		return styledFile(t, "spreadsheet", `<table name="S"><table-column/><table-column default-cell-style-name="White"/>`+rows+"</table>")
+	})
+}
+
+func TestLooksOfText(t *testing.T) {
+	for name, test := range map[string]textCase{
+		"a symbol font":  {"<p>5 " + span("Greek", "m") + "g</p>", "5 µg\n"},
+		"a bold heading": {`<p style-name="Bold">Leave</p><p>Ask first.</p>`, "## Leave\n\nAsk first.\n"},
+		"white on a picture": {
+			"<p>" + span("White", "Cover") + `</p><p><frame anchor-type="paragraph" style-name="Under"><image/></frame></p>`, "Cover\n",
+		},
+		"numbered paragraphs": {strings.Repeat(`<numbered-paragraph list-id="a" style-name="Steps"><p>Go</p></numbered-paragraph>`, 2), "1. Go\n2. Go\n"},
+		"boxes": {
+			`<forms><form><checkbox id="c" current-state="checked" label="Yes"/></form></forms><p><control control="c"/> <fieldmark type="vnd.oasis.opendocument.field.FORMCHECKBOX"/> No</p>`,
+			"☒ Yes ☐ No\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { readtest.WantText(t, "a.odt", styledFile(t, "text", test.content), test.want) })
+	}
+}
+
+func TestLooksOfCells(t *testing.T) {
+	row, cell := officetest.ODFRow, officetest.ODFCell
+	rows := row("a", "b") + row(cell(`value="-5"`, "5.00"), cell(`value="-5" style-name="Credit"`, "5 Cr")) +
+		row(cell(`value="1" style-name="NoTwo"`, "1"), cell(`value="2" style-name="NoTwo"`, "2"))
+	readtest.WantText(t, "a.ods", styledFile(t, "spreadsheet", `<table name="S">`+rows+"</table>"), "[sheet S]\n# S\n\n| a | b |\n| --- | --- |\n| -5.00 | 5 Cr |\n| 1 | |\n")
+}
+
+func TestFigures(t *testing.T) {
+	const figure = `<p>Text<frame anchor-type="as-char" width="5cm" height="3cm"><image href="p.png"/></frame></p>`
+	officetest.WantFigures(t, "a.odt", styledFile(t, "text", figure), 200)
+	officetest.WantFigures(t, "a.odt", styledFile(t, "text", figure+`<p><rect anchor-type="paragraph"/></p>`))
+}

@@ -1,0 +1,250 @@
+package sheet
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/numberformat"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/worksheet"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
+)
+
+// An xlsxSheet reads one worksheet, a row at a time.
+type xlsxSheet struct {
+	*xlsxReader
+	*worksheet.Sheet
+	part   ooxml.Part
+	window *worksheet.Area // if only that is shown
+	rules  []rule
+	tables []*xmltree.Node
+	merges []worksheet.Area
+	merged map[[2]int]int // for a first row and column, the index in merges
+
+	index      int // of the last row
+	rowRules   []rule
+	rowCells   []doc.Cell
+	unsaved    int // formulas with no stored value
+	firstFault error
+}
+
+func (s *xlsxSheet) read() error {
+	// To parse and format millions of values only to refuse them would take a minute.
+	s.w.CheckCells(s.part.CountAtLeast(s.part.Name, "</v>"))
+	s.readSettings()
+	err := s.part.Stream(s.part.Name, func(n *xmltree.Node) bool {
+		return n.Name == "worksheet" || n.Name == "sheetData" || n.Name == "cols" || n.Name == "mergeCells"
+	}, func(n *xmltree.Node) {
+		switch n.Name {
+		case "col":
+			if n.Is("hidden") || isSliver(n.Attr("width"), 0.1) {
+				s.HideColumns(n.Number("min", 1)-1, n.Number("max", 0))
+			}
+		case "row":
+			s.row(n)
+		case "headerFooter":
+			for _, line := range n.Nodes() {
+				s.w.LeaveOut(doc.Running, headerCode.ReplaceAllString(line.Text(), " "))
+			}
+		}
+	})
+	if err := cmp.Or(err, s.firstFault); err != nil {
+		return err
+	}
+	if s.unsaved > 0 {
+		s.w.Warn("sheet %q has formulas with no stored value (%d); open it in a spreadsheet program and save it", s.Name, s.unsaved)
+	}
+	s.settleHeader()
+	for _, area := range s.merges {
+		s.Cover(area, true)
+	}
+	figures, err := s.readDrawings()
+	s.End(s.window == nil)
+	s.part.Show(figures)
+	return err
+}
+
+// headerCode matches what sets a font, or stands for a page's number, in a header.
+var headerCode = regexp.MustCompile(`&("[^"]*"|K\w{6}|\d+|[A-Z])`)
+
+// isSliver reports a width or a height too small to show anything.
+func isSliver(size string, least float64) bool {
+	if size == "" {
+		return false
+	}
+	value, ok := numberformat.Parse(size)
+	return ok && value < least
+}
+
+// readSettings reads what bears on the cells, and follows them in the file.
+func (s *xlsxSheet) readSettings() {
+	s.merged = map[[2]int]int{}
+	s.part.Pick(s.part.Name, func(n *xmltree.Node) {
+		switch n.Name {
+		case "conditionalFormatting":
+			s.addRules(n)
+		case "picture": // behind all the cells
+			s.rules = append(s.rules[:min(len(s.rules), mostRules)], colouredArea(wholeSheet))
+		case "mergeCells":
+			for merge := range n.Each("mergeCell") {
+				if area, ok := areaOf(merge.Attr("ref")); ok {
+					s.merged[[2]int{area.Top, area.Left}], s.merges = len(s.merges), append(s.merges, area)
+				}
+			}
+		}
+	}, "conditionalFormatting", "picture", "mergeCells")
+	// The styles of tables are Excel's own, and the file does not hold their colours.
+	for name := range s.part.OfKind("table") {
+		table := s.part.SideTree(name)
+		s.tables = append(s.tables, table)
+		if area, ok := areaOf(table.Attr("ref")); ok && table.Child("tableStyleInfo").Attr("name") != "" {
+			s.rules = append(s.rules, colouredArea(area))
+		}
+	}
+	if s.part.ByKind["pivotTable"] != "" || len(s.rules) > mostRules {
+		s.rules = append(s.rules[:min(len(s.rules), mostRules)], colouredArea(wholeSheet))
+	}
+	slices.SortStableFunc(s.rules, func(a, b rule) int { return cmp.Compare(a.priority, b.priority) })
+}
+
+// settleHeader follows a table that holds all the cells of the sheet.
+func (s *xlsxSheet) settleHeader() {
+	if len(s.tables) != 1 {
+		return
+	}
+	if area, ok := areaOf(s.tables[0].Attr("ref")); ok && s.IsWithin(area) {
+		s.HeaderRows = cmp.Or(min(s.tables[0].Number("headerRowCount", 1), 1), doc.NoHeader)
+	}
+}
+
+func (s *xlsxSheet) fail(what string) {
+	if s.firstFault == nil {
+		s.firstFault = doc.Damage("row %d of sheet %q has %s", s.index+1, s.Name, what)
+	}
+}
+
+func (s *xlsxSheet) row(n *xmltree.Node) {
+	index := n.Number("r", s.index+2) - 1
+	if index <= s.index {
+		s.fail("a row after it that belongs before it")
+		return
+	}
+	s.index, s.rowRules = index, s.rowRules[:0]
+	for _, r := range s.rules {
+		if r.HasRow(index) {
+			s.rowRules = append(s.rowRules, r)
+		}
+	}
+	if n.Is("hidden") || n.Is("customHeight") && isSliver(n.Attr("ht"), 1) {
+		s.HideRows(index, index+1)
+	}
+	r, column := doc.Row{Cells: s.rowCells[:0]}, -1
+	for c := range n.Each("c") {
+		column++
+		if place := c.Attr("r"); place != "" {
+			number, err := excelize.ColumnNameToNumber(strings.TrimRight(place, "0123456789"))
+			if err != nil {
+				s.fail("a cell at " + place)
+				return
+			}
+			column = number - 1
+		}
+		cell := s.cell(c, column)
+		if i, isMerged := s.merged[[2]int{index, column}]; isMerged {
+			cell.Right, cell.Down = int32(s.merges[i].Right-column), int32(s.merges[i].Bottom-index)
+		}
+		s.bytes += len(cell.Text) // a format or a shared string can make a short cell long
+		doc.EnforceOutput(s.bytes)
+		r.Add(cell)
+	}
+	slices.SortStableFunc(r.Cells, func(a, b doc.Cell) int { return cmp.Compare(a.Column, b.Column) })
+	s.w.CountCells(len(r.Cells))
+	s.AddRow(index, r.Cells)
+	s.rowCells = r.Cells
+}
+
+// A value is what a cell holds, before any format.
+type value struct {
+	text              string
+	runs              []richRun
+	isNumber, isError bool
+}
+
+func (s *xlsxSheet) value(c *xmltree.Node) (v value) {
+	stored := c.Child("v").Text()
+	switch kind := c.Attr("t"); {
+	case kind == "inlineStr":
+		v.text, v.runs = s.richText(c.Child("is"))
+	case stored == "":
+		if c.Child("f") != nil && (kind != "str" || c.Child("v") == nil) {
+			s.unsaved++
+		}
+	case kind == "s":
+		i, err := strconv.Atoi(strings.TrimSpace(stored))
+		if err != nil || i < 0 || i >= len(s.strings) {
+			s.fail("a cell whose text is missing")
+			return v
+		}
+		v.text, v.runs = s.strings[i], s.rich[i]
+	case kind == "b" && (stored == "0" || stored == "false"):
+		v.text = "FALSE"
+	case kind == "b":
+		v.text = "TRUE"
+	case kind == "d":
+		v.text = worksheet.ISODate(stored)
+	default:
+		v.text, v.isNumber, v.isError = doc.OneLine(unescaped(stored)), kind != "str" && kind != "e", kind == "e"
+	}
+	return v
+}
+
+func (s *xlsxSheet) cell(c *xmltree.Node, column int) doc.Cell {
+	v := s.value(c)
+	if v.text == "" {
+		return doc.Cell{}
+	}
+	if s.window != nil && !s.window.Has(s.index, column) {
+		s.w.LeaveOut(doc.Clipped, v.text)
+		return doc.Cell{}
+	}
+	var style xlsxStyle
+	if i := c.Number("s", 0); i < len(s.styles.cells) {
+		style = s.styles.cells[i]
+	}
+	change, inDoubt := ruled(s.rowRules, column, v)
+	style.format, style.fill = cmp.Or(change.format, style.format), cmp.Or(change.fill, style.fill)
+	if inDoubt {
+		style.fill = paint.Doubtful
+	}
+	shown := numberformat.Shown{Text: v.text}
+	if v.isNumber {
+		shown = s.numbers.Show(v.text, style.format)
+	} else if !v.isError {
+		shown = style.format.ShowText(v.text)
+	}
+	if shown.Text == "" {
+		s.w.LeaveOut(worksheet.HiddenBy(v.text), v.text)
+		return doc.Cell{}
+	}
+	if shown.Text != v.text || v.runs == nil {
+		v.runs = []richRun{{text: shown.Text}}
+	}
+	text := make(doc.Text, 0, 1)
+	for _, run := range v.runs {
+		look := style.look(*cmp.Or(run.font, &style.xlsxFont), cmp.Or(shown.Ink, change.ink))
+		look.Struck = look.Struck || change.Struck
+		text.AddRun(run.text, look)
+	}
+	cell := doc.Cell{Column: column, Text: shown.Text, Stored: shown.Stored, Bold: style.Bold}
+	if isPlain := len(text) == 1 && text[0].Look == (doc.Look{}); !isPlain {
+		cell.Text = s.w.Line(paint.Level(text))
+	}
+	return cell
+}
