@@ -55,7 +55,10 @@ type rank struct {
 
 var (
 	// The words in the classes that scripts put on and take off, as in "is-open" and "tab--active".
-	stateWords = []string{"active", "open", "opened", "show", "shown", "visible", "selected", "current", "expanded", "collapsed", "closed", "toggled", "in", "on"}
+	stateWords = []string{
+		"active", "open", "opened", "show", "shown", "visible", "selected", "current", "expanded", "collapsed", "closed", "toggled", "in", "on",
+		"js", "loaded", "loading", "ready",
+	}
 	// The attributes that a click changes.
 	stateAttributes = []string{"open", "checked", "aria-expanded", "aria-selected", "aria-hidden", "data-state", "data-open", "data-active"}
 

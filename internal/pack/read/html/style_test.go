@@ -64,6 +64,7 @@ var showingPages = []string{
 	`<style>@media (min-width:700px){.s{display:none}}</style><p class=s>%s</p>`,
 	`<style media=print>.t{display:none}</style><p class=t>%s</p>`,
 	`<style>.u{display:none} .v.is-open .u{display:block}</style><div class=v><p class=u>%s</div>`,
+	`<style>.no-js .ja{display:none}</style><div class=no-js><p class=ja>%s</div>`,
 	`<style>.w:not(.show){display:none}</style><p class=w>%s</p>`,
 	`<style>.x{display:none} :checked + .x{display:block}</style><input type=checkbox><p class=x>%s</p>`,
 	`<style>.y::-webkit-scrollbar, .y::before{display:none}</style><p class=y>%s</p>`,
