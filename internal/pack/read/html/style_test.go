@@ -137,6 +137,7 @@ var styledCases = map[string]struct{ page, want string }{
 	"spans that are one word": {
 		`<p><span style="float:left;padding:8px">T</span>he <mark style="padding:4px">ware</mark>house (<a style="padding:4px">here</a>).`, "The warehouse (here).\n",
 	},
+	"a line's number in code": {`<pre><a style="margin-right:1em">3</a>20<i style="padding:4px">(x)</i></pre>`, "```\n3 20(x)\n```\n"},
 	"generated text": {
 		`<style>.debt::before{content:"\2212" attr(data-unit)} i::after{content:"\f00c"} li::before{content:"»"}</style><ul><li><b class=debt data-unit=€>5</b><i></i></ul>`, "- −€5\n",
 	},

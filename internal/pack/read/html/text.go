@@ -65,11 +65,14 @@ func (t *inlineText) writeRun(text string, look doc.Look) {
 
 // wouldJoin reports whether the text so far and the next would read as one word or number.
 func (t *inlineText) wouldJoin(next string) bool {
-	if len(t.text) == 0 || t.preformatted {
+	if len(t.text) == 0 {
 		return false
 	}
 	last, _ := utf8.DecodeLastRuneInString(t.text[len(t.text)-1].Text)
 	first, size := utf8.DecodeRuneInString(next)
+	if t.preformatted {
+		return isAlphanumeric(last) && isAlphanumeric(first)
+	}
 	opens := unicode.In(last, unicode.White_Space, unicode.Ps, unicode.Pi)
 	second, _ := utf8.DecodeRuneInString(next[size:])
 	endsClause := strings.ContainsRune(".,;:!?", first) && (!unicode.IsDigit(second) || unicode.IsDigit(last) && first == '.')
