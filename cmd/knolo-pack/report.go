@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,10 +97,9 @@ func (r *report) summary(out string, verbose bool) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Packed %s (%s) into %s.\n", text.Count(r.Documents, "document"), size(r.TextBytes), text.Count(r.Chunks, "chunk"))
 	var formats []string
-	for _, format := range pack.Formats() {
-		if n := r.Formats[format.Name]; n > 0 {
-			formats = append(formats, fmt.Sprintf("%s %d", format.Name, n))
-		}
+	mostFirst := func(a, b string) int { return cmp.Or(r.Formats[b]-r.Formats[a], cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(r.Formats), mostFirst) {
+		formats = append(formats, fmt.Sprintf("%s %d", name, r.Formats[name]))
 	}
 	fmt.Fprintf(&b, "By format: %s\n", strings.Join(formats, ", "))
 	if r.Pictures > 0 {
