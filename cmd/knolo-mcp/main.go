@@ -60,6 +60,7 @@ if a pin does not hold. Every search and read is recorded before it is answered.
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Set up and check:",
 		a.demoCommand(),
+		a.setupCommand(),
 		a.pinCommand(),
 		a.verifyCommand(),
 		a.auditCommand(),
