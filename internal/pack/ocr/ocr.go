@@ -129,6 +129,7 @@ func (e *Engine) Start(ctx context.Context, bitmap image.Image, dpi int) (*Job, 
 	}
 	job, pixels := &Job{done: make(chan struct{})}, grayOf(bitmap)
 	go func() {
+		eraseRules(pixels)
 		job.page, job.err = e.read(ctx, pixels, dpi)
 		<-e.slots
 		close(job.done)
@@ -150,23 +151,24 @@ func (e *Engine) read(ctx context.Context, pixels *image.Gray, dpi int) (Page, e
 	if err != nil || len(first.Lines) == 0 {
 		return first, err
 	}
-	best, quarters := first, 2
+	page, quarters := first.upright(), 2
 	if first.sideways() {
-		best, quarters = first.turnedLeft(), 1
+		quarters = 1
 	}
-	if first.confidence() < sureConfidence {
-		second, err := e.recognize(ctx, turnedRight(pixels, quarters), dpi)
-		if err != nil {
-			return Page{}, err
-		}
-		if second.sideways() {
-			second = second.turnedLeft()
-		}
-		if second.confidence() > best.confidence() {
-			best = second
-		}
+	if first.confidence() >= sureConfidence {
+		return page.judged(), nil
 	}
-	return best.judged(), nil
+	// Tables and faint print are as doubtful, so a few lines are tried before the whole page.
+	sample, area := first.sample()
+	trial, err := e.recognize(ctx, turnedRight(grayOf(pixels.SubImage(area)), quarters), dpi)
+	if err != nil || trial.confidence() <= sample.confidence() {
+		return page.judged(), err
+	}
+	second, err := e.recognize(ctx, turnedRight(pixels, quarters), dpi)
+	if second.confidence() > first.confidence() {
+		page = second.upright()
+	}
+	return page.judged(), err
 }
 
 func (e *Engine) recognize(ctx context.Context, pixels *image.Gray, dpi int) (Page, error) {

@@ -1,6 +1,7 @@
 package ocr
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"image"
@@ -31,7 +32,7 @@ const (
 const tsvHeader = "level\tpage_num\tblock_num\tpar_num\tline_num\tword_num\tleft\ttop\twidth\theight\tconf\ttext\n"
 
 func table(confidence int, text string) string {
-	rows := tsvHeader + "4\t1\t1\t1\t1\t0\t10\t10\t500\t20\t-1\t\n"
+	rows := tsvHeader + "4\t1\t1\t1\t1\t0\t0\t0\t500\t20\t-1\t\n"
 	for i, word := range strings.Fields(text) {
 		rows += fmt.Sprintf("5\t1\t1\t1\t1\t%d\t%d\t10\t40\t20\t%d.5\t%s\r\n", i+1, 50*i, confidence, word)
 	}
@@ -170,11 +171,27 @@ func TestTesseractReadsAPageHeldAnyWayUp(t *testing.T) {
 	}
 }
 
+func TestRulesAreErasedAndNothingElse(t *testing.T) {
+	drawn := func(shapes ...image.Rectangle) *image.Gray {
+		bitmap := image.NewGray(image.Rect(0, 0, 400, 400))
+		draw.Draw(bitmap, bitmap.Rect, image.White, image.Point{}, draw.Src)
+		for _, shape := range shapes {
+			draw.Draw(bitmap, shape, image.Black, image.Point{}, draw.Src)
+		}
+		return bitmap
+	}
+	descender, dash, banner := image.Rect(50, 80, 53, 110), image.Rect(60, 50, 90, 52), image.Rect(0, 330, 400, 380)
+	page := drawn(descender, dash, banner, image.Rect(10, 100, 390, 102), image.Rect(200, 0, 203, 300))
+	if eraseRules(page); !bytes.Equal(page.Pix, drawn(descender, dash, banner).Pix) {
+		t.Error("a rule is left, or something else is gone")
+	}
+}
+
 func FuzzParseTSV(f *testing.F) {
 	f.Add(table(90, "Rent is due"))
 	f.Fuzz(func(t *testing.T, tsv string) {
 		lines, _ := parseTSV(tsv)
-		for _, line := range (Page{Lines: lines}).turnedLeft().judged().Lines {
+		for _, line := range (Page{Lines: lines}).upright().judged().Lines {
 			if len(line.Words) == 0 {
 				t.Fatal("a line has no words")
 			}

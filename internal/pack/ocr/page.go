@@ -2,6 +2,7 @@ package ocr
 
 import (
 	"image"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -42,6 +43,8 @@ type Page struct {
 type Line struct {
 	Box   image.Rectangle
 	Words []Word // at least one
+	// Block is shared by the lines of one column of text, or of a table.
+	Block int
 }
 
 // A Word is what stands between spaces.
@@ -54,12 +57,13 @@ type Word struct {
 // parseTSV reads Tesseract's table, which has a row for each page, block,
 // paragraph, line and word.
 func parseTSV(table string) (lines []Line, ok bool) {
-	const lineLevel, wordLevel = 4, 5
+	const blockLevel, lineLevel, wordLevel = 2, 4, 5
 	header, rows, _ := strings.Cut(table, "\n")
 	if !strings.HasPrefix(header, "level\t") {
 		return nil, false
 	}
 	var line Line
+	block := 0
 	endLine := func() {
 		if len(line.Words) > 0 {
 			lines = append(lines, line)
@@ -70,9 +74,11 @@ func parseTSV(table string) (lines []Line, ok bool) {
 		switch {
 		case !ok:
 			return nil, false
+		case level == blockLevel:
+			block++
 		case level == lineLevel:
 			endLine()
-			line = Line{Box: word.Box}
+			line = Line{Box: word.Box, Block: block}
 		case level == wordLevel && word.Text != "":
 			line.Words = append(line.Words, word)
 		}
@@ -125,8 +131,20 @@ func (p Page) sideways() bool {
 	return balance > 0
 }
 
-// turnedLeft turns the page a quarter anticlockwise.
-func (p Page) turnedLeft() Page {
+// sample returns the lines around the longest one, and the area that holds them.
+func (p Page) sample() (Page, image.Rectangle) {
+	const linesAround = 2
+	longest := slices.MaxFunc(p.Lines, func(a, b Line) int { return len(a.Words) - len(b.Words) }).Box
+	area := longest.Inset(-2 * linesAround * max(1, min(longest.Dx(), longest.Dy())))
+	lines := slices.DeleteFunc(slices.Clone(p.Lines), func(line Line) bool { return !line.Box.In(area) })
+	return Page{Lines: lines}, area
+}
+
+// upright turns a page whose lines run downwards a quarter anticlockwise.
+func (p Page) upright() Page {
+	if !p.sideways() {
+		return p
+	}
 	turn := func(r image.Rectangle) image.Rectangle {
 		return image.Rect(r.Min.Y, p.Size.X-r.Max.X, r.Max.Y, p.Size.X-r.Min.X)
 	}
@@ -136,7 +154,7 @@ func (p Page) turnedLeft() Page {
 		for i, word := range line.Words {
 			words[i] = Word{word.Text, turn(word.Box), word.confidence}
 		}
-		turned.Lines = append(turned.Lines, Line{turn(line.Box), words})
+		turned.Lines = append(turned.Lines, Line{turn(line.Box), words, line.Block})
 	}
 	return turned
 }

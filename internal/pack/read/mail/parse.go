@@ -101,7 +101,7 @@ func (p *parser) readParts(e *entity, body io.Reader, depth int) error {
 		defaultType = "message/rfc822"
 	}
 	guard := &headerGuard{Reader: body}
-	parts := textproto.NewMultipartReader(guard, e.media.parameters["boundary"])
+	parts := textproto.NewMultipartReader(guard, cmp.Or(e.media.parameters["boundary"], e.media.text("boundary")))
 	for {
 		guard.on, guard.count = true, 0
 		next, err := parts.NextPart()

@@ -18,17 +18,17 @@ func Layout(page ocr.Page) pdflayout.Page {
 	body := bodyHeight(page.Lines)
 	scaled := func(pixels int) int { return pixels * bodySize / body }
 	out := pdflayout.Page{Box: pdflayout.Box{Right: scaled(page.Size.X), Bottom: scaled(page.Size.Y)}}
-	for _, line := range page.Lines {
+	for _, line := range inRows(straightened(page.Lines, body), body) {
 		font := pdflayout.Font{Size: bodySize}
 		if isLarge := 3*printHeight(line) >= 4*body; isLarge && !isSideways(line) {
 			font.Size = scaled(printHeight(line)) / (2 * pdflayout.Point) * (2 * pdflayout.Point)
 		}
+		baseline := baselineOf(line)
 		for _, word := range line.Words {
-			middle := line.Box.Min.Y + line.Box.Max.Y
+			top := scaled(baseline) - font.Size*4/5
 			if isSideways(line) {
-				middle = word.Box.Min.Y + word.Box.Max.Y
+				top = scaled(word.Box.Min.Y)
 			}
-			top := scaled(middle)/2 - font.Size/2
 			box := pdflayout.Box{Left: scaled(word.Box.Min.X), Top: top, Right: scaled(word.Box.Max.X), Bottom: top + font.Size}
 			out.Glyphs = append(appendWord(out.Glyphs, word.Text, box, font), pdflayout.Glyph{Rune: ' '})
 		}
