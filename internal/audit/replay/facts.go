@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/image"
@@ -80,7 +81,7 @@ func (c checker) checkPath(d entry.Disclosure) error {
 		return shelf.Falsef("it discloses text of no object")
 	case err != nil:
 		return err
-	case !docs.Names(d.Path):
+	case !docs.Names(d.Path) && !c.images.Partial(c.Pin(d.ImageID)): // a withdrawn document's name is erased too
 		return shelf.Falsef("it names the path %.200q, which the image does not have", d.Path)
 	}
 	return c.requireAllowed(d, document.ChunkKind, policy.Query, policy.Read)
@@ -88,7 +89,9 @@ func (c checker) checkPath(d entry.Disclosure) error {
 
 func (c checker) checkObject(d entry.Disclosure) error {
 	o, err := c.images.Object(&c.Call, d)
-	if err != nil {
+	if errors.Is(err, shelf.ErrWithdrawn) {
+		return nil // the image had it, and no more can be known
+	} else if err != nil {
 		return err
 	}
 	source := document.DescribeFully(o)
@@ -130,7 +133,7 @@ func (c checker) checkReceipt(r *receipt.Receipt) error {
 	if err != nil {
 		return graver(err, c.checkDisclosures(r.ImageID))
 	}
-	return graver(cmp.Or(checkHits(r, img), c.checkAuthorization(r, p)), c.checkDisclosures(r.ImageID))
+	return graver(cmp.Or(c.checkHits(r, img), c.checkAuthorization(r, p)), c.checkDisclosures(r.ImageID))
 }
 
 // agreesWithEntry ties a receipt to what its entry says was shown, and to whom.
@@ -181,9 +184,13 @@ func (c checker) agreesWithArguments(r *receipt.Receipt) error {
 	return nil
 }
 
-func checkHits(r *receipt.Receipt, img *image.Image) error {
+func (c checker) checkHits(r *receipt.Receipt, img *image.Image) error {
 	for n, hit := range r.QueryResult.Hits {
-		if i, found := img.Find(hit.ObjectID); !found || img.Object(i).Kind != hit.Kind {
+		i, found := img.Find(hit.ObjectID)
+		if !found && c.images.Erased(c.Pin(r.ImageID), hit.ObjectID) {
+			continue
+		}
+		if !found || img.Object(i).Kind != hit.Kind {
 			return shelf.Falsef("hit %d is %.40s %s, which the image does not have", n+1, hit.Kind, hit.ObjectID)
 		}
 	}

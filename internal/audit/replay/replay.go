@@ -142,6 +142,9 @@ func (c checker) replay(ctx context.Context) (results []Result, reply []byte) {
 	default:
 		results = []Result{resultOf(ids[0], Facts, c.checkRead())}
 	}
+	if slices.ContainsFunc(c.Pins, c.images.Partial) {
+		return c.explainWithdrawal(results), nil
+	}
 	if Weakest(results).Conclusion != Match || !c.canRerun() {
 		return results, nil
 	}
@@ -150,6 +153,28 @@ func (c checker) replay(ctx context.Context) (results []Result, reply []byte) {
 		results[i] = resultOf(results[i].ID, Rerun, err)
 	}
 	return results, reply
+}
+
+// explainWithdrawal says of each match by facts why it is no more than that.
+func (c checker) explainWithdrawal(results []Result) []Result {
+	reason := "it cannot be run again, because a document was withdrawn from its image"
+	if slices.ContainsFunc(c.Disclosed, c.mayBeWithdrawn) {
+		reason = "it was shown a document that has been withdrawn, so that part cannot be checked"
+	}
+	for i, r := range results {
+		if r.Conclusion == Match && r.Checked == Facts {
+			results[i].Reason = reason
+		}
+	}
+	return results
+}
+
+func (c checker) mayBeWithdrawn(d entry.Disclosure) bool {
+	if d.HasObject() {
+		return c.images.Erased(c.Pin(d.ImageID), d.ObjectID)
+	}
+	docs, err := c.images.Documents(c.Pin(d.ImageID))
+	return err == nil && !docs.Names(d.Path)
 }
 
 func (c checker) isEvidenceCheck() bool {
@@ -162,7 +187,7 @@ func (c checker) replayReceipt(ctx context.Context, r *receipt.Receipt) Result {
 	if err := c.checkReceipt(r); err != nil {
 		return resultOf(r.ReceiptID, Facts, err)
 	}
-	if plan, isEQL := eqlPlanOf(r); isEQL {
+	if plan, isEQL := eqlPlanOf(r); isEQL && !c.images.Partial(c.Pin(r.ImageID)) {
 		return resultOf(r.ReceiptID, Rerun, c.rerunEQL(ctx, r, plan))
 	}
 	return resultOf(r.ReceiptID, Facts, nil)

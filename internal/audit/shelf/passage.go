@@ -2,6 +2,7 @@ package shelf
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
@@ -13,9 +14,10 @@ import (
 // A Passage is one disclosure with its text.
 type Passage struct {
 	entry.Disclosure
-	// Text is nil if only names were shown, or if Error says why it cannot be had.
-	Text  *string `json:"text,omitempty"`
-	Error string  `json:"error,omitempty"`
+	// Text is nil if only names were shown, if it was withdrawn, or if Error says why it cannot be had.
+	Text      *string `json:"text,omitempty"`
+	Error     string  `json:"error,omitempty"`
+	Withdrawn bool    `json:"withdrawn,omitempty"`
 	// With a Text, Heading and Locator are those of the whole object, if it has them.
 	// All else here is only what the reply showed.
 	Title   string `json:"title,omitempty"`
@@ -51,7 +53,9 @@ func Passages(call *entry.Call, contents Contents) []Passage {
 		if d.Start == d.End && d.Labels == (entry.Labels{}) {
 			continue
 		}
-		if err := passages[i].fill(call, i, contents); err != nil {
+		if err := passages[i].fill(call, i, contents); errors.Is(err, ErrWithdrawn) {
+			passages[i].Withdrawn = true
+		} else if err != nil {
 			passages[i].Error = err.Error()
 		}
 	}

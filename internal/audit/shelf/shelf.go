@@ -17,6 +17,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
+	"github.com/knolomcp/knolo-mcp/internal/files/historyfile"
 	"github.com/knolomcp/knolo-mcp/internal/files/imagefile"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
 	"github.com/knolomcp/knolo-mcp/internal/tools"
@@ -34,7 +35,8 @@ const (
 )
 
 // A Shelf finds images and policies by digest. Names and places only say where
-// to look: a file is used if its bytes have the digest that an entry recorded.
+// to look: a file is used if its bytes have the digest that an entry recorded,
+// and an image in a history if it has the recorded state root.
 // It is not safe for concurrent use.
 type Shelf struct {
 	mounts      []pin.Mount
@@ -42,10 +44,13 @@ type Shelf struct {
 	policyPaths []string // not yet read
 	policies    map[image.Digest]*policy.Policy
 	clock       int // counts entries
+	// unreadHistory is why a history could not be listed. It may have any image.
+	unreadHistory error
 }
 
-// imageFile is a file that starts as an image does.
+// imageFile is a file that starts as an image does, or one image of a history.
 type imageFile struct {
+	folded  *historyfile.Entry // nil unless path is a history
 	path    string
 	head    []byte
 	sha256  string // empty until it is read
@@ -59,6 +64,7 @@ type loaded struct {
 	*image.Image
 	indexes   *tools.Indexes
 	documents func() *Documents
+	erased    map[image.Digest]bool // the ids of objects that were withdrawn
 }
 
 // New looks at the config's mounts, at the files beside them, and at all
@@ -103,7 +109,16 @@ func New(config *pin.Config, dirs []string) (*Shelf, error) {
 			return nil, fmt.Errorf("cannot look for images in %s: %w", dir, err)
 		}
 	}
+	// A file comes before a history, whose copy may lack a withdrawn document.
+	slices.SortStableFunc(s.images, func(a, b *imageFile) int { return cmp.Compare(a.rank(), b.rank()) })
 	return s, nil
+}
+
+func (f *imageFile) rank() int {
+	if f.folded != nil {
+		return 1
+	}
+	return 0
 }
 
 func (s *Shelf) add(path string) {
@@ -119,8 +134,11 @@ func (s *Shelf) add(path string) {
 	}
 	defer func() { _ = file.Close() }()
 	head := make([]byte, headBytes)
-	if _, err := io.ReadFull(file, head); err == nil && bytes.HasPrefix(head, []byte(imageMagic)) {
+	switch _, err := io.ReadFull(file, head); {
+	case err == nil && bytes.HasPrefix(head, []byte(imageMagic)):
 		s.images = append(s.images, &imageFile{path: path, head: head})
+	case bytes.HasPrefix(head, []byte(historyfile.Magic)), strings.HasSuffix(path, historyfile.Suffix):
+		s.addHistory(path)
 	}
 }
 
@@ -135,6 +153,7 @@ func (s *Shelf) pinned(p entry.Pin) (*loaded, error) {
 
 // withSHA256 returns the image with a pin's sha256 and state root.
 func (s *Shelf) withSHA256(p entry.Pin) (*loaded, error) {
+	unreadHistory := s.unreadHistory
 	// Files that claim the state root come first, so that few are hashed.
 	for _, claims := range []bool{true, false} {
 		for _, file := range s.images {
@@ -144,6 +163,8 @@ func (s *Shelf) withSHA256(p entry.Pin) (*loaded, error) {
 			img := s.load(file, p.ByteSHA256)
 			switch {
 			case file.sha256 != p.ByteSHA256:
+			case file.folded != nil && file.invalid != nil: // which says nothing against the record
+				unreadHistory = file.invalid
 			case errors.Is(file.invalid, image.ErrTooLarge):
 				return nil, file.invalid
 			case file.invalid != nil:
@@ -154,6 +175,9 @@ func (s *Shelf) withSHA256(p entry.Pin) (*loaded, error) {
 				return img, nil
 			}
 		}
+	}
+	if unreadHistory != nil {
+		return nil, fmt.Errorf("%w; a history cannot be read: %w", notFound(p), unreadHistory)
 	}
 	return nil, notFound(p)
 }
@@ -170,19 +194,31 @@ func (s *Shelf) load(file *imageFile, sha256 string) *loaded {
 	if file.loaded != nil || file.invalid != nil {
 		return file.loaded
 	}
-	found, err := imagefile.Load(file.path, image.MaxBytes, func(sum image.Digest) bool { return sum.Hex() == sha256 })
-	if err != nil {
-		file.sha256, file.invalid = "unreadable", err
-		return nil
+	var img *image.Image
+	if file.folded == nil {
+		img = file.read(sha256)
+	} else {
+		img, file.invalid = s.unfold(file)
 	}
-	file.sha256, file.invalid = found.SHA256.Hex(), found.Invalid
-	img := found.Image
 	if img == nil {
 		return nil
 	}
-	file.loaded = &loaded{img, tools.NewIndexes(img), sync.OnceValue(func() *Documents { return documentsOf(img) })}
+	file.loaded = &loaded{Image: img, indexes: tools.NewIndexes(img), documents: sync.OnceValue(func() *Documents { return documentsOf(img) })}
+	if file.folded != nil {
+		file.loaded.erased = erasedFrom(img)
+	}
 	s.dropOld()
 	return file.loaded
+}
+
+func (f *imageFile) read(sha256 string) *image.Image {
+	found, err := imagefile.Load(f.path, image.MaxBytes, func(sum image.Digest) bool { return sum.Hex() == sha256 })
+	if err != nil {
+		f.sha256, f.invalid = "unreadable", err
+		return nil
+	}
+	f.sha256, f.invalid = found.SHA256.Hex(), found.Invalid
+	return found.Image
 }
 
 // dropOld lets go of the least recently used images, but of none that this
@@ -246,7 +282,8 @@ func (s *Shelf) Present(imageID string) (entry.Pin, error) {
 	return p, nil
 }
 
-// Object returns the object of one of a call's disclosures. It holds the disclosed range.
+// Object returns the object of one of a call's disclosures. It holds the
+// disclosed range. For an object that was withdrawn, the error is [ErrWithdrawn].
 func (s *Shelf) Object(call *entry.Call, d entry.Disclosure) (image.Object, error) {
 	p := call.Pin(d.ImageID)
 	if p == (entry.Pin{}) {
@@ -257,7 +294,9 @@ func (s *Shelf) Object(call *entry.Call, d entry.Disclosure) (image.Object, erro
 		return image.Object{}, err
 	}
 	i, found := img.Find(d.ObjectID)
-	if !found {
+	if img.erased[d.ObjectID] {
+		return image.Object{}, ErrWithdrawn
+	} else if !found {
 		return image.Object{}, Falsef("the image has no object %s", d.ObjectID)
 	}
 	o := img.Object(i)
