@@ -58,6 +58,11 @@ func TestValuesStandBesideTheirLabels(t *testing.T) {
 		"I, Ann ________ of Oslo ..., agree Why Duty End.", "")
 }
 
+func TestValuesOnOneLineAreInOrder(t *testing.T) {
+	const field = "/Subtype/Widget/FT/Tx/T(%s)/V(%[1]s)/Rect[%d %d %d 610]"
+	wantSeen(t, annotated(drawn("R 10", 72, 600, "Name:"), fmt.Sprintf(field, "Lee", 130, 598, 160), fmt.Sprintf(field, "Ann", 102, 594, 128)), "Name: Ann Lee", "")
+}
+
 func TestBoxesThatAreDrawn(t *testing.T) {
 	const square, tick = "58 598 10 10 re ", " 60 603 m 62 600 l 67 607 l S "
 	round := func(x, r float64) string {

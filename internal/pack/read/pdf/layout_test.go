@@ -113,6 +113,7 @@ func TestLayoutOfRunningLines(t *testing.T) {
 			head := at(72, 760, []string{"LEAVE", "Pay", "Pay"}[n-1]) + at(500, 760, fmt.Sprint(n))
 			return head + strings.Repeat(drawn("B 18", 72, 500, "Leave"), max(0, 2-n)) + body
 		}),
+		"a number that is nearer to the text than words may be": pages("y\fyy\fyyy", 3, func(n int) string { return at(72, 65, strings.Repeat("y", n)) + at(72, 50, fmt.Sprint(n)) }),
 		"the header of a table": pages("| A | B | / | 1 | x | / | y | z |\f| A | B | / | 2 | x | / | y | z |\f| A | B | / | 3 | x | / | y | z |", 3, func(n int) string {
 			return rowsAt(750, "A|B") + rowsAt(728, fmt.Sprint(n, "|x"), "y|z")
 		}),
@@ -122,21 +123,25 @@ func TestLayoutOfRunningLines(t *testing.T) {
 func TestLayoutOfLetters(t *testing.T) {
 	line := func(operators string) string { return "BT /R 10 Tf 72 600 Td " + operators + " ET " }
 	runLayoutCases(t, map[string]layoutCase{
-		"an exponent with a sign":        page("10^-4 m² 101_2", line("(10) Tj /R 7 Tf 4 Ts (-4) Tj /R 10 Tf 0 Ts ( m) Tj /R 7 Tf 4 Ts (2) Tj /R 10 Tf 0 Ts ( 101) Tj /R 7 Tf -2 Ts (2) Tj")),
-		"an exponent of full size":       page("10^6", line("(10) Tj 4 Ts (6) Tj")),
-		"a note's mark ends no sentence": page("FULL ends.[^4] ¶ Next", "BT /R 10 Tf 72 600 Td ("+full+" ends.) Tj /R 7 Tf 4 Ts (4) Tj 0 Ts ET", at(90, 588, "Next")),
-		"a note's number":                page("2 See", line("/R 7 Tf 4 Ts (2) Tj /R 10 Tf 0 Ts (See) Tj")),
-		"struck words":                   page("~~not now~~ but", at(72, 600, "not now but"), "72 603 m 107 603 l S"),
-		"an underline":                   page("not now", at(72, 600, "not now"), "72 599 m 107 599 l S"),
-		"the grid of a chart":            page("not now", at(72, 600, "not now"), "20 603 m 400 603 l S"),
-		"a white line":                   page("not now", "1 G 72 603 m 107 603 l S", at(72, 600, "not now")),
-		"spaced letters":                 page("Go to Annual leave in 2024", at(72, 600, "Go to"), "BT /R 10 Tf 3.5 Tc 100 600 Td (Annual leave in 2024) Tj ET"),
-		"letters placed one by one":      page("Read ¶ BODY", line("(R) Tj 11 0 Td (e) Tj 9.4 0 Td (a) Tj 9.4 0 Td (d) Tj"), body),
-		"a list of letters":              page("A B C", line("[(A)-333(B)-333(C)] TJ")),
-		"a hyphen in an address":         page("FULL docu ment document service-team@example.org", at(72, 600, full+" docu ment document service-", "team@example.org")),
+		"an exponent with a sign":                 page("10^-4 m² 101_2", line("(10) Tj /R 7 Tf 4 Ts (-4) Tj /R 10 Tf 0 Ts ( m) Tj /R 7 Tf 4 Ts (2) Tj /R 10 Tf 0 Ts ( 101) Tj /R 7 Tf -2 Ts (2) Tj")),
+		"an exponent of full size":                page("10^6", line("(10) Tj 4 Ts (6) Tj")),
+		"a note's mark ends no sentence":          page("FULL ends.[^4] ¶ Next", "BT /R 10 Tf 72 600 Td ("+full+" ends.) Tj /R 7 Tf 4 Ts (4) Tj 0 Ts ET", at(90, 588, "Next")),
+		"a note's number":                         page("2 See", line("/R 7 Tf 4 Ts (2) Tj /R 10 Tf 0 Ts (See) Tj")),
+		"struck words":                            page("~~not now~~ but", at(72, 600, "not now but"), "72 603 m 107 603 l S"),
+		"a word that is struck over a line's end": page("FULL ~~ware-house~~ house ware", at(72, 600, full+" ware-", "house house ware"), "325 603 m 349 603 l 72 591 m 99 591 l S"),
+		"an underline":                            page("not now", at(72, 600, "not now"), "72 599 m 107 599 l S"),
+		"the grid of a chart":                     page("not now", at(72, 600, "not now"), "20 603 m 400 603 l S"),
+		"a white line":                            page("not now", "1 G 72 603 m 107 603 l S", at(72, 600, "not now")),
+		"spaced letters":                          page("Go to Annual leave in 2024", at(72, 600, "Go to"), "BT /R 10 Tf 3.5 Tc 100 600 Td (Annual leave in 2024) Tj ET"),
+		"letters placed one by one":               page("Read ¶ BODY", line("(R) Tj 11 0 Td (e) Tj 9.4 0 Td (a) Tj 9.4 0 Td (d) Tj"), body),
+		"a list of letters":                       page("A B C", line("[(A)-333(B)-333(C)] TJ")),
+		"a hyphen in an address":                  page("FULL docu ment document service-team@example.org", at(72, 600, full+" docu ment document service-", "team@example.org")),
 		"hyphens where words are broken": page("FULL warehouse FULL out-of-hours FULL mail-box@a.org FULL Anglo-Saxon",
 			at(72, 600, full+" ware-", "house "+full+" out-of-", "hours "+full+" mail-", "box@a.org "+full+" Anglo-", "Saxon")),
-		"a word that is elsewhere whole":        page("FULL document, a document FULL warehouse FULL e-mail", at(72, 600, full+" docu-", "ment, a document "+full+" ware-", "house "+full+" e-", "mail")),
+		"a word that is elsewhere whole":                   page("FULL document, a document FULL warehouse FULL e-mail", at(72, 600, full+" docu-", "ment, a document "+full+" ware-", "house "+full+" e-", "mail")),
+		"a word that is whole elsewhere, in two parts too": page("FULL handbook, hand book hand-made handbook", at(72, 600, full+" hand-", "book, hand book hand-made handbook")),
+		"breaks that are learned from whole words": page(strings.Repeat("FULL ", 41)+"document, document FULL warehouse", at(72, 700,
+			append(slices.Repeat([]string{full}, 40), full+" docu-", "ment, document "+full+" ware-", "house")...)),
 		"a hyphen where no words are broken":    page("FULL well-known, known well", at(72, 600, full+" well-", "known, known well")),
 		"one of few hyphens in much text":       page(strings.Repeat("FULL ", 41)+"co-op", at(72, 700, append(slices.Repeat([]string{full}, 40), full+" co-", "op")...)),
 		"a hyphen of a word that is also whole": page("FULL re-sign re-sign resign FULL resign", at(72, 600, full+" re-", "sign re-sign resign "+full+" resign")),
@@ -150,6 +155,7 @@ func TestLayoutOfTurnedText(t *testing.T) {
 	runLayoutCases(t, map[string]layoutCase{
 		"a turned table":            page("BODY ¶ "+table, body, "0 1 -1 0 800 0 cm", grid),
 		"one with no rules":         page("BODY ¶ | Town | B | / | Oslo | 2 |", body, "0 1 -1 0 800 0 cm", rowsAt(600, "Town|B", "Oslo|2")),
+		"one that runs down":        page("BODY ¶ | Town | B | / | Oslo | 2 | / | Rome | 3 |", body, "0 -1 1 0 -100 790 cm", rowsAt(600, "Town|B", "Oslo|2", "Rome|3")),
 		"words that run upwards":    page("BODY ¶ one two", body, turned(30, 100, "one"), turned(30, 120, "two")),
 		"a watermark on every page": pages("BODY ¶ COPY\fBODY\fBODY", 3, func(int) string { return body + "BT /R 24 Tf .9 .4 -.4 .9 100 570 Tm (COPY) Tj ET" }),
 		"a slanted watermark":       page(table+" ¶ OLD COPY", grid, "BT /R 24 Tf .9 .4 -.4 .9 100 570 Tm (OLD COPY) Tj ET"),

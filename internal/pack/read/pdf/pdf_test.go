@@ -154,6 +154,7 @@ func TestFonts(t *testing.T) {
 		return "/Subtype/Type0/Encoding/Identity-H/BaseFont/" + name + "/DescendantFonts[<</Subtype/CIDFontType2/BaseFont/" + name + ">>]"
 	}
 	toPrivate := pdfStream("", "begincmap 1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfrange <20> <FF> <F020> endbfrange endcmap")
+	toItself := pdfStream("", "begincmap 1 begincodespacerange <0000> <FFFF> endcodespacerange 1 beginbfrange <0000> <FFFF> <0000> endbfrange endcmap")
 	for _, test := range []struct{ font, codes, want, warning string }{
 		{"/Subtype/Type1/BaseFont/Symbol", `(m\264\263)`, "µ×≥", ""},
 		{mapped("ABCDEF+SymbolMT"), "(-m)", "−µ", ""},
@@ -161,10 +162,11 @@ func TestFonts(t *testing.T) {
 		{mapped("OpenSymbol"), `(a\374)`, "α✓", ""},
 		{unmapped("CMSY10"), "<00680014>", "⟨≤", ""},
 		{unmapped("Plain"), "<0061006e0064>", "and", ""},
+		{unmapped("Whole") + "/ToUnicode 4 0 R", "<006120190416>", "a’Ж", ""},
 		{unmapped("Shifted"), "<003700480056>", "�", warning},
 	} {
 		t.Run(test.font, func(t *testing.T) {
-			data := pdfOf("", "/Resources<</Font<</R<</Subtype/Type1/BaseFont/Helvetica>>/S<<"+test.font+">>>>>>", []string{toPrivate},
+			data := pdfOf("", "/Resources<</Font<</R<</Subtype/Type1/BaseFont/Helvetica>>/S<<"+test.font+">>>>>>", []string{toPrivate, toItself},
 				"BT /R 10 Tf 72 700 Td (It is said to be 5 ) Tj /S 10 Tf "+test.codes+" Tj /R 10 Tf (g.) Tj ET")
 			readtest.WantText(t, "a.pdf", data, test.warning+"[page 1]\nIt is said to be 5 "+test.want+"g.\n")
 		})

@@ -94,7 +94,6 @@ func TestLayoutOfParagraphs(t *testing.T) {
 		"small print above larger text": page("1 is small print ¶ BODY", drawn("R 7", 72, 600, "1 is small print"), body),
 		"a gap in a word":               page("ab cd", "BT /R 10 Tf 72 600 Td [(ab)-600(cd)] TJ ET"),
 		"the end of a word is hidden":   page("1234…", at(72, 600, "123456789012"), "94.5 595 60 16 re f"),
-		"a shadow":                      page("Hi", "1 g 1 Tr 1 G", at(72, 600, "Hi"), "0 g 0 Tr", strings.Repeat(at(72, 500, " "), 6), at(72, 600, "Hi")),
 	})
 }
 

@@ -140,3 +140,8 @@ func TestEveryWordIsPackedOrCounted(t *testing.T) {
 		readtest.WantAccounted(t, "a.pdf", plainPDF(pages...), visible, unseen)
 	}
 }
+
+func TestRepeatedWatermarksAreCounted(t *testing.T) {
+	content := drawn("R 10", 72, 500, "Shown.") + "BT /R 24 Tf .9 .4 -.4 .9 100 570 Tm (COPY) Tj ET"
+	wantSeen(t, plainPDF(content, content, content), "Shown. COPY Shown. Shown.", "watermark: COPY; watermark: COPY")
+}

@@ -30,10 +30,13 @@ var (
 type font struct {
 	style
 	isAbsent bool // it is not embedded, and this PDFium has no fonts but Latin ones
-	// Of the glyphs for which it names no character: all, those whose codes are
-	// those of common characters, and those whose codes no text has.
-	unmapped, common, impossible int
-	isNameless                   bool
+	// Of the glyphs for which it names no character: all, those whose codes are of small
+	// letters, of control characters that not even TeX uses, and beyond Latin-1.
+	unmapped, small, control, high int
+	mapsHigh                       bool // it names a character beyond Latin-1
+	mapsAny                        bool
+	isGlyphless                    bool // it is that of a layer which OCR made
+	isNameless                     bool
 }
 
 func (p *Page) fontOf(handle int) *font {
@@ -48,24 +51,34 @@ func (p *Page) fontOf(handle int) *font {
 		f.styles[name] = s
 	}
 	p.fonts[handle] = &font{style: s, isAbsent: !f.is("FPDFFont_GetIsEmbedded", handle), isNameless: name == ""}
+	p.fonts[handle].isGlyphless = name == "GlyphLessFont"
 	return p.fonts[handle]
 }
 
-func (f *font) countUnmapped(code rune) {
+func (f *font) count(code rune, isUnmapped bool) {
+	if !isUnmapped {
+		f.mapsAny, f.mapsHigh = true, f.mapsHigh || code > unicode.MaxLatin1
+		return
+	}
 	f.unmapped++
 	switch {
 	case unicode.IsLower(code) && code < utf8.RuneSelf:
-		f.common++
-	case code < '\v' || code > unicode.MaxLatin1:
-		f.impossible++
+		f.small++
+	case code < '\v':
+		f.control++
+	case code > unicode.MaxLatin1:
+		f.high++
 	}
 }
 
-// hasPlainCodes reports a font that has no map and needs none, since its codes are
-// ASCII. TeX's bitmap fonts are such, and have no names. Other fonts number their
+// hasPlainCodes reports a font whose codes are its characters. Other fonts number their
 // glyphs as they like, which gives few small letters.
 func (f *font) hasPlainCodes() bool {
-	return f.impossible*50 <= f.unmapped && (f.isNameless || f.common*2 > f.unmapped)
+	// Tesseract and others map all of Unicode to itself in one range, of which PDFium reads only the first 256.
+	isIdentity := f.high == f.unmapped && (f.mapsAny || f.isGlyphless) && !f.mapsHigh
+	// TeX's bitmap fonts have neither names nor maps.
+	isASCII := (f.control+f.high)*50 <= f.unmapped && (f.isNameless || f.small*2 > f.unmapped)
+	return isIdentity || isASCII
 }
 
 // Adobe's codes for the pieces of tall brackets, which are no characters.
@@ -74,8 +87,8 @@ const firstBracketPiece, lastBracketPiece = 0xf8e5, 0xf8fe
 // decodeGlyphs gives each glyph the character that it shows, or else U+FFFD.
 func (p *Page) decodeGlyphs() {
 	for i, from := range p.file.sources {
-		if from.isUnmapped {
-			from.object.font.countUnmapped(p.Glyphs[i].Rune)
+		if from.object != nil {
+			from.object.font.count(p.Glyphs[i].Rune, from.isUnmapped)
 		}
 	}
 	for i, from := range p.file.sources {

@@ -169,6 +169,10 @@ func (t *trial) liesOnPrint(word []pdflayout.Glyph) bool {
 	for _, g := range word {
 		bounds = bounds.Union(g.Box)
 	}
+	// Tesseract may give a single letter a box that is a sliver beside it.
+	if least := word[0].Font.Size / 2; word[0].Turn == 0 && bounds.Width() < least {
+		bounds.Left, bounds.Right = bounds.Left-least/2, bounds.Right+least/2
+	}
 	area := t.view.pixels(bounds).Intersect(t.paper.Rect)
 	if area.Empty() {
 		return false

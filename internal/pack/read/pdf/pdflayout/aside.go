@@ -132,7 +132,7 @@ func (c composer) takeAsides(page sheet) (body []span, asides []Block) {
 	var blocks []Block
 	for turn, spans := range turned {
 		if len(spans) > 0 {
-			blocks = append(blocks, c.page(sheet{spans: inLines(spans), grids: findGrids(allTurned(page.rules, Turn(turn)))})...)
+			blocks = append(blocks, c.page(sheet{spans: spans, grids: findGrids(allTurned(page.rules, Turn(turn)))})...)
 		}
 	}
 	asides = append(blocks, asides...)
@@ -158,40 +158,12 @@ func (c composer) turnedCells(spans []span, grids []grid) (cells []span) {
 	}
 	for _, at := range found {
 		own := lines[at]
-		slices.SortStableFunc(own, func(a, b span) int {
-			first, second := a.turned(a.turn), b.turned(b.turn)
-			if first.levelWith(second) {
-				return cmp.Compare(first.Left, second.Left)
-			}
-			return cmp.Compare(first.Top, second.Top)
-		})
+		slices.SortStableFunc(own, func(a, b span) int { return cmp.Compare(a.turned(a.turn).Top, b.turned(b.turn).Top) })
 		whole := own[0].asWord(own[0].Box)
 		whole.words[0].text = c.join(own)
 		cells = append(cells, whole)
 	}
 	return cells
-}
-
-// inLines puts turned spans in the order of their lines if they were reported from
-// the last line up, as PDFium does with those that it takes for one upright line.
-func inLines(spans []span) []span {
-	rises := 0
-	for i := 1; i < len(spans); i++ {
-		if !spans[i].levelWith(spans[i-1].Box) {
-			rises += cmp.Compare(spans[i-1].Top, spans[i].Top)
-		}
-	}
-	if rises <= 0 {
-		return spans
-	}
-	var ordered []span
-	for _, r := range findRows(spans) {
-		for _, s := range r.spans {
-			s.order = len(ordered)
-			ordered = append(ordered, s)
-		}
-	}
-	return ordered
 }
 
 // asWord returns a turned span as one upright word at b.

@@ -36,7 +36,7 @@ func withoutHidden(page Page, leaveOut func(*doc.Reason, string)) []Glyph {
 		gap := Glyph{Rune: ' '}
 		if len(kept) > 0 && areOneWord(kept[len(kept)-1], first) {
 			gap = first
-		} else if n < len(glyphs) && areOneWord(glyphs[n], glyphs[n-1]) {
+		} else if n < len(glyphs) && areOneWord(glyphs[n-1], glyphs[n]) {
 			gap = glyphs[n-1]
 		}
 		if gap.Hidden != nil {
@@ -87,12 +87,15 @@ func (g Glyph) isSpace() bool { return unicode.IsSpace(g.Rune) }
 
 func (g Glyph) isAlphanumeric() bool { return unicode.IsLetter(g.Rune) || unicode.IsDigit(g.Rune) }
 
-func areOneWord(seen, hidden Glyph) bool {
-	if seen.isSpace() || seen.Hidden != nil || seen.Font != hidden.Font {
-		return false
+// areOneWord reports whether, of a seen and a hidden glyph, the second goes on from the first.
+func areOneWord(first, second Glyph) bool {
+	seen := first
+	if first.Hidden != nil {
+		seen = second
 	}
-	isBeside := seen.Box.Touches(hidden.Box, seen.Font.Size/10) && !seen.Box.Holds(hidden.Box)
-	return isBeside && seen.isAlphanumeric()
+	goesOn := (second.Box.centreX() > first.Box.Right) != isRightToLeft(seen.Rune)
+	isBeside := first.Font == second.Font && first.Box.Touches(second.Box, first.Font.Size/10)
+	return seen.Hidden == nil && seen.isAlphanumeric() && goesOn && isBeside
 }
 
 func textOf(glyphs []Glyph) string {

@@ -3,6 +3,7 @@ package pdflayout
 import (
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 )
@@ -26,6 +27,7 @@ func TestGlyphsThatShareAPlace(t *testing.T) {
 		"names אב in it": placed("in it אב names", 9, 10, 11, 12, 13, 8, 7, 6, 5, 0, 1, 2, 3, 4),
 		"א name":         placed("אname", 6, 0, 1, 2, 3),
 		"ab אבג":         placed("abאבג", 3, 4, 2, 1, 0),
+		"سم":             placed("\ufeb3\ufee2", 1, 0),
 		"é":              placed("e´", 0, 0),
 		"í":              placed("´ı", 0, 0),
 		"ab":             placed("a\u200bb", 0, 1, 1),
@@ -73,5 +75,23 @@ func TestWhatOCRMissesOfAPagesOwnTextStays(t *testing.T) {
 	d.Reread(0, read)
 	if got := d.Blocks(nil)[0]; len(got) != 2 || got[1].Text != "Paid 1.35" || len(leftOut) != 1 {
 		t.Errorf("got %+v without %q", got, leftOut)
+	}
+}
+
+func TestHiddenGlyphsAmongOthers(t *testing.T) {
+	for want, page := range map[[2]string]Page{
+		{"ab", ""}:     placed("AaBb", 0, 0, 1, 1), // each over its shadow
+		{"ab…", "cd "}: placed("abCD", 0, 1, 2, 3),
+		{"ax", "ab "}:  placed("ABax", 0, 1, 0, 1), // typed over
+		{"a", "b "}:    placed("a B", 0, 1, 2),
+	} {
+		for i := range page.Glyphs {
+			if g := &page.Glyphs[i]; unicode.IsUpper(g.Rune) {
+				g.Rune, g.Hidden = unicode.ToLower(g.Rune), doc.Covered
+			}
+		}
+		if blocks, leftOut := layOut([]Page{page}, nil); [2]string{blocks[0][0].Text, leftOut} != want {
+			t.Errorf("got %+v without %q, want %q", blocks, leftOut, want)
+		}
 	}
 }

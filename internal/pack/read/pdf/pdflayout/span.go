@@ -176,7 +176,7 @@ func (s *spanner) part(g Glyph) {
 	smaller := min(g.Font.Size, p.Font.Size)
 	liesAcross := em >= 3*smaller && (gap < -smaller/2 || g.Box.Right < p.Box.Left)
 	switch {
-	case p.Rune == LineEndHyphen, liesAcross:
+	case liesAcross:
 		s.endSpan()
 	case s.goesDown(g, em):
 	case !isOnLine, s.isFar(g, em):
