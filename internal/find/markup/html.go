@@ -46,6 +46,28 @@ func (s *scanner) comment(i int) int {
 	return i + 1
 }
 
+const obsidianMark = "%%"
+
+// obsidianComment reads what begins with the % at i, and returns where to go on. After
+// a figure or a letter the marks are more likely a format's per cent sign, as in %d%%.
+func (s *scanner) obsidianComment(i int) int {
+	opened := i + len(obsidianMark)
+	if !bytes.HasPrefix(s.text[i:], []byte(obsidianMark)) {
+		return i + 1
+	}
+	if isDigit(at(s.text, i-1)) || isLetter(at(s.text, i-1)) && at(s.text, i-2) == '%' {
+		return opened
+	}
+	if n := bytes.Index(s.text[opened:], []byte(obsidianMark)); n >= 0 {
+		return s.add(i, opened+n+len(obsidianMark), Comment)
+	}
+	if i == s.lineText {
+		s.open = obsidianMark
+		return s.add(i, len(s.text), Comment)
+	}
+	return opened
+}
+
 const openMDX, closeMDX = "{/*", "*/}"
 
 // mdxComment reads what begins with the { at i, and returns where to go on.

@@ -14,6 +14,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // A Kind says what a range of markup is.
@@ -21,7 +23,7 @@ type Kind uint8
 
 // The kinds.
 const (
-	// Comment is a comment of HTML or MDX, a link definition that serves as one, or a
+	// Comment is a comment of HTML, MDX or Obsidian, a link definition that serves as one, or a
 	// script or style element, with its content.
 	Comment Kind = iota
 	// Tag is one opening or closing tag of HTML or JSX.
@@ -39,6 +41,11 @@ type Range struct {
 	Kind       Kind
 }
 
+// In reports whether a chunk may have markup. Its dialect says so, and only where it has none does its path.
+func In(name string, dialect document.Dialect) bool {
+	return dialect == document.Markdown || dialect == "" && Applies(name)
+}
+
 // Applies reports whether a document of that name may be stored with its markup.
 // A name without an extension is taken to be. A Word file is not: it is stored as
 // a reader sees it, so <Customer name> there is text.
@@ -53,10 +60,16 @@ func Applies(name string) bool {
 // OpenComment is the mark that opens a comment of HTML.
 const OpenComment = "<!--"
 
+// commentEnds has the mark that closes each kind of comment which may outlast a chunk.
+var commentEnds = map[string]string{OpenComment: "-->", obsidianMark: obsidianMark}
+
+// IsComment reports whether a mark that a text begins within is a comment's, and not a fence's.
+func IsComment(within string) bool { return within != "" && commentEnds[within] != "" }
+
 // Append appends the markup of text to ranges, ascending and without overlap. If
 // the text begins inside a comment or a fenced block, within is its opening mark.
 func Append(ranges []Range, text []byte, within string) []Range {
-	if within != OpenComment && !mayHaveMarkup(text) {
+	if !IsComment(within) && !mayHaveMarkup(text) {
 		return ranges
 	}
 	s := scanner{text: text, ranges: ranges, afterBlank: true}
@@ -74,14 +87,14 @@ func Within(text []byte, within string) string {
 	return s.open
 }
 
-var openings = [][]byte{[]byte(OpenComment), []byte("```"), []byte("~~~")}
+var openings = [][]byte{[]byte(OpenComment), []byte(obsidianMark), []byte("```"), []byte("~~~")}
 
 // mayHaveMarkup spares most plain text and code the scan, byte by byte.
 func mayHaveMarkup(text []byte) bool {
 	return anyAt(text, '<', func(i int) bool { return isLetter(at(text, i+1)) || at(text, i+1) == '/' || at(text, i+1) == '!' }) ||
 		anyAt(text, ']', func(i int) bool { return at(text, i+1) == '(' || at(text, i+1) == '[' || at(text, i+1) == ':' }) ||
 		anyAt(text, '&', func(i int) bool { return entityEnd(text, i) > 0 }) ||
-		bytes.Contains(text, []byte(openMDX))
+		bytes.Contains(text, []byte(openMDX)) || bytes.Contains(text, []byte(obsidianMark))
 }
 
 // anyAt reports whether holds is true at any place of b in text.

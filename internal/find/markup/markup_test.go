@@ -18,6 +18,9 @@ var cases = []string{
 	"1. ```sh\n   <b>\n   ```\n\n«<b>»",
 	"a «{/* gone */}» {/* b\n«[//]: # (gone)»\n«[note]: <> (gone)»",
 	"A --> B",
+	"a «%%gone%%» b\n«%%\nall\n\ngone\n%%»\nshown, `%%code%%`, 50%% and %d%% of it %% too",
+	"a\n«%% to the chunk's end\nand on»",
+	"%%¦«the rest\n%%»\nshown",
 	"«<b>»bold«</b>»«<br/>» «<a href=\"x>y\"\n  id=z>»link«</a>» «<Tab label='a' style={{x: 1}}>» «<details open>»",
 	"List<String>, <your-token>, a<b and c>d, <https://example.com/a>, <ana@example.com>",
 	"«<style>\np {}\n</style>» the «<script>» element",
@@ -57,7 +60,7 @@ func TestAppend(t *testing.T) {
 func TestWithin(t *testing.T) {
 	for _, c := range [][3]string{
 		{"", "text\n<!-- open\n", "<!--"}, {"", "write <!-- so", ""}, {"<!--", "more\n```\n", "<!--"}, {"<!--", "end -->\n~~~~ sh\n", "~~~~"},
-		{"```", "<!-- code\n", "```"}, {"````", "```\n", "````"}, {"```", "```\ntext", ""}, {"", "```\ncode\n```\n", ""},
+		{"", "%%\nopen", "%%"}, {"%%", "end %%\n", ""}, {"```", "<!-- code\n", "```"}, {"````", "```\n", "````"}, {"```", "```\ntext", ""}, {"", "```\ncode\n```\n", ""},
 	} {
 		if got := Within([]byte(c[1]), c[0]); got != c[2] {
 			t.Errorf("%q within %q leaves %q open, want %q", c[1], c[0], got, c[2])
@@ -73,6 +76,9 @@ func TestKinds(t *testing.T) {
 }
 
 func TestApplies(t *testing.T) {
+	if In("a.html", "converted") || !In("a.eml", "markdown") || !In("a.html", "") {
+		t.Error("the dialect comes first, and the extension only where there is none")
+	}
 	for name, want := range map[string]bool{"": true, "v1.2/README": true, "a/B.MD": true, "a.go": false, "a.txt": false, "a.docx": false, "pom.xml": false} {
 		if Applies(name) != want {
 			t.Errorf("%q: want %v", name, want)

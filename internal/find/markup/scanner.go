@@ -23,14 +23,14 @@ type scanner struct {
 // maxTicks is the most backticks that open a code span.
 const maxTicks = 8
 
-var notable = [256]bool{'\n': true, '\\': true, '`': true, '<': true, '{': true, '&': true, '[': true, ']': true}
+var notable = [256]bool{'\n': true, '\\': true, '`': true, '<': true, '{': true, '%': true, '&': true, '[': true, ']': true}
 
 func (s *scanner) scan(within string) {
 	var i int
-	if within == OpenComment && len(s.text) > 0 {
-		_, after, closed := bytes.Cut(s.text, []byte("-->"))
+	if IsComment(within) && len(s.text) > 0 {
+		_, after, closed := bytes.Cut(s.text, []byte(commentEnds[within]))
 		if !closed {
-			s.open = OpenComment
+			s.open = within
 		}
 		i = s.add(0, len(s.text)-len(after), Comment)
 	} else {
@@ -62,6 +62,8 @@ func (s *scanner) step(i int) int {
 		return s.angle(i)
 	case '{':
 		return s.mdxComment(i)
+	case '%':
+		return s.obsidianComment(i)
 	case '&':
 		if end := entityEnd(s.text, i); end > 0 {
 			return s.add(i, end, Entity)

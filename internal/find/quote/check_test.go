@@ -27,7 +27,30 @@ func TestCheck(t *testing.T) {
 		{"About ~5 or ~7 days", "5 or ~7", "5 or ~7"},
 		{"`<!-- a comment -->`", "a comment", "a comment"},
 		{"- 5 days", "5 days", "5 days"},
-		{"You can’t go", "You can", "midword You can"},
+		{"It is non-refundable.", "non-refundable", "non-refundable"},
+		{"It is non-refundable, not refundable.", "refundable", "refundable"},
+		{"A fee—refundable—is due", "refundable", "refundable"},
+		{"| Pen | 1 | 500 |\n| Ink | | 20 |", "| Ink | | 20 |", "| Ink | | 20 |"},
+		{"| Pen | **1** | 500 |\n| Ink | | 20 |", "| Pen | 1 | 500 | | Ink |", "markup | Pen | **1** | 500 |\n| Ink |"},
+		{"a | b\n-|-\nOslo | 90", "Oslo 90", "markup Oslo | 90"},
+		{"Is 10<sup>3</sup> m", "Is 10³ m", "markup Is 10<sup>3</sup> m"},
+		{"Is 10^3 m", "Is 10³ m", "typography Is 10^3 m"},
+		{"Is 10⁻³ m", "10^-3 m", "typography 10⁻³ m"},
+		{"Get 25 days<sup>1</sup> off", "Get 25 days", "Get 25 days"},
+		{"> It is\n> 50 kg.", "It is 50 kg.", "markup It is\n> 50 kg."},
+		{"One %%note%% two", "One two", "markup One %%note%% two"},
+		{"用Excel打开", "Excel", "Excel"},
+
+		{"You can’t go", "You can", "no"}, {"It is non-refundable.", "refundable", "no"}, {"It is non-**refundable**.", "refundable", "no"},
+		{"It is non-\nrefundable.", "refundable", "no"}, {"A fee-free plan", "A fee", "no"}, {"A fee-free plan", "A fee-", "no"}, {"It is unsafe to run", "safe to run", "no"},
+		{"It is un<b>safe</b>", "safe", "no"}, {"Set max_hits", "hits", "no"}, {"In 5–7 days", "7 days", "no"},
+		{"Is 10³ m", "Is 10", "no"}, {"Is 10^3 m", "Is 10", "no"}, {"Is 10^3 m", "3 m", "no"}, {"Is 10^3 m", "103 m", "no"}, {"Is 10³ m", "103 m", "no"},
+		{"Is 10<sup>3</sup> m", "Is 10", "no"}, {"Is 10⁻³ m", "Is 10", "no"}, {"Is 2^n m", "Is 2", "no"}, {"Is 5 m² wide", "Is 5 m", "no"},
+		{"| Ink | | 20 |", "| Ink | 20 | |", "no"}, {"| Ink | | 20 |", "| Ink | 20 |", "no"}, {"Must be\n> 50 kg.", "Must be 50 kg.", "no"},
+		{"| Pen | 500 |\n| Ink | 20 |", "| 500 | Ink |", "no"}, {"| Pen | 500 |\n| Ink | 20 |", "500 | | Ink", "no"},
+		{"| Pen | 500 |\n| Ink | 20 |", "500 Ink 20", "no"}, {"| Pen | 500 |\n| Ink | 20 |", "Pen 500 Ink", "no"},
+		{"<table><tr><td>Pen</td><td>500</td></tr><tr><td>Ink</td></tr></table>", "500 Ink", "no"},
+		{"%%A car%%", "A car", "retracted"},
 		{"- **5** days\n- 6 days", "- 5 days\n- 6 days", "markup - **5** days\n- 6 days"},
 		{"| Oslo | 90 | 120 |", "Oslo 90 120", "markup Oslo | 90 | 120"},
 		{"Steps:\n1. Open it\n2. Close it", "Steps: Open it Close it", "markup Steps:\n1. Open it\n2. Close it"},
@@ -78,7 +101,7 @@ func TestCheck(t *testing.T) {
 		for _, flag := range []struct {
 			set  bool
 			name string
-		}{{v.Typography, "typography"}, {v.Markup, "markup"}, {v.MidWord, "midword"}} {
+		}{{v.Typography, "typography"}, {v.Markup, "markup"}} {
 			if flag.set {
 				got = fmt.Sprint(flag.name, " ", got)
 			}
@@ -113,6 +136,9 @@ func TestCheckGoesByTheFormatAndWhatCameBefore(t *testing.T) {
 		{quote.Source{Path: "a.rst"}, ".. To do\n\nA car\n", true},
 		{quote.Source{Path: "a.rst"}, ".. note::\n\n   A car\n", true},
 		{quote.Source{Path: "a.docx"}, "~~A car~~", false},
+		{quote.Source{Path: "a.html", Dialect: "converted"}, "<!-- A car -->", true},
+		{quote.Source{Path: "a.eml", Dialect: "converted"}, "~~A car~~", false},
+		{quote.Source{Path: "a.md", Within: "%%"}, "A car", false},
 		{quote.Source{Path: "a.md", Partial: true}, "A car\n-->\n", false},
 		{quote.Source{Path: "a.md", Partial: true}, "A car</del>", false},
 		{quote.Source{Path: "a.md", Within: "<!--"}, "A car", false},

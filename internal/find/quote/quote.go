@@ -5,63 +5,10 @@ import (
 	"bytes"
 	"iter"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/find/prose"
 )
 
-// A Match is where a quote stands.
-type Match struct {
-	Start, End int
-	// MidWord says that the quote starts or ends inside a word, as "legal" does in "illegal".
-	MidWord bool
-}
-
-// within reports whether the characters on both sides of an offset are of one class.
-func within(text []byte, at int, class func(rune) bool) bool {
-	before, _ := utf8.DecodeLastRune(text[:at])
-	after, _ := utf8.DecodeRune(text[at:])
-	return class(before) && class(after)
-}
-
-func squeezed(source []byte) []byte {
-	out := make([]byte, 0, len(source))
-	for _, kept := range significant(source) {
-		out = append(out, kept...)
-	}
-	return out
-}
-
-// significant yields each character that is not white space, with its offset,
-// and one space wherever white space parts two words.
-func significant(source []byte) iter.Seq2[int, []byte] {
-	space := []byte{' '}
-	return func(yield func(int, []byte) bool) {
-		inWord, gap := false, false
-		for next := 0; next < len(source); {
-			r, width := utf8.DecodeRune(source[next:])
-			offset := next
-			if next += width; text.IsSpace(r) {
-				gap = true
-				continue
-			}
-			if gap && inWord && spaced(r) && !yield(offset, space) || !yield(offset, source[offset:next]) {
-				return
-			}
-			inWord, gap = spaced(r), false
-		}
-	}
-}
-
-func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
-
-// spaced reports whether r is part of a word in a script that puts spaces between words.
-func spaced(r rune) bool {
-	return isWordPart(r) && (r < 0x0E00 || !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
-}
-
-// A word is a run of letters, or one character of a script without spaces.
 type word struct {
 	start, end int
 	folded     string
@@ -69,17 +16,10 @@ type word struct {
 
 func words(source []byte) iter.Seq[word] {
 	return func(yield func(word) bool) {
-		for at := 0; at < len(source); {
-			r, width := utf8.DecodeRune(source[at:])
-			if spaced(r) {
-				if width = bytes.IndexFunc(source[at:], func(r rune) bool { return !spaced(r) }); width < 0 {
-					width = len(source) - at
-				}
-			}
-			if isWordPart(r) && !yield(word{at, at + width, strings.ToLower(string(source[at : at+width]))}) {
+		for w := range prose.Words(source) {
+			if !yield(word{w.Start, w.End, strings.ToLower(string(source[w.Start:w.End]))}) {
 				return
 			}
-			at += width
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package quote
+package prose
 
 import (
 	"bytes"
@@ -9,11 +9,14 @@ import (
 )
 
 // number matches digits with their sign and the marks that join them: -$1,250.50,
-// .5, 1/2 and 10:30. The first group is what only belongs to it outside a word.
-var number = regexp.MustCompile(`([-+−–±]\p{Sc}?\.?|\.)?\pN+(?:[.,'’:/．，]\pN+)*`)
+// .5, 1/2, 10:30 and 10^-3. The first group is what only belongs to it outside a word.
+var number = regexp.MustCompile(`([-+−–±]\p{Sc}?\.?|\.)?\pN+(?:(?:[.,'’:/．，⁺⁻]|\^\(?[-+−]?)\pN+)*`)
 
 // numbers returns the ranges of a text's numbers.
 func numbers(text []byte) (found [][2]int) {
+	if !bytes.ContainsFunc(text, unicode.IsNumber) {
+		return nil
+	}
 	for _, m := range number.FindAllSubmatchIndex(text, -1) {
 		// The dash of 5-7 is no sign, nor is the end of a sentence a decimal point.
 		if before, _ := utf8.DecodeLastRune(text[:m[0]]); m[2] >= 0 && (isWordPart(before) || strings.ContainsRune(".-)%", before)) {
@@ -24,13 +27,10 @@ func numbers(text []byte) (found [][2]int) {
 	return found
 }
 
-// numberReach is more bytes than it takes to tell whether a number goes on.
-const numberReach = 32
-
-// InNumber reports whether an offset of text parts a number: 2|.5, -|20, 10| 000 or 二十|五.
-func InNumber(text []byte, at int) bool {
-	from := max(at-numberReach, 0)
-	text, at = text[from:min(at+numberReach, len(text))], at-from
+// inNumber reports whether an offset of text parts a number: 2|.5, -|20, 10| 000 or 二十|五.
+func inNumber(text []byte, at int) bool {
+	from := max(at-Reach, 0)
+	text, at = text[from:min(at+Reach, len(text))], at-from
 	for _, n := range numbers(text) {
 		if n[0] < at && at < n[1] {
 			return true
@@ -51,4 +51,26 @@ var (
 func isGroupSpace(r rune) bool { return unicode.Is(unicode.Zs, r) }
 func isHanNumeral(r rune) bool {
 	return strings.ContainsRune("〇零一二三四五六七八九十百千万萬億亿", r)
+}
+
+// Raised digits and signs, and the plain ones in the same order.
+const raisedCharacters, plainCharacters = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-"
+
+var raise = func() *strings.Replacer {
+	pairs := []string{"−", "⁻"}
+	for i, r := range []rune(raisedCharacters) {
+		pairs = append(pairs, plainCharacters[i:i+1], string(r))
+	}
+	return strings.NewReplacer(pairs...)
+}()
+
+func isRaised(r rune) bool { return r >= '²' && strings.ContainsRune(raisedCharacters, r) }
+
+// lowered spells a raised character plainly. After a digit it starts an exponent, so 10³ is 10^3.
+func lowered(r, before rune) string {
+	i := utf8.RuneCountInString(raisedCharacters[:strings.IndexRune(raisedCharacters, r)])
+	if unicode.IsDigit(before) {
+		return "^" + plainCharacters[i:i+1]
+	}
+	return plainCharacters[i : i+1]
 }
