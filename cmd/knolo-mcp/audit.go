@@ -1,6 +1,10 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -164,4 +168,14 @@ func mayReplace(kind replace.Kind, path string) error {
 		return cli.Usagef("%w", err)
 	}
 	return nil
+}
+
+// replaceFailedPage keeps an earlier page from being taken for the result of a run that failed.
+func replaceFailedPage(path string, isBundle bool, failure error) error {
+	if err := replace.File(path, replace.Private, func(w io.Writer) error { return report.WriteFailure(w, isBundle) }); err != nil {
+		if _, gone := os.Stat(path); gone == nil {
+			return errors.Join(failure, fmt.Errorf("%s is still the page of an earlier run: %w", path, err))
+		}
+	}
+	return failure
 }

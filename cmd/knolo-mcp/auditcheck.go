@@ -1,17 +1,17 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
 	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
-	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
-	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
+	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 	"github.com/knolomcp/knolo-mcp/internal/files/replace"
@@ -24,7 +24,8 @@ func (au *auditor) checkCommand() *cobra.Command {
 		Use:   "check BUNDLE --key VERIFIER",
 		Short: "Check a bundle, and show what it proves",
 		Long: `Check every file in a bundle from audit export, and then print who asked what,
-when, and the text that they were shown. It needs no config, trail or image. Get
+when, the text that they were shown with its place and the SHA-256 of its source file,
+and all else that the bundle holds. It needs no config, trail or image. Get
 the verifier key from its owner by another way than the bundle.`,
 		Example: `  knolo-mcp audit check call.zip --key verifier.pub
   knolo-mcp audit check call.zip --key verifier.pub --html call.html`,
@@ -48,32 +49,32 @@ the verifier key from its owner by another way than the bundle.`,
 }
 
 func (au *auditor) check(cmd *cobra.Command, path, keyOrFile, html string) error {
+	fail := func(err error) error {
+		if html != "" {
+			return replaceFailedPage(html, true, err)
+		}
+		return err
+	}
 	key, err := proof.ReadVerifier(keyOrFile)
 	if err != nil {
-		return err
+		return fail(err)
 	}
 	file, info, err := textfile.Open(path)
 	if err != nil {
-		return err
+		return fail(err)
 	}
 	defer func() { _ = file.Close() }()
 	bundle, err := proof.Check(cmd.Context(), file, info.Size(), key)
 	if err != nil {
-		return fmt.Errorf("the bundle fails its check: %s", cli.EscapeLine(err.Error()))
+		return fail(fmt.Errorf("the bundle fails its check: %s", cli.EscapeLine(err.Error())))
 	}
 	if html != "" {
-		page := report.NewBundle(report.Proof{
-			File: filepath.Base(path), Signer: key.Name(), Key: key.Text,
-			Size: uint64(bundle.Checkpoint.Size), Root: bundle.Checkpoint.Root.String(), Caveats: proof.Caveats,
-		})
-		for call, err := range bundle.Calls(cmd.Context()) {
-			if err != nil {
-				return err
-			}
-			page.Add(call.Entry, call.Passages)
+		page, err := report.OfBundle(cmd.Context(), bundle, key)
+		if err == nil {
+			err = replace.File(html, replace.Private, page.Write)
 		}
-		if err := replace.File(html, replace.Private, page.Page().Write); err != nil {
-			return err
+		if err != nil {
+			return fail(err)
 		}
 	}
 	p := newPrinter(cmd)
@@ -86,38 +87,77 @@ func (au *auditor) check(cmd *cobra.Command, path, keyOrFile, html string) error
 				return err
 			}
 		}
-		if au.json {
-			return cli.PrintJSON(p.out, struct {
-				Valid   bool              `json:"valid"`
-				Entries int               `json:"entries"`
-				Key     string            `json:"key"`
-				Signed  *proof.Checkpoint `json:"signed"`
-				Caveats []string          `json:"caveats"`
-			}{true, bundle.Len(), key.Text, bundle.Checkpoint, proof.Caveats})
-		}
-		p.line(plain, "ok: the bundle proves %d of the %s that %s signed", bundle.Len(),
-			text.Count(int(bundle.Checkpoint.Size), "entry"), key.Name())
-		_, err := fmt.Fprintln(p.out, "- "+strings.Join(proof.Caveats, "\n- "))
-		return err
+		return au.printRest(p, bundle, key)
 	})
 }
+
+// bundleMargin keeps a document from passing for an entry or for the verdict.
+const bundleMargin = "| "
 
 func (au *auditor) printProven(p *printer, call *proof.Call) error {
 	if au.json {
 		return cli.PrintJSON(p.out, struct {
 			listing.Row
-			NearTerms []string        `json:"nearTerms,omitempty"`
-			Passages  []shelf.Passage `json:"passages"`
-		}{listing.RowOf(call.Entry), call.NearTerms(), call.Passages})
+			NearTerms []string          `json:"nearTerms,omitempty"`
+			Policies  []json.RawMessage `json:"policies,omitempty"`
+			Passages  []shown.Passage   `json:"passages"`
+		}{listing.RowOf(call.Entry), call.NearTerms(), call.Policies, call.Passages})
 	}
-	p.entry(call.Entry, new(replay.Served))
+	p.entry(call.Entry, nil)
+	for _, r := range call.Receipts {
+		p.field("receipt", "%s, with the ids of %s", r.ReceiptID, text.Count(len(r.QueryResult.Hits), "hit"))
+	}
+	for _, policy := range call.Policies {
+		p.field("policy", "%s", policy)
+	}
 	for _, passage := range call.Passages {
-		// The margin keeps a document from passing for an entry or for the verdict.
-		if passage.Text != nil {
-			passage.Text = new("| " + strings.ReplaceAll(strings.TrimSuffix(*passage.Text, "\n"), "\n", "\n| "))
-		}
-		p.passage(passage)
+		p.passage(passage, bundleMargin)
 	}
 	_, err := fmt.Fprintln(p.out)
+	return err
+}
+
+// printRest prints what the bundle holds beside its calls, and then the verdict.
+func (au *auditor) printRest(p *printer, bundle *proof.Bundle, key *proof.Verifier) error {
+	if au.json {
+		return cli.PrintJSON(p.out, struct {
+			Valid   bool              `json:"valid"`
+			Entries int               `json:"entries"`
+			Key     string            `json:"key"`
+			Signed  *proof.Checkpoint `json:"signed"`
+			Losses  []trail.Loss      `json:"losses,omitempty"`
+			Held    []proof.Held      `json:"held,omitempty"`
+			Caveats []string          `json:"caveats"`
+		}{true, bundle.Len(), key.Text, bundle.Checkpoint, bundle.Losses, bundle.Held(), proof.Caveats})
+	}
+	for _, held := range bundle.Held() {
+		what := "the labels"
+		if held.IsCard {
+			what = "the card"
+		} else if held.Whole != nil {
+			what = "the labels, and text that no call was shown,"
+		}
+		p.line(plain, "--- the bundle also holds %s of %s", what, strings.TrimSpace(held.Path+" "+held.ObjectID.String()))
+		for _, fact := range held.Facts {
+			p.line(plain, "  %s", fact)
+		}
+		for _, span := range held.Unshown {
+			p.line(plain, "  bytes %d-%d:", span[0], span[1])
+			p.text(held.Text[span[0]:span[1]], bundleMargin)
+		}
+		fmt.Fprintln(p.out)
+	}
+	if bundle.IDs > 0 {
+		p.line(plain, "it also holds the ids of all %s of its images", text.Count(bundle.IDs, "object"))
+	}
+	if bundle.OtherSignatures > 0 {
+		p.line(plain, "it also holds %s of other keys, which were not checked", text.Count(bundle.OtherSignatures, "signature"))
+	}
+	for _, loss := range bundle.Losses {
+		p.line(plain, "loss: %s", loss)
+	}
+	p.line(plain, "ok: the bundle proves %d of the %s that %s signed", bundle.Len(),
+		text.Count(int(bundle.Checkpoint.Size), "entry"), key.Name())
+	_, err := fmt.Fprintln(p.out, "- "+strings.Join(proof.Caveats, "\n- "))
 	return err
 }

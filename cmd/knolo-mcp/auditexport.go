@@ -23,7 +23,8 @@ func (au *auditor) exportCommand() *cobra.Command {
 		Short: "Bundle chosen entries, and the text that they were shown, for an outsider",
 		Long: `Write a zip that proves the chosen entries to anyone who has the verifier key. It
 holds their queries, and the whole of each chunk or document that they were shown a
-part of, and no other entry. An entry can also hold words of other documents: the
+part of, with each document's card. It holds no other entry, but for those that record a loss.
+An entry can also hold words of other documents: the
 near terms that a search tried for a word that no document had, and the chunks that a
 caller sent to an evidence check. The command says how many it reveals.
 
@@ -71,7 +72,7 @@ func parseAuditID(arg string) (string, error) {
 }
 
 func (au *auditor) export(a *audit, request proof.Request, picker *filter.Picker, out string) error {
-	request.Image, request.Progress = a.images.Image, a.reached
+	request.Images, request.Progress = a.images, a.reached
 	request.Choose = func(e *trail.Entry) (bool, error) {
 		picked, err := picker.Pick(e)
 		return picked != nil, err
@@ -105,5 +106,8 @@ func describeRevealed(r *proof.Revealed) string {
 	if r.EvidenceChecks > 0 {
 		lines += fmt.Sprintf("\nit also reveals the arguments of %s, which may hold the text of other chunks; audit check prints them", text.Count(r.EvidenceChecks, "evidence check"))
 	}
-	return lines + "\n"
+	if r.LossEntries > 0 {
+		lines += fmt.Sprintf("\nit also shows that the trail has lost entries, in %s", text.Count(r.LossEntries, "entry"))
+	}
+	return lines + "\nrun audit check on it before you send it, to read all that it holds\n"
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -20,10 +19,10 @@ func (au *auditor) reportCommand() *cobra.Command {
 		Use:   "report --out FILE.html",
 		Short: "Write one web page about the trail, for people to read",
 		Long: `Write one self-contained HTML page: the trail's verdict, calls over time, stale answers,
-questions that found nothing, refusals, the most shown documents, and the latest calls
+questions that found nothing, refusals, the most shown documents, and every call, by day,
 with the exact text shown. It takes the filters of list. The page is written whatever
-it finds. Exit 1 if a trail does not verify, if a listed call's replay is a mismatch,
-or if a filter cannot judge an entry.`,
+it finds, and says so if it could not be made. Exit 1 if a trail does not verify, if a
+listed call's replay is a mismatch, or if a filter cannot judge an entry.`,
 		Example: `  knolo-mcp audit report --out report.html
   knolo-mcp audit report --since 30d --stale --out stale.html
   knolo-mcp audit report --audit-dir laptops/ana --audit-dir laptops/ben --out team.html`,
@@ -31,17 +30,23 @@ or if a filter cannot judge an entry.`,
 	}
 	selection := au.addSelection(cmd, refuseEmpty)
 	cmd.Flags().StringVar(&out, "out", "", "write the page to `FILE`")
-	cmd.Flags().IntVar(&calls, "calls", report.DefaultCalls, fmt.Sprintf("list the latest `N` calls with their text, at most %d", report.MaxCalls))
+	cmd.Flags().IntVar(&calls, "calls", report.MaxCalls, "list only the latest `N` calls with their text")
 	signed := addSignedFlags(cmd)
 	cobra.CheckErr(cmd.MarkFlagFilename("out", "html"))
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	checkSelection := cmd.PreRunE
+	cmd.PreRunE = nil // so that a wrong filter replaces the page too
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := cmp.Or(needFlags(cmd, "out"), mayReplace(pageOutput, out)); err != nil {
 			return err
 		}
 		if calls < 0 || calls > report.MaxCalls {
 			return cli.Usagef("--calls is %d, and must be from 0 to %d; narrow the report with a filter instead", calls, report.MaxCalls)
 		}
-		return au.run(cmd, manyTrails, func(a *audit) error {
+		if err := checkSelection(cmd, args); err != nil {
+			return replaceFailedPage(out, false, err)
+		}
+		written := false
+		err := au.run(cmd, manyTrails, func(a *audit) error {
 			checkpoint, err := signed.load(cmd, len(a.trails))
 			if err != nil {
 				return err
@@ -57,8 +62,13 @@ or if a filter cannot judge an entry.`,
 			if err != nil {
 				return err
 			}
+			written = true
 			return au.printReport(a, out, page)
 		})
+		if !written {
+			return replaceFailedPage(out, false, err)
+		}
+		return err
 	}
 	return cmd
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,17 +53,22 @@ func (au *auditor) addSelection(cmd *cobra.Command, empty emptyRule) *filter.Sel
 	flags.StringVar(&s.User, "user", "", "only entries of the operating system's user with this `NAME`")
 	flags.StringVar(&s.Image, "image", "", "only calls to the mount with this `ID`, sha256 or state root")
 	flags.StringVar(&s.Path, "path", "", "only calls that disclosed the file `PATH`, or one in that folder")
-	flags.StringVar(&s.Text, "text", "", "only calls that were shown these `WORDS`, in any case or spacing")
+	flags.StringVar(&s.Run, "run", "", "only entries of the server's process with this `ID`")
+	flags.StringVar(&s.Call, "call", "", "only the call that its client gave this `ID`, or that has this receipt")
+	flags.StringVar(&s.Query, "query", "", "only calls that asked for all these `WORDS`, in any order")
+	flags.StringVar(&s.Text, "text", "", "only calls that were shown these `WORDS`, in any case, spacing or markup")
 	flags.BoolVar(&s.Stale, "stale", false, "only calls that were shown text which its document no longer has")
-	flags.BoolVar(&s.Missed, "missed", false, "only searches with no hit, or with words that no document had")
+	flags.BoolVar(&s.Missed, "missed", false, "only calls that looked for something and did not find it")
 	au.addImagesFlag(cmd)
 	au.completeImages(cmd)
-	takeOnce(cmd, "since", "until", "agent", "user", "image", "path", "text")
+	ignorable := []string{"agent", "image", "path"}
+	named := append([]string{"user", "run", "call", "query", "text"}, ignorable...)
+	takeOnce(cmd, append([]string{"since", "until"}, named...)...)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		for _, name := range []string{"agent", "user", "image", "path", "text"} {
+		for _, name := range named {
 			switch {
 			case !flags.Changed(name) || cmd.Flag(name).Value.String() != "":
-			case empty == refuseEmpty || name == "user" || name == "text":
+			case empty == refuseEmpty || !slices.Contains(ignorable, name):
 				return cli.Usagef("--%s cannot be empty", name)
 			default:
 				cli.Warn(cmd, "--"+name+" is empty, so it keeps every entry")

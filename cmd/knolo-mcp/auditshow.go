@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -10,7 +11,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
-	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
@@ -54,8 +55,12 @@ func (au *auditor) show(a *audit, id string) error {
 	if replay.Weakest(served.Replay).Conclusion == replay.Mismatch {
 		result = cli.ErrReported
 	}
+	passages := new(shown.Cards).Passages(a.images, &e.Call)
 	if !au.json {
-		a.entry(e, served)
+		a.entry(e, served.Replay)
+		for _, passage := range passages {
+			a.passage(passage, "")
+		}
 		return result
 	}
 	receipts := make([]json.RawMessage, len(e.Receipts))
@@ -69,8 +74,10 @@ func (au *auditor) show(a *audit, id string) error {
 		listing.Row
 		NearTerms []string          `json:"nearTerms,omitempty"`
 		Receipts  []json.RawMessage `json:"receipts"`
-		*replay.Served
-	}{listing.RowOf(e), e.NearTerms(), receipts, served}); err != nil {
+		Passages  []shown.Passage   `json:"passages"`
+		Reply     json.RawMessage   `json:"reply,omitempty"`
+		Replay    []replay.Result   `json:"replay"`
+	}{listing.RowOf(e), e.NearTerms(), receipts, passages, served.Reply, served.Replay}); err != nil {
 		return err
 	}
 	return result
@@ -81,7 +88,7 @@ func (p *printer) field(name, format string, args ...any) {
 	p.line(plain, "%-10s %s", name, fmt.Sprintf(format, args...))
 }
 
-func (p *printer) entry(e *trail.Entry, served *replay.Served) {
+func (p *printer) entry(e *trail.Entry, results []replay.Result) {
 	p.field("entry", "%d, in %s", e.Line.Mark.Seq, e.Line.Place.File)
 	switch e.Type {
 	case trail.TypeImport:
@@ -115,7 +122,7 @@ func (p *printer) entry(e *trail.Entry, served *replay.Served) {
 		p.field("", "sha256 %s", pin.ByteSHA256)
 		p.field("", "state root %s", pin.StateRoot)
 	}
-	for _, r := range served.Replay {
+	for _, r := range results {
 		p.field("replay", "%s", describeReplay(r))
 	}
 	if terms := e.NearTerms(); len(terms) > 0 {
@@ -124,33 +131,45 @@ func (p *printer) entry(e *trail.Entry, served *replay.Served) {
 	if e.Evidence != nil {
 		p.field("evidence", "%s, which is not replayed: %s", e.Evidence.ReceiptID, e.Evidence.Outcome)
 	}
-	for _, passage := range served.Passages {
-		p.passage(passage)
-	}
 }
 
-func (p *printer) passage(shown shelf.Passage) {
-	name := strings.TrimSuffix(shown.ImageID+": "+shown.Path, ": ")
-	if shown.HasObject() {
-		name += " " + shown.ObjectID.String()
+// passage prints its text with a margin before each line.
+func (p *printer) passage(passage shown.Passage, margin string) {
+	name := strings.TrimSuffix(passage.ImageID+": "+passage.Path, ": ")
+	if passage.HasObject() {
+		name += " " + passage.ObjectID.String()
 	}
-	if shown.Start == shown.End {
+	if passage.Start == passage.End {
 		p.field("named", "%s", name)
 	} else {
 		fmt.Fprintln(p.out)
-		p.line(plain, "--- %s, bytes %d-%d", name, shown.Start, shown.End)
+		p.line(plain, "--- %s, bytes %d-%d", name, passage.Start, passage.End)
 	}
-	for _, label := range [][2]string{{"title", shown.Title}, {"heading", shown.Heading}, {"url", shown.URL}, {"columns", shown.Columns}} {
+	for _, label := range [][2]string{
+		{"title", passage.Title}, {"heading", passage.Heading}, {"place", cmp.Or(passage.Place, passage.Locator)}, {"url", passage.URL}, {"columns", passage.Columns},
+	} {
 		if label[1] != "" {
 			p.field(label[0], "%s", label[1])
 		}
 	}
-	if shown.Labels.Locator > 0 && shown.Error == "" {
-		p.field("locator", "%s", shown.Locator)
+	if passage.Text != nil || passage.Picture != nil {
+		p.field("source", "sha256 %s", cmp.Or(passage.SourceSHA256, "not known, since the document has no card here"))
 	}
-	if shown.Error != "" {
-		p.line(plain, "(the text is unavailable: %s)", shown.Error)
-	} else if shown.Text != nil {
-		fmt.Fprintln(p.out, strings.TrimSuffix(cli.Escape(*shown.Text), "\n"))
+	if passage.OCR {
+		p.field("ocr", "true: it was read from a scan, so a digit may be wrong")
 	}
+	switch {
+	case passage.Withdrawn:
+		p.line(plain, "(withdrawn)")
+	case passage.Error != "":
+		p.line(plain, "(the text is unavailable: %s)", passage.Error)
+	case passage.Picture != nil:
+		p.line(plain, "(a picture of %d bytes, which --json and the page have)", len(passage.Picture))
+	case passage.Text != nil:
+		p.text(*passage.Text, margin)
+	}
+}
+
+func (p *printer) text(text, margin string) {
+	fmt.Fprintln(p.out, margin+strings.ReplaceAll(strings.TrimSuffix(cli.Escape(text), "\n"), "\n", "\n"+margin))
 }

@@ -20,6 +20,8 @@ type Filter struct {
 	User         string // of the operating system, in any case
 	Image        string // a mount's id, or an image's sha256 or state root
 	Path         string // a file or folder of which something was disclosed, however it is typed
+	Run          string // one process
+	Call         string // an id that a client sent with a call, or that its reply carried
 }
 
 // Match reports whether e meets every condition.
@@ -29,6 +31,8 @@ func (f Filter) Match(e *trail.Entry) bool {
 		!f.Until.IsZero() && !e.At().Before(f.Until),
 		f.Agent != "" && f.Agent != e.Caller.AgentID,
 		f.User != "" && !strings.EqualFold(f.User, e.User),
+		f.Run != "" && !strings.EqualFold(strings.TrimSpace(f.Run), e.Run),
+		f.Call != "" && !hasID(e, strings.TrimSpace(f.Call)),
 		f.Image != "" && !f.matchImage(e):
 		return false
 	}
@@ -48,3 +52,5 @@ func (f Filter) matchImage(e *trail.Entry) bool {
 func (f Filter) names(pin entry.Pin) bool {
 	return f.Image == pin.ImageID || f.Image == pin.ByteSHA256 || f.Image == pin.StateRoot.String()
 }
+
+func hasID(e *trail.Entry, id string) bool { return slices.Contains(e.IDs(), id) }

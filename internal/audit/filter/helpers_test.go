@@ -55,15 +55,16 @@ func (s site) pin(objects ...imagewriter.Object) string {
 	return m.Path
 }
 
-// call records a call, which may be refused.
-func (s site) call(tool string, arguments testenv.Args) {
+// call records a call, and returns its reply unless it is refused.
+func (s site) call(tool string, arguments testenv.Args) []byte {
 	named, _ := tools.Named("knolo_" + tool)
 	request := named.New()
 	if err := json.Unmarshal(must(json.Marshal(arguments)), request); err != nil {
 		s.t.Fatal(err)
 	}
 	server := must(service.New(must(pin.Open(s.Config)), service.ViaCLI, func(string) {}))
-	_, _ = server.Call(s.t.Context(), service.Client{Name: "test", Version: "1.2"}, request)
+	answer, _ := server.Call(s.t.Context(), service.Client{Name: "test", Version: "1.2"}, request)
+	return answer.JSON
 }
 
 func (s site) search(query string) { s.call("search", testenv.Args{"query": query}) }

@@ -1,16 +1,23 @@
 package filter_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
+	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
+	"github.com/knolomcp/knolo-mcp/pin"
 )
 
 func TestText(t *testing.T) {
@@ -31,8 +38,8 @@ func TestText(t *testing.T) {
 		"it's open":            "1",
 		"is 2 nothing":         "", // the chunks of call 3 do not adjoin
 		"is 2nothing":          "",
-		"5 days":               "", // 25 days
-		"leave.md":             "", // a name is no text
+		"5 days":               "",    // 25 days
+		"zh.md":                "5 6", // a reply shows names too
 		"二十五天":                 "6",
 	} {
 		s.picks(filter.Selection{Text: words}, want)
@@ -138,8 +145,8 @@ func TestNoChunkingMakesTextStale(t *testing.T) {
 
 func TestMissed(t *testing.T) {
 	for ranking, want := range map[string][]string{
-		"ranked": {"no hit; unmatched: Zeppelins", "unmatched: Zeppelins", "no hit"},
-		"eql":    {"no hit", "no hit", "no hit"},
+		"ranked": {"no hit; unmatched: Zeppelins", "unmatched: Zeppelins", "no hit", "no hit"},
+		"eql":    {"no hit", "no hit", "no hit", "no hit"},
 	} {
 		s := newSite(t, doc("a.md", "Annual leave is long.")...)
 		s.Settings["search"] = ranking
@@ -151,7 +158,7 @@ func TestMissed(t *testing.T) {
 		s.call("search", testenv.Args{"query": "zeppelin", "imageIds": []string{"other"}}) // refused
 		s.call("grep", testenv.Args{"pattern": "zeppelin"})
 		rows, numbers := s.rows(filter.Selection{Missed: true})
-		if numbers != "2 3 4" || !slices.EqualFunc(rows, want, func(r listing.Row, want string) bool { return r.Missed() == want }) {
+		if numbers != "2 3 4 6" || !slices.EqualFunc(rows, want, func(r listing.Row, want string) bool { return r.Missed() == want }) {
 			t.Errorf("%s: picked %s: %+v", ranking, numbers, rows)
 		}
 	}
@@ -203,7 +210,8 @@ func TestStaleTellsAChangeFromAMove(t *testing.T) {
 		{"5 degrees at most", "-5 degrees at most", "1"},
 		{"Limit: 5", "Limit: 5\n\n000 is the code.", ""},
 		{"Steps:\n1. Ask first.\n2. Book it,\n   early.\n3. Go.", "Steps:\n1. Plan.\n2. Ask first.\n3. Book it, early.\n4. Go.", ""},
-		{"9) Ask first.\n10) Go.", "1) Go.\n2) Ask first.", ""},
+		{"9) Ask first.\n10) Go.", "1) Go.\n2) Ask first.", "1"},
+		{"9) Ask first.\n10) Go.", "1) Ask first.\n2) Go.", ""},
 		{"1. Ask first.\n2. Wait 5 days.", "1. Wait 6 days.\n2. Ask first.", "1"},
 		{"1. 5 days", "It is 1.5 days", "1"},
 		{"The limit is\n25. Ask first.", "The limit is\n28. Ask first.", "1"},
@@ -244,18 +252,72 @@ func TestAHeaderRowIsShownText(t *testing.T) {
 	s.picks(filter.Selection{Stale: true}, "")
 
 	s.pin(table("| City | Rate in EUR |", rows...)...)
-	if stale, numbers := s.rows(filter.Selection{Stale: true}); numbers != "1 3" || len(stale[0].Stale) != 1 || stale[0].Stale[0].Text != "| City | Rate in USD |" {
-		t.Errorf("stale in %s: %+v", numbers, stale)
-	}
-	if stale, _ := s.rows(filter.Selection{Stale: true}); len(stale[0].Stale[0].Ranges) != 2 {
-		t.Errorf("the row was shown once with each hit, and not as %+v", stale[0].Stale[0].Ranges)
+	s.picks(filter.Selection{Stale: true}, "1 2 3") // each row now says something else
+}
+
+func TestFromAComplaintToTheCall(t *testing.T) {
+	s := newSite(t, doc("a.md", "Annual leave is long.")...)
+	s.search("How much leave?")
+	s.call("search", testenv.Args{"query": "holiday", "alternatives": []string{"leave days"}})
+	s.call("grep", testenv.Args{"pattern": "leaves"})
+	rows, _ := s.rows(filter.Selection{})
+	s.picks(filter.Selection{Query: "LEAVE, much"}, "1")
+	s.picks(filter.Selection{Query: "leave"}, "1 2")
+	s.picks(filter.Selection{Filter: filter.Filter{Call: rows[2].ReceiptIDs[0]}}, "3")
+	s.picks(filter.Selection{Filter: filter.Filter{Run: "another"}}, "")
+}
+
+// Any few words of any string in any reply find its call, as they are written and without their marks.
+func TestAllTextInAnyReplyIsFound(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := strings.Split("leave ~days ~25 ~é ~年假 ~. ~**bold** ~[link](a.md) ~\n~\n\n~\n- ~\n> ~needle ~\n| Oslo | 90 |\n~<!-- note --> ~`code` ~10³ ", "~")
+	for range 4 {
+		var chunks []imagewriter.Object
+		for n, offset := 0, 0; n < 4; n++ {
+			text := "needle "
+			for range 25 {
+				text += pieces[random.IntN(len(pieces))]
+			}
+			word := func(kind string) string { return fmt.Sprintf("%s **of** %c", kind, 'p'+n) }
+			meta := imagewriter.NewMeta(imagewriter.Text("path", "a.md"), imagewriter.Int("offset", int64(offset)), imagewriter.Text("title", word("Title")),
+				imagewriter.Text("heading", word("Heading")), imagewriter.Text("columns", "| "+word("Column")+" |"), imagewriter.Text("url", word("Address")))
+			chunks, offset = append(chunks, imagewriter.Object{Kind: "chunk", Bytes: []byte(text), Meta: meta}), offset+len(text)
+		}
+		s := newSite(t, chunks...)
+		s.Settings["maxExcerptBytes"] = 64 + random.IntN(60)
+		s.Save()
+		cited := s.call("search", testenv.Args{"query": "needle"})
+		var found struct {
+			Hits []struct{ ObjectID, StateRoot string }
+		}
+		if err := json.Unmarshal(cited, &found); err != nil {
+			t.Fatal(err)
+		}
+		id := found.Hits[0].ObjectID
+		replies := [][]byte{
+			cited, s.call("list", testenv.Args{"path": "a.md"}), s.call("grep", testenv.Args{"pattern": "leave"}),
+			s.call("get", testenv.Args{"imageId": "kb", "objectId": id, "stateRoot": found.Hits[0].StateRoot}),
+			s.call("read", testenv.Args{"requests": []testenv.Args{{"imageId": "kb", "path": "a.md"}}}),
+			s.call("cite", testenv.Args{"citations": []testenv.Args{{"imageId": "kb", "objectId": id, "quote": "needle days zebra"}}}),
+		}
+		images, entries := must(shelf.New(must(pin.ReadConfig(s.Config)), nil)), testtrail.Entries(t, s.AuditDir)
+		for i, reply := range replies {
+			matches := shownField.FindAllSubmatch(reply, -1)
+			if len(matches) == 0 {
+				t.Fatalf("no text in %s", reply)
+			}
+			for _, m := range matches {
+				words := strings.Fields(must(strconv.Unquote(string(m[1]))))
+				start := random.IntN(max(len(words), 1))
+				typed := strings.Join(words[start:min(start+1+random.IntN(6), len(words))], " ")
+				for _, text := range []string{typed, strings.ToUpper(strings.ReplaceAll(typed, "**", ""))} {
+					if picked, err := (&filter.Selection{Text: text}).Picker(images).Pick(entries[i]); picked == nil {
+						t.Errorf("%q of %s is not found: %v", text, reply, err)
+					}
+				}
+			}
+		}
 	}
 }
 
-func TestATitleOrHeadingThatWasListedIsShownText(t *testing.T) {
-	s := newSite(t, testenv.Chunk("Text.", "path", "a.md", "title", "Redundancy plan", "heading", "Who goes first"))
-	s.call("list", testenv.Args{})
-	s.call("list", testenv.Args{"path": "a.md"})
-	s.picks(filter.Selection{Text: "redundancy plan"}, "1 2")
-	s.picks(filter.Selection{Text: "goes first"}, "2")
-}
+var shownField = regexp.MustCompile(`"(?:excerpt|content|text|closest|heading|title|columns|url|path)":("(?:[^"\\]|\\.)*")`)

@@ -2,178 +2,154 @@ package filter
 
 import (
 	"cmp"
-	"slices"
+	"errors"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
-	"github.com/knolomcp/knolo-mcp/internal/find/quote"
+	"github.com/knolomcp/knolo-mcp/internal/find/prose"
 )
 
-// Gone is text that a call was shown, and that its document no longer has.
+// A Subject says what is gone, if that is not text which can be shown.
+type Subject string
+
+// The subjects.
+const (
+	GonePicture   Subject = "picture"
+	GoneTable     Subject = "table" // that a query read
+	GoneWithdrawn Subject = "withdrawn"
+)
+
+// Gone is something that a call was shown, and that its document no longer has as it was.
 type Gone struct {
-	ImageID string `json:"imageId"`
-	Path    string `json:"path,omitempty"`
-	Text    string `json:"text"`
-	// Ranges are where the call was shown it.
+	ImageID string  `json:"imageId"`
+	Path    string  `json:"path,omitempty"`
+	Text    string  `json:"text"`
+	Subject Subject `json:"what,omitempty"`
+	// Removed says that the whole document is gone.
+	Removed bool `json:"-"`
+	// Ranges are where the call was shown the text.
 	Ranges []Range `json:"-"`
-
-	place place
+	// Change is nil unless some text can be compared with the present one.
+	Change *prose.Change `json:"-"`
 }
 
-// A Range is some bytes of the object, or of the header row, of one of an entry's disclosures.
-type Range struct {
-	Disclosure int
-	IsColumns  bool
-	Start, End int
-}
-
-type span struct{ start, end int }
+// A Range is some bytes of the object of one of an entry's disclosures.
+type Range struct{ Disclosure, Start, End int }
 
 // A comparer compares what calls were shown with the mounts' present images.
 type comparer struct {
-	images *shelf.Shelf
-	// present holds the documents that were compared with, and so is never much
-	// over twice the size of the present images.
-	present map[place]*haystack
-	gone    memo[[]span]
+	*library
+	// present is never more than the present images hold.
+	present     map[place]*presentText
+	comparisons cache[version, *prose.Comparison]
 }
 
-// stale returns what is gone of the entry's text. With an error, more may be.
+type presentText struct {
+	*prose.Index
+	removed bool
+}
+
+// stale returns what is gone of what the entry was shown. With an error, more may be.
 func (c *comparer) stale(e *trail.Entry) (gone []Gone, failure error) {
-	stretches, err := stretchesOf(c.images, e, func(d entry.Disclosure) bool {
-		img, err := c.presentImage(d.ImageID)
-		if err != nil {
-			failure = cmp.Or(failure, err)
-			return false
+	var parts []part
+	for i, d := range e.Disclosed {
+		if d.Start == d.End {
+			continue
 		}
-		_, unchanged := img.Find(d.ObjectID) // an id covers the text and the path
-		return !unchanged
-	})
-	failure = cmp.Or(failure, err)
-	for _, s := range stretches {
-		now, err := c.haystackOf(s.place)
-		if err != nil {
+		now, err := c.presentDocuments(d.ImageID)
+		if err != nil || now.Image.StateRoot() == e.Pin(d.ImageID).StateRoot {
 			failure = cmp.Or(failure, err)
 			continue
 		}
-		spans := c.gone.of(s, func(s stretch) []span { return s.missingFrom(now) })
-		if len(spans) == 0 {
-			continue
+		// An id covers a chunk's text and its heading, which must do if the old image is not at hand.
+		_, stillThere := now.Image.Find(d.ObjectID)
+		switch p, err := c.partOf(&e.Call, i); {
+		case p.doc != nil:
+			parts = append(parts, p)
+		case stillThere:
+		case errors.Is(err, shelf.ErrWithdrawn):
+			gone = appendOnce(gone, Gone{ImageID: d.ImageID, Path: d.Path, Subject: GoneWithdrawn, Removed: true})
+		case err != nil:
+			failure = cmp.Or(failure, err)
+		default:
+			gone = appendOnce(gone, Gone{ImageID: d.ImageID, Path: d.Path, Subject: GonePicture})
 		}
-		shown, origins := s.text()
-		for _, missing := range spans {
-			g := Gone{ImageID: s.imageID, Path: s.path, Text: string(shown[missing.start:missing.end]), place: s.place}
-			for i, p := range s.parts {
-				if start, end := max(missing.start-origins[i], p.Start), min(missing.end-origins[i], p.End); start < end {
-					g.Ranges = append(g.Ranges, Range{p.index, s.key.isColumns, start, end})
-				}
-			}
-			// Each hit from one table repeats its header row.
-			if i := slices.IndexFunc(gone, func(known Gone) bool { return s.key.isColumns && known.place == g.place && known.Text == g.Text }); i >= 0 {
-				gone[i].Ranges = append(gone[i].Ranges, g.Ranges...)
-			} else {
-				gone = append(gone, g)
-			}
-		}
+	}
+	for _, s := range stretchesOf(parts) {
+		var err error
+		gone, err = c.appendChanges(gone, s)
+		failure = cmp.Or(failure, err)
 	}
 	return gone, failure
 }
 
-func (c *comparer) presentImage(imageID string) (*image.Image, error) {
-	p, err := c.images.Present(imageID)
-	if err != nil {
-		return nil, err
+func appendOnce(gone []Gone, g Gone) []Gone {
+	if n := len(gone); n > 0 && gone[n-1].Subject == g.Subject && gone[n-1].Path == g.Path {
+		return gone
 	}
-	return c.images.Image(p)
+	return append(gone, g)
 }
 
-func (c *comparer) haystackOf(at place) (*haystack, error) {
-	if c.present[at] == nil {
-		now, err := c.document(at)
-		if err != nil {
-			return nil, err
+func (c *comparer) appendChanges(gone []Gone, s stretch) ([]Gone, error) {
+	first, parts := s.parts[0], s.parts
+	comparison, removed, err := c.compare(first.version, first.doc)
+	if err != nil {
+		return gone, err
+	}
+	for _, change := range comparison.In(s.Span) {
+		start, end := max(change.Start, s.Start), min(change.End, s.End)
+		g := Gone{ImageID: first.imageID, Path: first.path, Text: string(first.doc.Bytes[start:end]), Removed: removed, Change: &change}
+		for parts[0].End <= start && len(parts) > 1 {
+			parts = parts[1:]
 		}
-		c.present[at] = newHaystack(norm.NFC.Bytes(unquoted(now)))
-	}
-	return c.present[at], nil
-}
-
-// PresentBlocks returns the sentences, headings, list items and table rows that
-// the document of some text that is gone has now. It has none if it was removed.
-func (c *comparer) PresentBlocks(g Gone) (texts []string, err error) {
-	now, err := c.document(g.place)
-	for _, b := range blocks(unquoted(now)) {
-		texts = append(texts, string(now[b.start:b.end]))
-	}
-	return texts, err
-}
-
-// document returns the present text of a place, which is empty if there is no
-// such place. The header rows of its chunks follow it, since that of an HTML
-// table is not spelled as the text has it.
-func (c *comparer) document(at place) (now []byte, err error) {
-	p, err := c.images.Present(at.imageID)
-	if err != nil {
-		return nil, err
-	}
-	docs, err := c.images.Documents(p)
-	if err != nil {
-		return nil, err
-	}
-	img, catalog := docs.Image, docs.Catalog
-	var chunks []document.Chunk
-	if at.kind != document.ChunkKind {
-		for i := range img.Len() {
-			if o := img.Object(i); o.Kind == at.kind && document.Describe(o).Path == at.path {
-				chunks = append(chunks, document.Chunk{Object: i})
+		for _, p := range parts {
+			if p.Start >= end {
+				break
+			}
+			if from, to := max(start, p.Start), min(end, p.End); from < to {
+				g.Ranges = append(g.Ranges, Range{p.disclosure, from - p.origin, to - p.origin})
 			}
 		}
-	} else if doc, found := catalog.Find(at.path); found {
-		chunks = doc.Chunks
-	} else if at.path == "" {
-		chunks = catalog.Loose
+		gone = append(gone, g)
 	}
-	var headerRows []string
-	for i, chunk := range chunks {
-		if i > 0 && !chunk.Adjoins {
-			now = append(now, '\n')
-		}
-		o := img.Object(chunk.Object)
-		now = append(now, o.Bytes[document.HeaderBytes(o.Bytes):]...)
-		if columns, found := o.Meta.Text("columns"); found {
-			headerRows = append(headerRows, columns)
-		}
-	}
-	for _, row := range slices.Compact(headerRows) {
-		now = append(append(now, "\n\n"...), row...)
-	}
-	return now, nil
+	return gone, nil
 }
 
-// missingFrom returns the blocks of the stretch's text that a document lacks.
-// Each is looked for alone, so that it may have moved.
-func (s stretch) missingFrom(now *haystack) (missing []span) {
-	then, shown := s.inContext()
-	then = unquoted(then)
-	numbers := itemNumbers(then)
-	// "25 days" does not keep "5 days" from being gone, unless the reply's own cut made it "5 days".
-	edge := func(at int) parting {
-		if inWordOrNumber(then, at) {
-			return nowhere
+// compare compares a version with the present one, once for all the calls that were shown some of it.
+func (c *comparer) compare(v version, then *prose.Document) (comparison *prose.Comparison, removed bool, err error) {
+	now := c.present[v.place]
+	if now == nil {
+		docs, err := c.presentDocuments(v.imageID)
+		if err != nil {
+			return nil, false, err
 		}
-		return inWordOrNumber
+		texts := textsAt(docs, v.place)
+		now = &presentText{prose.NewIndex(texts...), len(texts) == 0}
+		c.present[v.place] = now
 	}
-	for _, b := range blocks(then[shown.start:shown.end]) {
-		start, end := shown.start+b.start, shown.start+b.end
-		start = min(max(start, numbers[start]), end)
-		if !now.has(quote.Squeeze(norm.NFC.Bytes(then[start:end])), edge(start), edge(end)) {
-			missing = append(missing, b)
+	return c.comparisons.get(v, func() (*prose.Comparison, int) { return now.Compare(then.Text), len(then.Bytes) }), now.removed, nil
+}
+
+func (c *comparer) presentDocuments(imageID string) (*shelf.Documents, error) {
+	pin, err := c.images.Present(imageID)
+	if err != nil {
+		return nil, err
+	}
+	return c.images.Documents(pin)
+}
+
+func textsAt(docs *shelf.Documents, at place) (texts []*prose.Text) {
+	if at.kind == document.ChunkKind && at.path != "" {
+		if doc, found := docs.Catalog.Find(at.path); found && len(doc.Chunks) > 0 {
+			texts = append(texts, prose.Join(docs.Image, doc.Chunks).Text)
+		}
+		return texts
+	}
+	for i := range docs.Image.Len() {
+		if o := docs.Image.Object(i); o.Kind == at.kind && document.Describe(o).Path == at.path {
+			texts = append(texts, prose.Join(docs.Image, []document.Chunk{{Object: i}}).Text)
 		}
 	}
-	return missing
+	return texts
 }

@@ -1,11 +1,13 @@
 package filter
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
@@ -17,8 +19,10 @@ const (
 
 // Unjudged counts the entries about which a question could not be answered.
 type Unjudged struct {
-	Count   int
-	reasons []reason
+	Count int
+	// Withdrawn counts those among them whose text was withdrawn.
+	Withdrawn int
+	reasons   []reason
 }
 
 type reason struct {
@@ -30,6 +34,9 @@ type reason struct {
 // Add notes why an entry could not be judged.
 func (u *Unjudged) Add(t Trail, e *trail.Entry, why error) {
 	u.Count++
+	if errors.Is(why, shelf.ErrWithdrawn) {
+		u.Withdrawn++
+	}
 	key := reason{trail: t.Name, why: text.Clip(why.Error(), 400)}
 	i := slices.IndexFunc(u.reasons, func(r reason) bool { return r.trail == key.trail && r.why == key.why })
 	if i < 0 {
@@ -42,6 +49,20 @@ func (u *Unjudged) Add(t Trail, e *trail.Entry, why error) {
 	if r.count++; r.count <= maxReasonExamples {
 		r.examples = append(r.examples, strconv.FormatUint(e.Line.Mark.Seq, 10))
 	}
+}
+
+// Examples names the first few entries, by their numbers.
+func (u Unjudged) Examples() string {
+	var named []string
+	for _, r := range u.reasons {
+		for _, seq := range r.examples[:min(len(r.examples), maxReasonExamples-len(named))] {
+			named = append(named, strings.TrimSuffix(seq+" of "+r.trail, " of "))
+		}
+	}
+	if len(named) < u.Count {
+		named = append(named, "…")
+	}
+	return strings.Join(named, ", ")
 }
 
 // Lines gives each reason, with the entries that it holds for.

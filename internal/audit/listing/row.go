@@ -93,7 +93,8 @@ func (r Row) Notes() (notes string) {
 	}
 	if len(r.Stale) > 0 {
 		first := r.Stale[0]
-		notes += fmt.Sprintf(`  [gone from %s: "%s"`, cmp.Or(first.Path, first.ImageID), text.Clip(text.Squeeze(first.Text), 60))
+		what := cmp.Or(string(first.Subject), `"`+text.Clip(text.Squeeze(first.Text), 60)+`"`)
+		notes += fmt.Sprintf("  [gone from %s: %s", cmp.Or(first.Path, first.ImageID), what)
 		if len(r.Stale) > 1 {
 			notes += fmt.Sprintf(", and %d more", len(r.Stale)-1)
 		}

@@ -31,8 +31,8 @@ var Caveats = []string{
 	"It does not prove that no other call was made: the exporter chose these entries.",
 	"It does not prove that an entry was true when it was written. The signer vouches that the trail held it, " +
 		"and had only grown since the signer's last checkpoint. The time, user and host are the writer's word.",
-	"It holds whole objects, even where only a part was shown, and ids from which a guessed text can be confirmed. " +
-		"A search's near terms, and a call's arguments, can hold words of other documents.",
+	"It holds whole pieces of documents, even where only a part was shown, and fingerprints from which a guessed text can be confirmed. " +
+		"What a call asked, and the words that a search tried in its place, can be from other documents.",
 }
 
 func lineName(seq uint64) string  { return fmt.Sprintf("entries/%d.json", seq) }

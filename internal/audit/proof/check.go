@@ -15,27 +15,36 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // A Bundle exists only for a zip of which every member is proven.
 type Bundle struct {
 	Checkpoint *Checkpoint
+	// Losses are those that its entries record.
+	Losses []trail.Loss
+	// IDs counts the ids of objects that it lists, and OtherSignatures those on its checkpoint that were not checked.
+	IDs, OtherSignatures int
 
-	archive *archive
-	key     *Verifier
-	note    []byte
-	images  map[image.Digest]bool    // those whose commit and ids are proven
-	objects map[string]shelf.Content // by member
+	archive  *archive
+	key      *Verifier
+	note     []byte
+	images   map[image.Digest]bool    // those whose commit and ids are proven
+	objects  map[string]shelf.Content // by member
+	holdings map[image.Digest]*holding
+	// cards has a key for each document with text in the bundle, and its card if the bundle has that.
+	cards map[cardKey]cbor.Value
 }
 
 // A Call is a proven entry, with what it disclosed.
 type Call struct {
 	*trail.Entry
-	Passages []shelf.Passage
+	Passages []shown.Passage
 }
 
 // Check proves all of a bundle from key. A member is parsed only when what
@@ -45,14 +54,21 @@ func Check(ctx context.Context, file io.ReaderAt, size int64, key *Verifier) (*B
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{archive: archive, key: key, images: map[image.Digest]bool{}, objects: map[string]shelf.Content{}}
-	for _, err := range b.Calls(ctx) {
+	b := &Bundle{
+		archive: archive, key: key, images: map[image.Digest]bool{}, objects: map[string]shelf.Content{},
+		holdings: map[image.Digest]*holding{}, cards: map[cardKey]cbor.Value{},
+	}
+	for call, err := range b.Calls(ctx) {
 		if err != nil {
 			return nil, err
 		}
+		b.noteLosses(call.Entry)
+	}
+	if err := b.checkCards(); err != nil {
+		return nil, err
 	}
 	if len(archive.unread) > 0 {
-		return nil, fmt.Errorf("%s proves nothing: no entry needs it", slices.Min(slices.Collect(maps.Keys(archive.unread))))
+		return nil, errNeedless(slices.Min(slices.Collect(maps.Keys(archive.unread))))
 	}
 	return b, nil
 }
@@ -104,8 +120,13 @@ func (b *Bundle) call(seq uint64) (*Call, error) {
 		if err != nil {
 			return nil, fmt.Errorf("entry %d: %w", seq, err)
 		}
+		b.holdings[d.ObjectID].shown[[2]int{d.Start, d.End}] = true
+		if key := (cardKey{states[d.ImageID], document.DescribeContent(o.Meta, o.Bytes).Path}); b.cards[key] == nil {
+			b.cards[key] = nil
+		}
 	}
-	return &Call{e, shelf.Passages(&e.Call, contents)}, nil
+	cards := func(imageID, path string) cbor.Value { return b.cards[cardKey{states[imageID], path}] }
+	return &Call{e, shown.Passages(&e.Call, contents, cards)}, nil
 }
 
 func (b *Bundle) entry(seq uint64) (*trail.Entry, error) {
@@ -153,9 +174,7 @@ func (b *Bundle) checkNote(note []byte) error {
 	if err := signed.CheckSignature(b.key); err != nil {
 		return err
 	}
-	if !bytes.Equal(signed.Note(), note) {
-		return errors.New("its checkpoint has signatures that the key does not prove")
-	}
+	b.OtherSignatures = bytes.Count(note, []byte("\n— ")) - 1
 	b.Checkpoint, b.note = signed, note
 	return nil
 }
@@ -184,7 +203,9 @@ func (b *Bundle) object(state, id image.Digest) (shelf.Content, error) {
 		return shelf.Content{}, fmt.Errorf("%s is not an object", name)
 	}
 	o := shelf.Content{Bytes: text, Meta: content.Get("meta")}
-	b.objects[name] = o
+	if b.objects[name] = o; b.holdings[id] == nil {
+		b.holdings[id] = &holding{o, map[[2]int]bool{}}
+	}
 	return o, nil
 }
 
@@ -209,6 +230,7 @@ func (b *Bundle) checkImage(state image.Digest) error {
 	err = b.archive.stream(idsName(state), func(r io.Reader, size int) error {
 		var id image.Digest
 		var text, item []byte
+		b.IDs += size / len(id)
 		root.Add(cbor.AppendArray(nil, size/len(id)))
 		for in := bufio.NewReader(r); size > 0; size -= len(id) {
 			if _, err := io.ReadFull(in, id[:]); err != nil {

@@ -3,14 +3,18 @@ package proof
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/base64"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
@@ -86,7 +90,7 @@ func TestWhatProvesNothingFails(t *testing.T) {
 		{files.with(objectName(s.image.StateRoot(), image.Digest{}), []byte{}).zip(), "not an object of that image"},
 		{files.with(lineName(7), files[lineName(2)]).with(proofName(7), files[proofName(2)]).zip(), "holds entry 2"},
 		{files.with(proofName(4), later[proofName(4)]).zip(), "not that of the entries before"},
-		{files.with(proofName(2), append(slices.Clone(files[proofName(2)]), "— stranger AAAAAAAA\n"...)).zip(), "does not prove"},
+		{files.with(proofName(2), append(slices.Clone(files[proofName(2)]), "— stranger AAAAAAAA\n"...)).zip(), "not that of the entries before"},
 		{files.with(proofName(2), bytes.Replace(files[proofName(2)], []byte("\n5\n"), []byte("\n9223372036854775807\n"), 1)).zip(), "malformed"},
 		{files.zip(header(zip.FileHeader{Name: lineName(9), UncompressedSize64: 1 << 62})), "the limit is"},
 		{files.zip(header(zip.FileHeader{Name: lineName(9), CompressedSize64: 1 << 30})), "far more room"},
@@ -134,13 +138,12 @@ func TestExportRefuses(t *testing.T) {
 	s.record(past)
 	signed := must(s.sign(nil))
 	s.calls(1)
-	none, unjudged, noImage, otherImage := s.request(signed), s.request(signed), s.request(signed), s.request(signed)
+	none, unjudged, noImage, withdrawn := s.request(signed), s.request(signed), s.request(signed), s.request(signed)
 	none.Choose = func(*trail.Entry) (bool, error) { return false, nil }
 	unjudged.Choose = func(*trail.Entry) (bool, error) { return false, errors.New("no image") }
-	noImage.Image = func(entry.Pin) (*image.Image, error) { return nil, errors.New("not found") }
-	otherImage.Image = func(entry.Pin) (*image.Image, error) { return testenv.Image(t, testenv.Chunk("x")), nil }
+	noImage.Images, withdrawn.Images = oneImage{err: errors.New("not found")}, oneImage{err: shelf.ErrWithdrawn}
 	for want, request := range map[string]Request{
-		"no entry was chosen": none, "entry 1 cannot be judged": unjudged, "entry 1: not found": noImage, "its image does not have": otherImage,
+		"no entry was chosen": none, "entry 1 cannot be judged": unjudged, "entry 1: not found": noImage, "has been withdrawn": withdrawn,
 		"bytes 1 to 999": s.request(signed, "2"), "entry 3 is newer": s.request(signed, "1", "3"), "does not hold 8": s.request(signed, "1", "8"),
 	} {
 		_, err := s.export(request)
@@ -189,4 +192,24 @@ func FuzzCheck(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestUnknownSignaturesAreIgnored(t *testing.T) {
+	s, files := exported(t, "3")
+	head, own, _ := bytes.Cut(files[proofName(3)], []byte("\n— "))
+	name, _, _ := bytes.Cut(own, []byte(" "))
+	others := ""
+	for i := range 15 {
+		others += fmt.Sprintf("— %s %s\n", name, base64.StdEncoding.EncodeToString(bytes.Repeat([]byte{byte(i)}, 5000)))
+	}
+	cosigned := fmt.Appendf(nil, "%s\n%s— %s", head, others, own)
+	if bundle, err := s.check(files.with(proofName(3), cosigned).zip()); err != nil || bundle.OtherSignatures != 15 {
+		t.Fatalf("a bundle with 16 signatures of one name: %v", err)
+	}
+	file := filepath.Join(t.TempDir(), "checkpoint")
+	testenv.WriteFile(t, file, must(parseInclusion(cosigned)).note)
+	must(s.check(must(s.export(s.request(must(ReadCheckpoint(file)), "3")))))
+	if _, err := s.check(files.with(proofName(3), fmt.Appendf(nil, "%s\n%s", head, others)).zip()); err == nil {
+		t.Error("a bundle passes without the key's own signature")
+	}
 }

@@ -20,15 +20,19 @@ type Checkpoint struct {
 	Origin string    `json:"origin"` // the key's name
 	Size   int64     `json:"size"`
 	Root   tlog.Hash `json:"root"`
-	// signature is the origin's. Those that witnesses add are passed over.
-	signature note.Signature
+	// signatures have the origin's name, which another key may have too. Those that witnesses add are passed over.
+	signatures []note.Signature
 }
 
 func (c *Checkpoint) text() string { return fmt.Sprintf("%s\n%d\n%s\n", c.Origin, c.Size, c.Root) }
 
-// Note returns the signed note, in the one form that a bundle may hold.
+// Note returns the signed note, as a bundle holds it.
 func (c *Checkpoint) Note() []byte {
-	return fmt.Appendf(nil, "%s\n— %s %s\n", c.text(), c.signature.Name, c.signature.Base64)
+	out := []byte(c.text() + "\n")
+	for _, s := range c.signatures {
+		out = fmt.Appendf(out, "— %s %s\n", s.Name, s.Base64)
+	}
+	return out
 }
 
 func newCheckpoint(signer note.Signer, size int64, root tlog.Hash) (*Checkpoint, error) {
@@ -70,24 +74,22 @@ func parseCheckpoint(data []byte) (*Checkpoint, error) {
 	if c.text() != parsed.Note.Text || c.Size < 1 || c.Size >= trail.MaxTreeSize {
 		return nil, errors.New("expected a name, a number of entries and a hash in base64")
 	}
-	own := slices.DeleteFunc(parsed.Note.UnverifiedSigs, func(s note.Signature) bool { return s.Name != c.Origin })
-	if len(own) != 1 {
-		return nil, fmt.Errorf("expected one signature by %.100q, found %d", c.Origin, len(own))
-	}
-	c.signature = own[0]
-	// Base64 has spare bits, which note.Open lets anyone change.
-	if _, err := base64.StdEncoding.Strict().DecodeString(c.signature.Base64); err != nil {
-		return nil, errors.New("its signature is malformed")
+	c.signatures = slices.DeleteFunc(parsed.Note.UnverifiedSigs, func(s note.Signature) bool { return s.Name != c.Origin })
+	if len(c.signatures) == 0 {
+		return nil, fmt.Errorf("expected a signature by %.100q", c.Origin)
 	}
 	return c, nil
 }
 
-// CheckSignature requires that key has signed the checkpoint.
+// CheckSignature requires that key has signed the checkpoint. It ignores what other keys have signed, whatever their names.
 func (c *Checkpoint) CheckSignature(key *Verifier) error {
-	if c.Origin != key.Name() || c.signature.Hash != key.KeyHash() {
-		return fmt.Errorf("the checkpoint is signed by the key %.100s+%08x, not by %s+%08x", c.Origin, c.signature.Hash, key.Name(), key.KeyHash())
+	own := slices.IndexFunc(c.signatures, func(s note.Signature) bool { return s.Name == key.Name() && s.Hash == key.KeyHash() })
+	if own < 0 {
+		return fmt.Errorf("the checkpoint is signed by the key %.100s+%08x, not by %s+%08x", c.Origin, c.signatures[0].Hash, key.Name(), key.KeyHash())
 	}
-	if _, err := note.Open(c.Note(), note.VerifierList(key)); err != nil {
+	// Base64 has spare bits, which note.Open lets anyone change.
+	_, malformed := base64.StdEncoding.Strict().DecodeString(c.signatures[own].Base64)
+	if _, err := note.Open(c.Note(), note.VerifierList(key)); err != nil || malformed != nil {
 		return errors.New("the checkpoint's signature is wrong: it was changed after it was signed")
 	}
 	return nil

@@ -16,9 +16,12 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // A Request says what to bundle.
@@ -28,8 +31,14 @@ type Request struct {
 	// their entries are offered to Choose, and the trail must hold them all.
 	IDs      []string
 	Choose   func(*trail.Entry) (bool, error)
-	Image    func(entry.Pin) (*image.Image, error)
+	Images   Images
 	Progress func(seq uint64)
+}
+
+// Images are what an export needs of a [shelf.Shelf].
+type Images interface {
+	Image(entry.Pin) (*image.Image, error)
+	Object(*entry.Call, entry.Disclosure) (image.Object, error)
 }
 
 // Export writes the bundle of the chosen entries, in one pass over a trail
@@ -51,8 +60,9 @@ func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*R
 		if err != nil {
 			return fmt.Errorf("entry %d cannot be judged: %w", e.Line.Mark.Seq, err)
 		}
-		index, err := builder.add(ctx, e, chosen)
-		if err != nil || !chosen {
+		x.anyChosen = x.anyChosen || chosen
+		index, err := builder.add(ctx, e, chosen || recordsLoss(e))
+		if isSignedLoss := recordsLoss(e) && index < request.Signed.Size; err != nil || !chosen && !isSignedLoss {
 			return err
 		}
 		if index >= request.Signed.Size {
@@ -83,11 +93,13 @@ func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*R
 
 type exporter struct {
 	Request
-	zip     *zip.Writer
-	budget  budget
-	written map[string]bool
-	found   map[string]bool // by id
-	census  *census
+	zip       *zip.Writer
+	budget    budget
+	written   map[string]bool
+	found     map[string]bool // by id
+	census    *census
+	cards     shown.Cards
+	anyChosen bool
 }
 
 func (x *exporter) chooses(e *trail.Entry) (bool, error) {
@@ -112,7 +124,7 @@ func (x *exporter) checkFound() error {
 			return fmt.Errorf("the journal does not hold %s; audit list shows what it holds, and what was pruned", id)
 		}
 	}
-	if x.census.Entries == 0 {
+	if !x.anyChosen {
 		return errors.New("no entry was chosen; try the same filters with audit list")
 	}
 	return nil
@@ -124,7 +136,7 @@ func (x *exporter) addEntry(e *trail.Entry) error {
 		if d.Start == d.End {
 			continue
 		}
-		o, err := x.addObject(e.Pin(d.ImageID), d)
+		o, err := x.addDisclosed(&e.Call, d)
 		if err != nil {
 			return err
 		}
@@ -133,19 +145,29 @@ func (x *exporter) addEntry(e *trail.Entry) error {
 	return x.write(lineName(e.Line.Mark.Seq), e.Line.Text)
 }
 
-func (x *exporter) addObject(pin entry.Pin, d entry.Disclosure) (image.Object, error) {
-	img, err := x.Image(pin)
-	if err != nil {
-		return image.Object{}, err
-	}
-	i, found := img.Find(d.ObjectID)
-	if !found {
-		return image.Object{}, fmt.Errorf("it discloses the object %s, which its image does not have", d.ObjectID)
-	}
-	o := img.Object(i)
-	if err := d.CheckRange(len(o.Bytes)); err != nil {
+// addDisclosed writes a disclosure's object, and its document's card.
+func (x *exporter) addDisclosed(call *entry.Call, d entry.Disclosure) (image.Object, error) {
+	o, err := x.Images.Object(call, d)
+	if errors.Is(err, shelf.ErrWithdrawn) {
+		return o, fmt.Errorf("it was shown text of %s that has been withdrawn, so it cannot be proven; choose other entries", d.Path)
+	} else if err != nil {
 		return o, err
 	}
+	img, err := x.Images.Image(call.Pin(d.ImageID))
+	if err != nil || x.written[objectName(img.StateRoot(), o.ID)] {
+		return o, err
+	}
+	x.census.Objects++
+	if err := x.addObject(img, o); err != nil {
+		return o, err
+	}
+	if card, found := x.cards.Find(img, document.Describe(o).Path); found && !x.written[objectName(img.StateRoot(), card.ID)] {
+		return o, x.addObject(img, card)
+	}
+	return o, nil
+}
+
+func (x *exporter) addObject(img *image.Image, o image.Object) error {
 	state := img.StateRoot()
 	if !x.written[idsName(state)] {
 		ids := make([]byte, 0, img.Len()*len(state))
@@ -153,17 +175,13 @@ func (x *exporter) addObject(pin entry.Pin, d entry.Disclosure) (image.Object, e
 			ids = append(ids, id[:]...)
 		}
 		if err := cmp.Or(x.write(commitName(state), img.Commit()), x.write(idsName(state), ids)); err != nil {
-			return o, err
+			return err
 		}
 	}
-	if x.written[objectName(state, o.ID)] {
-		return o, nil
-	}
-	x.census.Objects++
 	content := cbor.AppendBytes(cbor.AppendText(cbor.AppendMap(nil, 3), "bytes"), o.Bytes)
 	content = cbor.AppendText(cbor.AppendText(content, "kind"), o.Kind)
 	content = append(cbor.AppendText(content, "meta"), o.Meta.CBOR()...)
-	return o, x.write(objectName(state, o.ID), content)
+	return x.write(objectName(state, o.ID), content)
 }
 
 func (x *exporter) write(name string, data []byte) error {

@@ -129,7 +129,7 @@ func (s *site) request(signed *Checkpoint, ids ...string) Request {
 	return Request{
 		Signed: signed, IDs: ids, Progress: func(uint64) {},
 		Choose: func(*trail.Entry) (bool, error) { return true, nil },
-		Image:  func(entry.Pin) (*image.Image, error) { return s.image, nil },
+		Images: oneImage{img: s.image},
 	}
 }
 
@@ -185,4 +185,20 @@ func (m members) zip(more ...func(*zip.Writer)) []byte {
 	}
 	must(0, w.Close())
 	return out.Bytes()
+}
+
+// oneImage stands for every pin, or fails with err.
+type oneImage struct {
+	img *image.Image
+	err error
+}
+
+func (o oneImage) Image(entry.Pin) (*image.Image, error) { return o.img, o.err }
+
+func (o oneImage) Object(_ *entry.Call, d entry.Disclosure) (image.Object, error) {
+	if o.err != nil {
+		return image.Object{}, o.err
+	}
+	i, _ := o.img.Find(d.ObjectID)
+	return o.img.Object(i), d.CheckRange(len(o.img.Object(i).Bytes))
 }

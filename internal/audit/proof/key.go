@@ -29,7 +29,8 @@ import (
 const (
 	maxNameBytes = 256
 	// maxNoteBytes bounds a key, a checkpoint with its witnesses' signatures, and a proof.
-	maxNoteBytes = 64 << 10
+	// Signed-note asks for room for 16 signatures of 5 kB, which base64 makes a third larger.
+	maxNoteBytes = 128 << 10
 	signerPrefix = "PRIVATE+KEY+"
 )
 

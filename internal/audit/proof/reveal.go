@@ -23,6 +23,8 @@ type Revealed struct {
 	NearTerms int `json:"nearTerms"`
 	// EvidenceChecks are the calls whose arguments may hold chunks in a saved result or trace.
 	EvidenceChecks int `json:"evidenceChecks"`
+	// LossEntries record lost entries. They are among the Entries, chosen or not.
+	LossEntries int `json:"lossEntries"`
 }
 
 // A census counts what the entries of a bundle reveal.
@@ -41,6 +43,9 @@ func newCensus() *census {
 
 func (c *census) addEntry(e *trail.Entry) {
 	c.Entries++
+	if recordsLoss(e) {
+		c.LossEntries++
+	}
 	if e.Tool != "" {
 		c.Queries++
 	}

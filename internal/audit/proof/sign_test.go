@@ -7,6 +7,7 @@ import (
 	mathrand "math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -200,7 +201,7 @@ func TestKeysAndCheckpointsAsPeopleSaveThem(t *testing.T) {
 		saved := func(text string) string { testenv.WriteFile(t, path, []byte(save(text))); return path }
 		witnessed := string(signed.Note()) + "— witness.example AAAAAAAA\n"
 		if must(ReadVerifier(saved(public+"\n"))).Text != public || must(ReadSigner(saved(secret))).Verifier.Text != public ||
-			*must(ReadCheckpoint(saved(witnessed))) != *signed {
+			!reflect.DeepEqual(must(ReadCheckpoint(saved(witnessed))), signed) {
 			t.Errorf("%s: a file reads as something else", name)
 		}
 	}

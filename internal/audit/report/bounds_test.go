@@ -1,14 +1,14 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
+	"github.com/knolomcp/knolo-mcp/internal/find/prose"
 )
 
 func TestChartCountsEveryCallInFewBars(t *testing.T) {
@@ -36,7 +36,7 @@ func TestChartCountsEveryCallInFewBars(t *testing.T) {
 func TestTallyForgetsOnlyTheRareAndSaysSo(t *testing.T) {
 	var counts tally[int, struct{}]
 	for i := range 2 * maxKeys {
-		call := Ref{Anchor: fmt.Sprint(i)}
+		call := Ref{Number: i + 1}
 		counts.add(-1, call, "ana")
 		counts.add(i, call, "ana")
 		if i == 10 && counts.table(1).Inexact {
@@ -50,18 +50,36 @@ func TestTallyForgetsOnlyTheRareAndSaysSo(t *testing.T) {
 
 func TestPageStopsGrowingAndSaysSo(t *testing.T) {
 	text := strings.Repeat("x", 1<<20)
-	d := entry.Disclosure{ImageID: "kb", Path: "a.md", End: len(text)}
-	e := &trail.Entry{Type: trail.TypeCall, Time: "2026-03-03T12:00:00.000Z", Call: entry.Call{Tool: "knolo_read", Outcome: entry.OK, Disclosed: []entry.Disclosure{d}}}
-	bundle := NewBundle(Proof{})
-	for range MaxCalls + 1 {
-		bundle.Add(e, []shelf.Passage{{Disclosure: d, Text: &text}})
+	e := &trail.Entry{Type: trail.TypeCall, Time: "2026-03-03T12:00:00.000Z", Call: entry.Call{Tool: "knolo_read", Outcome: entry.OK}}
+	page := new(Page)
+	page.store.size = maxPageTextBytes - 3<<19
+	passage := shown.Passage{Source: prose.Source{Bytes: []byte(text)}}
+	passage.Text, passage.End = &text, len(text)
+	first, again := page.list(Ref{}, e, []shown.Passage{passage}, nil), page.list(Ref{}, e, []shown.Passage{passage}, nil)
+	passage.ObjectID[0]++
+	if other := page.list(Ref{}, e, []shown.Passage{passage}, nil); first.Passages[0] != again.Passages[0] || other.LeftOut != 1 || !page.Full() {
+		t.Errorf("a passage takes room once, and one without room is counted: %d left out", other.LeftOut)
 	}
-	var out strings.Builder
-	if err := bundle.Page().Write(&out); err != nil {
-		t.Fatal(err)
-	}
-	page := out.String()
-	if len(page) > maxPageTextBytes+1<<20 || !strings.Contains(page, "The first 2,000 of 2,001 calls") || !strings.Contains(page, "1 passage for which there is no room") {
-		t.Errorf("the page has %d bytes, or does not say what it leaves out", len(page))
+}
+
+func TestOnlyWhatDiffersIsMarked(t *testing.T) {
+	long := strings.Repeat("and so on ", 100)
+	for _, c := range [][3]string{
+		{"Leave is 25 days.", "Leave is 28 days.", "Leave is [25] days."},
+		{"年假是二十五天。", "年假是二十八天。", "年假是二十[五]天。"},
+		{"One two three four.", "One four.", "One [two three ]four."},
+		{long + "5 " + long, long + "6 " + long, "… " + long[4:100] + "[5] " + long[:96] + " …"},
+		{long + "due " + long, long + "not due " + long, "… " + long[4:100] + "due " + long[:93] + " …"},
+	} {
+		got := ""
+		for _, run := range markOwn(c[0], c[1]) {
+			if run.Marked {
+				run.Text = "[" + run.Text + "]"
+			}
+			got += run.Text
+		}
+		if got != c[2] {
+			t.Errorf("got %q, want %q", got, c[2])
+		}
 	}
 }

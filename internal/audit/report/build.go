@@ -3,22 +3,25 @@ package report
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
+	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
 // Build verifies the trails and sums up the calls that the picker picks, in one
-// pass, so that the verdict is on the very entries that are counted. It lists
-// the latest calls, up to limit, and replays those. Unless signed is nil, each
+// pass, so that the verdict is on the very entries that are counted. A second pass
+// lists the latest calls, up to limit, and replays those. Unless signed is nil, each
 // trail must extend it.
 func Build(ctx context.Context, picker *filter.Picker, trails []filter.Trail, signed *proof.Signed, limit int, progress func(seq uint64)) (*Page, error) {
-	b := &builder{picker: picker, limit: limit}
+	b := &builder{picker: picker, limit: limit, progress: progress}
 	b.page.Conditions, b.page.Signed = conditionsOf(picker.Selection), signed
 	for _, t := range trails {
 		verdict := proof.Read(ctx, t.FS, signed, func(e *trail.Entry) error {
@@ -28,30 +31,33 @@ func Build(ctx context.Context, picker *filter.Picker, trails []filter.Trail, si
 		})
 		b.page.Trails = append(b.page.Trails, Checked{t, verdict})
 	}
-	page := b.finish()
-	for _, row := range page.Changed.Rows {
-		picker.Images().Next()
-		now, err := picker.PresentBlocks(row.Detail.sample)
-		if err != nil {
+	b.keepLatest()
+	for _, t := range trails {
+		if err := b.list(ctx, t); err != nil {
 			return nil, err
 		}
-		row.Detail.compare(now)
 	}
-	return page, b.list(ctx)
+	slices.SortFunc(b.page.Calls, func(x, y *Call) int { return newestFirst(x.Ref, y.Ref) })
+	page := b.finish(picker.Selection.Missed)
+	for _, row := range page.Misses.Rows[:min(len(page.Misses.Rows), maxRetries)] {
+		row.Detail.retry(ctx, picker.Images())
+	}
+	return page, ctx.Err()
 }
 
 type builder struct {
 	counter
-	picker *filter.Picker
-	limit  int
-	latest []candidate
+	picker   *filter.Picker
+	limit    int
+	progress func(seq uint64)
+	latest   []candidate
+	cards    shown.Cards
 }
 
-// A candidate is a call that may be among the latest.
+// A candidate is a call that may be among the latest. Its head has the hash by which it is known again.
 type candidate struct {
-	ref   Ref
-	order int
-	*filter.Picked
+	Ref
+	head journal.Head
 }
 
 func (b *builder) visit(t filter.Trail, e *trail.Entry) {
@@ -65,44 +71,71 @@ func (b *builder) visit(t filter.Trail, e *trail.Entry) {
 	if picked == nil {
 		return
 	}
-	miss := filter.MissOf(e)
 	gone, err := picked.Stale()
 	if err != nil && len(gone) == 0 {
 		b.page.StaleUnknown.Add(t, e, err)
 	}
-	ref := b.add(t.Name, e, miss, gone, func(d entry.Disclosure) string {
+	ref := b.add(t.Name, e, filter.MissOf(e), gone, func(d entry.Disclosure) string {
 		if e.Type != trail.TypeImport {
 			return d.Path
 		}
 		o, _ := b.picker.Images().Object(&e.Call, d) // without its image, it has no path
 		return document.Describe(o).Path
 	})
-	b.latest = append(b.latest, candidate{ref, b.page.Total, picked})
+	b.latest = append(b.latest, candidate{ref, e.Line.Mark.Head})
 	if len(b.latest) > 2*b.limit {
 		b.keepLatest()
 	}
 }
 
+func newestFirst(x, y Ref) int { return cmp.Or(y.At.Compare(x.At), cmp.Compare(y.Number, x.Number)) }
+
 func (b *builder) keepLatest() {
-	slices.SortFunc(b.latest, func(x, y candidate) int { return cmp.Or(y.ref.At.Compare(x.ref.At), cmp.Compare(y.order, x.order)) })
-	b.latest = slices.Delete(b.latest, min(len(b.latest), b.limit), len(b.latest))
+	slices.SortFunc(b.latest, func(x, y candidate) int { return newestFirst(x.Ref, y.Ref) })
+	b.latest = b.latest[:min(len(b.latest), b.limit)]
 }
 
-func (b *builder) list(ctx context.Context) error {
-	b.keepLatest()
-	room := maxPageTextBytes
+// list reads one trail's share of the latest calls again.
+func (b *builder) list(ctx context.Context, t filter.Trail) error {
+	wanted := map[journal.Head]Ref{}
 	for _, c := range b.latest {
-		served, err := replay.Show(ctx, b.picker.Images(), c.Entry)
-		if err != nil {
+		if c.Trail == t.Name {
+			wanted[c.head] = c.Ref
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	errAllListed := errors.New("all are listed")
+	verdict := trail.Read(ctx, t.FS, func(e *trail.Entry) error {
+		b.progress(e.Line.Mark.Seq)
+		ref, isWanted := wanted[e.Line.Mark.Head]
+		if !isWanted {
+			return nil
+		}
+		if err := b.listCall(ctx, ref, e); err != nil {
 			return err
 		}
-		gone, _ := c.Stale() // its error was counted when it was first asked
-		call := callOf(c.ref, c.Entry, served.Passages, gone, &room)
-		call.Miss = labelled(filter.MissOf(c.Entry))
-		call.Replay = replay.Weakest(served.Replay)
-		call.Replay.Reason = label(call.Replay.Reason, maxLabelBytes)
-		b.page.Replayed.Add(call.Replay)
-		b.page.Calls = append(b.page.Calls, call)
+		if delete(wanted, e.Line.Mark.Head); len(wanted) == 0 {
+			return errAllListed
+		}
+		return nil
+	})
+	if len(wanted) > 0 {
+		return cmp.Or(verdict.Unfinished(), errors.New(t.Label("the trail was pruned or changed while the report was made; make it again")))
 	}
+	return nil
+}
+
+func (b *builder) listCall(ctx context.Context, ref Ref, e *trail.Entry) error {
+	results, err := replay.Entry(ctx, b.picker.Images(), e)
+	if err != nil {
+		return err
+	}
+	gone, _ := b.picker.Stale(e) // its error was counted in the first pass
+	call := b.page.list(ref, e, b.cards.Passages(b.picker.Images(), &e.Call), gone)
+	call.Miss, call.Replay = labelled(filter.MissOf(e)), replay.Weakest(results)
+	call.Replay.ID, call.Replay.Reason = "", ""
+	b.page.Replayed.Add(call.Replay)
 	return nil
 }

@@ -1,62 +1,90 @@
 package report
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
-	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
+	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
 // Proof is what the check of a bundle established.
 type Proof struct {
-	File string
 	// Signer is the key's name, and Key the verifier key that the checker gave.
 	Signer, Key string
-	// Size and Root are those of the signed checkpoint.
-	Size uint64
-	Root string
-	// Caveats say, a sentence each, what a bundle does not prove.
-	Caveats []string
+	*proof.Checkpoint
+	// Losses are those that the bundle's entries record.
+	Losses []trail.Loss
+	// Events counts its entries that are no calls.
+	Events int
+	// Unshown are the pieces that it holds whole, and of which its calls were shown only parts.
+	Unshown []*Passage
+	// Facts are all else that it says of its documents.
+	Facts []Facts
 }
 
-// A Bundle makes the page of a bundle whose check has passed.
-type Bundle struct {
-	counter
-	room int
+// Facts are the labels of one piece or card, as lines.
+type Facts struct {
+	Document
+	Lines []string
 }
 
-// NewBundle returns a Bundle without calls.
-func NewBundle(proven Proof) *Bundle {
-	b := &Bundle{room: maxPageTextBytes}
-	b.page.Proof = &proven
-	return b
-}
-
-// Add takes the next proven entry, and the text that it was shown. An entry
-// that is no call is only counted.
-func (b *Bundle) Add(e *trail.Entry, passages []shelf.Passage) {
-	if !isCall(e) {
-		b.page.Events++
-		return
+// OfBundle returns the page of a bundle that key has proven.
+func OfBundle(ctx context.Context, bundle *proof.Bundle, key *proof.Verifier) (*Page, error) {
+	c := new(counter)
+	proven := &Proof{Signer: key.Name(), Key: key.Text, Checkpoint: bundle.Checkpoint, Losses: bundle.Losses}
+	c.page.Proof = proven
+	for call, err := range bundle.Calls(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if isCall(call.Entry) {
+			c.addProven(call)
+		} else {
+			proven.Events++
+		}
 	}
-	ref := b.add("", e, filter.Miss{}, nil, func(d entry.Disclosure) string {
+	for _, held := range bundle.Held() {
+		facts := Facts{Document: documentOf("", held.Path)}
+		for _, fact := range held.Facts {
+			facts.Lines = append(facts.Lines, label(fact.String(), maxArgumentsBytes))
+		}
+		if c.page.store.take(facts.Lines...) {
+			proven.Facts = append(proven.Facts, facts)
+		}
+		if held.Whole == nil {
+			continue
+		}
+		var unshown []filter.Range
+		for _, span := range held.Unshown {
+			unshown = append(unshown, filter.Range{Start: span[0], End: span[1]})
+		}
+		if passage := newPassage(*held.Whole, unshown); c.page.store.take(*held.Whole.Text) {
+			proven.Unshown = append(proven.Unshown, passage)
+		}
+	}
+	return c.finish(false), nil
+}
+
+func (c *counter) addProven(proven *proof.Call) {
+	e := proven.Entry
+	ref := c.add("", e, filter.Miss{}, nil, func(d entry.Disclosure) string {
 		if d.Path != "" || e.Type != trail.TypeImport {
 			return d.Path
 		}
-		if i := slices.IndexFunc(passages, func(p shelf.Passage) bool { return p.ObjectID == d.ObjectID }); i >= 0 {
-			return passages[i].Path
+		if i := slices.IndexFunc(proven.Passages, func(p shown.Passage) bool { return p.ObjectID == d.ObjectID }); i >= 0 {
+			return proven.Passages[i].Path
 		}
 		return ""
 	})
-	if len(b.page.Calls) < MaxCalls {
-		call := callOf(ref, e, passages, nil, &b.room)
+	if len(c.page.Calls) < MaxCalls {
+		call := c.page.list(ref, e, proven.Passages, nil)
 		call.NearTerms = label(strings.Join(e.NearTerms(), ", "), maxArgumentsBytes)
-		b.page.Calls = append(b.page.Calls, call)
+		call.Request = label(e.Tool+" "+listing.Arguments(e), maxArgumentsBytes)
 	}
 }
-
-// Page returns the page of the entries that were added.
-func (b *Bundle) Page() *Page { return b.finish() }

@@ -1,23 +1,18 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
-	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
-	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 const (
-	// maxPageTextBytes bounds the passages of all of a page's calls together.
-	maxPageTextBytes = 16 << 20
-	// passageOverhead is about what a passage's markup and labels take.
-	passageOverhead   = 400
 	maxArgumentsBytes = 2000
 	// maxNames bounds the documents that a call's line names.
 	maxNames = 10
@@ -28,126 +23,96 @@ type Call struct {
 	Ref
 	Asker
 	Action, Subject string
-	Tool, Arguments string
-	IDs             string
-	Imported        bool
-	Refusal         string
-	Evidence        *listing.Evidence
-	Miss            filter.Miss
-	// NearTerms is set only for a bundle, whose page says all that it reveals.
-	NearTerms string
-	Stale     bool
+	// Alternatives are a search's other phrasings, and Path the file or folder that it was held to.
+	Alternatives, Path string
+	IDs                string
+	Imported           bool
+	Refusals           []string
+	Evidence           *listing.Evidence
+	Miss               filter.Miss
+	// NearTerms and Request are set only for a bundle, whose page says all that it reveals.
+	NearTerms, Request string
+	Stale              bool
 	// Replay is the weakest result of its receipts, or zero if it was not replayed.
 	Replay   replay.Result
-	Passages []Passage
+	Passages []*Passage
 	// LeftOut counts the passages for which the page had no room.
 	LeftOut int
-	// Named are some of the NamedCount things of which only the name or the id was shown.
+	// Named are some of the NamedCount things of which only the name was shown.
 	Named      []string
 	NamedCount int
 }
 
-// HasLongArguments reports whether they would crowd out the call, as a saved result does.
-func (c Call) HasLongArguments() bool { return len(c.Arguments) > maxLabelBytes }
-
-// A Passage is text that a call was shown.
-type Passage struct {
-	Document
-	Heading, Locator string
-	Start, End       int
-	Columns, Text    []Run
-	Error            string
-}
-
-// A Document is a path in a mount. Objects without a path share the empty one.
-type Document struct{ ImageID, Path string }
-
-func documentOf(imageID, path string) Document {
-	return Document{label(imageID, maxNameBytes), label(path, maxLabelBytes)}
-}
-
-// A Run is a piece of a text that is marked, or not.
-type Run struct {
-	Text   string
-	Marked bool
-}
-
-// callOf takes the passages' size from room.
-func callOf(ref Ref, e *trail.Entry, passages []shelf.Passage, gone []filter.Gone, room *int) Call {
-	c := Call{
+// list adds a call to those that the page lists.
+func (p *Page) list(ref Ref, e *trail.Entry, passages []shown.Passage, gone []filter.Gone) *Call {
+	question := filter.QuestionOf(e)
+	c := &Call{
 		Ref: ref, Asker: askerOf(e), Action: actionOf(e), Subject: subjectOf(e),
-		Tool: label(e.Tool, maxNameBytes), Arguments: label(listing.Arguments(e), maxArgumentsBytes), IDs: label(strings.Join(e.IDs(), ", "), maxLabelBytes),
-		Imported: e.Type == trail.TypeImport, Refusal: refusalOf(e), Evidence: listing.EvidenceOf(e), Stale: len(gone) > 0,
+		Alternatives: label(strings.Join(question.Alternatives, "; "), maxLabelBytes), Path: label(question.Path, maxLabelBytes),
+		IDs:      label(strings.Join(e.IDs(), ", "), maxLabelBytes),
+		Imported: e.Type == trail.TypeImport, Refusals: refusalsOf(e), Evidence: listing.EvidenceOf(e), Stale: len(gone) > 0,
 	}
-	marks, columnMarks := map[int][]filter.Range{}, map[int][]filter.Range{}
+	marks := map[int][]filter.Range{}
 	for _, g := range gone {
 		for _, r := range g.Ranges {
-			into := marks
-			if r.IsColumns {
-				into = columnMarks
-			}
-			into[r.Disclosure] = append(into[r.Disclosure], r)
+			marks[r.Disclosure] = append(marks[r.Disclosure], r)
 		}
 	}
-	for _, d := range e.Disclosed {
-		if d.Start != d.End {
-			continue
-		}
-		c.NamedCount++
-		if len(c.Named) < maxNames {
-			c.Named = append(c.Named, label(cmp.Or(d.Path, d.ObjectID.String()), maxLabelBytes))
-		}
-	}
-	for i, p := range passages {
-		if p.Start == p.End {
-			continue
-		}
-		if *room <= 0 {
-			c.LeftOut++
-			continue
-		}
-		shown := Passage{
-			Document: documentOf(p.ImageID, p.Path), Heading: label(p.Heading, maxLabelBytes), Locator: label(p.Locator, maxNameBytes),
-			Start: p.Start, End: p.End, Error: label(p.Error, maxLabelBytes),
-		}
-		if p.Text != nil {
-			shown.Text = runsOf(*p.Text, p.Start, marks[i])
-		}
-		if p.Columns != "" {
-			shown.Columns = runsOf(p.Columns, 0, columnMarks[i])
-		}
-		size := passageOverhead + len(shown.Path) + len(shown.Heading) + len(p.Columns)
-		for _, run := range shown.Text {
-			size += len(run.Text)
-		}
-		if *room -= size; *room < 0 {
-			c.LeftOut++
+	for i, passage := range passages {
+		if passage.Start == passage.End {
+			c.name(passage)
+		} else if stored := p.store.add(passage, marks[i]); stored != nil {
+			c.Passages = append(c.Passages, stored)
 		} else {
-			c.Passages = append(c.Passages, shown)
+			c.LeftOut++
 		}
 	}
+	p.Calls = append(p.Calls, c)
 	return c
 }
 
-// runsOf cuts a text, which starts at an offset of its object, at ranges of that object.
-func runsOf(shown string, offset int, marks []filter.Range) (runs []Run) {
-	at := 0
-	for _, m := range slices.SortedFunc(slices.Values(marks), func(a, b filter.Range) int { return cmp.Compare(a.Start, b.Start) }) {
-		start, end := m.Start-offset, m.End-offset
-		runs = append(runs, Run{text.Escape(shown[at:start]), false}, Run{text.Escape(shown[start:end]), true})
-		at = end
+func (c *Call) name(p shown.Passage) {
+	name := label(p.Path, maxLabelBytes)
+	if heading := label(p.Title+p.Heading, maxLabelBytes); heading != "" {
+		name += " (" + heading + ")"
 	}
-	return append(runs, Run{text.Escape(shown[at:]), false})
+	if name != "" && slices.Contains(c.Named, name) {
+		return
+	}
+	if c.NamedCount++; name != "" && len(c.Named) < maxNames {
+		c.Named = append(c.Named, name)
+	}
 }
 
-// labelled returns the miss fit for a page.
-func labelled(m filter.Miss) filter.Miss {
-	words := make([]string, min(len(m.Unmatched), maxNames))
-	for i := range words {
-		words[i] = label(m.Unmatched[i], maxNameBytes)
-	}
-	return filter.Miss{NoHit: m.NoHit, Unmatched: words}
+// A Day is the listed calls of one day in UTC.
+type Day struct {
+	Start time.Time
+	Calls []*Call
+	// These count among them.
+	Stale, Missed, Refused, False int
 }
 
-// questionKey is the same for questions that differ only in case or spacing.
-func questionKey(subject string) string { return text.Fold(subject) }
+// Anchor is the id of the day's element.
+func (d *Day) Anchor() string { return d.Start.Format("day-2006-01-02") }
+
+// daysOf keeps the order in which the days first come.
+func daysOf(calls []*Call) (days []*Day) {
+	byStart := map[int64]*Day{}
+	for _, c := range calls {
+		start := c.At.Truncate(day)
+		d := byStart[start.Unix()]
+		if d == nil {
+			d = &Day{Start: start}
+			byStart[start.Unix()], days = d, append(days, d)
+		}
+		d.Calls = append(d.Calls, c)
+		for counter, applies := range map[*int]bool{
+			&d.Stale: c.Stale, &d.Missed: c.Miss.Any(), &d.Refused: len(c.Refusals) > 0, &d.False: c.Replay.Conclusion == replay.Mismatch,
+		} {
+			if applies {
+				*counter++
+			}
+		}
+	}
+	return days
+}

@@ -1,111 +1,216 @@
 package report
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/find/prose"
 )
 
 const (
-	maxChanges     = 3 // for each document
-	maxChangeBytes = 500
+	maxChanges = 5 // for each document
+	// contextBytes is how much unchanged text stands on either side of what differs.
+	contextBytes = 100
+	// maxRunBytes bounds text that differs.
+	maxRunBytes = 600
+	// maxDiffCells bounds the work of comparing two texts word by word.
+	maxDiffCells = 1 << 20
 )
 
-// Changes is some of the text that calls were shown of one document, and that it no longer has.
+// Changes is some of what calls were shown of one document, and that it no longer has.
 type Changes struct {
 	First []Change
-	// More says that other text is gone too, and Removed that the whole document is.
+	// More says that other text has changed too, and Removed that the whole document is gone.
 	More, Removed bool
+	// These say what else is gone.
+	Withdrawn, Picture, Table bool
 
-	sample filter.Gone // which names the document
-	gone   []string
+	known []string // the text of each of First, in its context
+	seen  map[string]bool
 }
 
-// A Change is text that is gone, and what is most like it now, if anything is.
-// The words in which they differ are marked.
-type Change struct{ Then, Now []Run }
+// A Change is a sentence or a row as it was, and what stands in its place, if anything does.
+type Change struct {
+	Then, Now *Side
+	Reordered bool
+}
+
+// A Side has what the other lacks marked.
+type Side struct {
+	Under  Runs
+	Struck bool
+	Part
+}
 
 func (c *Changes) add(g filter.Gone) {
-	c.sample = g
-	then := strings.Clone(text.Clip(g.Text, maxChangeBytes))
-	// Excerpts cut one sentence at different places.
-	i := slices.IndexFunc(c.gone, func(known string) bool { return strings.Contains(known, then) || strings.Contains(then, known) })
-	switch {
-	case i >= 0 && len(then) > len(c.gone[i]):
-		c.gone[i] = then
-	case i >= 0:
-	case len(c.gone) < maxChanges:
-		c.gone = append(c.gone, then)
-	default:
-		c.More = true
-	}
-}
-
-// compare fills in First from the blocks of the present document.
-func (c *Changes) compare(blocks []string) {
-	if len(blocks) == 0 {
-		c.Removed, c.First = true, []Change{{Then: []Run{{Text: text.Escape(strings.Join(c.gone, " … "))}}}}
+	c.Removed = g.Removed
+	c.Withdrawn = c.Withdrawn || g.Subject == filter.GoneWithdrawn
+	c.Picture = c.Picture || g.Subject == filter.GonePicture
+	c.Table = c.Table || g.Subject == filter.GoneTable
+	if g.Change == nil || c.More || c.seen[g.Text] {
 		return
 	}
-	for _, then := range c.gone {
-		wanted := slices.Compact(slices.Sorted(grams(then)))
-		now, best := "", 0.4 // less alike than this is other text, not an edit
-		for _, b := range blocks {
-			candidate := text.Clip(b, maxChangeBytes)
-			if share := likeness(wanted, candidate); share > best {
-				now, best = candidate, share
-			}
-		}
-		if now == "" {
-			c.First = append(c.First, Change{Then: []Run{{Text: text.Escape(then)}}})
-		} else {
-			c.First = append(c.First, Change{markOwnWords(then, now), markOwnWords(now, then)})
-		}
+	if c.seen == nil {
+		c.seen = map[string]bool{}
+	}
+	c.seen[g.Text] = true
+	// Excerpts cut one sentence at different places.
+	revision := g.Change.Revision()
+	switch whole := strings.Join(slices.Concat(revision.Then.Under, revision.Then.Header, revision.Then.Cells), "\n"); {
+	case slices.Contains(c.known, whole):
+	case len(c.First) == maxChanges:
+		c.More = true
+	default:
+		c.known, c.First = append(c.known, whole), append(c.First, changeOf(revision))
 	}
 }
 
-// grams yields each run of four bytes, which suits any script.
-func grams(s string) iter.Seq[string] {
-	const length = 4
-	s = text.Fold(s)
-	return func(yield func(string) bool) {
-		for i := range len(s) - length + 1 {
-			if !yield(s[i : i+length]) {
-				return
-			}
-		}
+func changeOf(r prose.Revision) Change {
+	if r.Now == nil {
+		return Change{Then: sideOf(r.Then, r.Then)}
 	}
+	return Change{sideOf(r.Then, *r.Now), sideOf(*r.Now, r.Then), r.Reordered}
 }
 
-// likeness is Dice's coefficient of some sorted, distinct grams and a text's.
-func likeness(wanted []string, s string) float64 {
-	seen, shared, size := make([]bool, len(wanted)), 0, 0
-	for gram := range grams(s) {
-		size++
-		if i, found := slices.BinarySearch(wanted, gram); found && !seen[i] {
-			seen[i] = true
-			shared++
-		}
+func sideOf(own, other prose.Reading) *Side {
+	const step = " › "
+	side := &Side{Under: markOwn(strings.Join(own.Under, step), strings.Join(other.Under, step)), Struck: own.Struck && !other.Struck}
+	if !own.IsRow {
+		side.Text = markOwn(own.Cells[0], strings.Join(other.Cells, " "))
+		return side
 	}
-	return 2 * float64(shared) / float64(max(len(wanted)+size, 1))
+	// A cell is compared with the one in the same column: of that name, or else at that place.
+	columnOf := func(i int) int {
+		if i < len(own.Header) && own.Header[i] != at(other.Header, i) && slices.Contains(other.Header, own.Header[i]) {
+			return slices.Index(other.Header, own.Header[i])
+		}
+		return i
+	}
+	side.Table = &Grid{Rows: make([][]Runs, 1)}
+	for i, cell := range own.Header {
+		side.Table.Header = append(side.Table.Header, markOwn(cell, at(other.Header, columnOf(i))))
+	}
+	for i, cell := range own.Cells {
+		side.Table.Rows[0] = append(side.Table.Rows[0], markOwn(cell, at(other.Cells, columnOf(i))))
+	}
+	return side
 }
 
-// markOwnWords marks the words of s that other lacks.
-func markOwnWords(s, other string) (runs []Run) {
-	theirs := strings.Fields(other)
-	for i, word := range strings.Fields(s) {
-		own := !slices.Contains(theirs, word)
-		if i > 0 && own && runs[len(runs)-1].Marked {
-			runs[len(runs)-1].Text += " " + text.Escape(word)
-			continue
+func at(cells []string, i int) string {
+	if i < len(cells) {
+		return cells[i]
+	}
+	return ""
+}
+
+// tokensOf cuts a text into its words, and what lies between them.
+func tokensOf(s string) (tokens []string) {
+	from := 0
+	for w := range prose.Words([]byte(s)) {
+		if from < w.Start {
+			tokens = append(tokens, s[from:w.Start])
 		}
-		if i > 0 {
-			runs = append(runs, Run{Text: " "})
+		tokens, from = append(tokens, s[w.Start:w.End]), w.End
+	}
+	if from < len(s) {
+		tokens = append(tokens, s[from:])
+	}
+	return tokens
+}
+
+// markOwn marks what s has and other lacks, and leaves out what is far from any difference.
+func markOwn(s, other string) (runs Runs) {
+	own, theirs := tokensOf(s), tokensOf(other)
+	match := align(own, theirs)
+	isMarked := func(i int) bool { return i >= 0 && i < len(own) && match[i] < 0 }
+	from, start, end := 0, 0, 0
+	marked := false
+	flush := func() {
+		runs = append(runs, Run{shortened(s[start:end], marked, from > 0, end < len(s)), marked})
+	}
+	for i, token := range own {
+		// A space between two marked words is marked too, and words that only the other has still keep their neighbours in sight.
+		marks := isMarked(i) || token == " " && isMarked(i-1) && isMarked(i+1)
+		followsInsertion := i > 0 && match[i-1] >= 0 && match[i] > match[i-1]+1
+		if i > 0 && (marks != marked || followsInsertion) {
+			flush()
+			from, start = i, end
 		}
-		runs = append(runs, Run{text.Escape(word), own})
+		marked, end = marks, end+len(token)
+	}
+	if len(own) > 0 {
+		flush()
 	}
 	return runs
+}
+
+// shortened keeps the ends of a run that lie next to a difference, and its start if none does.
+func shortened(s string, marked, afterOne, beforeOne bool) string {
+	head, tail := contextBytes, contextBytes
+	switch {
+	case marked || !afterOne && !beforeOne:
+		head, tail = maxRunBytes, contextBytes
+	case !afterOne:
+		head = 0
+	case !beforeOne:
+		tail = 0
+	}
+	if len(s) > head+tail+contextBytes {
+		_, headEnd := text.Narrow([]byte(s), 0, head)
+		tailStart, _ := text.Narrow([]byte(s), len(s)-tail, len(s))
+		start, end := s[:headEnd], s[tailStart:]
+		if space := strings.LastIndexByte(start, ' '); space > headEnd/2 {
+			start = start[:space]
+		}
+		if space := strings.IndexByte(end, ' '); space >= 0 && space < len(end)/2 {
+			end = end[space+1:]
+		}
+		if start != "" {
+			start += " "
+		}
+		if end != "" {
+			end = " " + end
+		}
+		s = start + "…" + end
+	}
+	return text.Escape(s)
+}
+
+// align returns for each token of a its place in b, or -1, by their longest common subsequence.
+func align(a, b []string) []int {
+	match := slices.Repeat([]int{-1}, len(a))
+	start, n, m := 0, len(a), len(b)
+	for ; start < min(n, m) && a[start] == b[start]; start++ {
+		match[start] = start
+	}
+	for ; min(n, m) > start && a[n-1] == b[m-1]; n, m = n-1, m-1 {
+		match[n-1] = m - 1
+	}
+	a, b = a[start:n], b[start:m]
+	if len(a)*len(b) > maxDiffCells {
+		return match
+	}
+	width := len(b) + 1
+	longest := make([]int32, (len(a)+1)*width) // of a[i:] and b[j:]
+	for i := len(a) - 1; i >= 0; i-- {
+		for j := len(b) - 1; j >= 0; j-- {
+			if longest[i*width+j] = max(longest[(i+1)*width+j], longest[i*width+j+1]); a[i] == b[j] {
+				longest[i*width+j] = longest[(i+1)*width+j+1] + 1
+			}
+		}
+	}
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch {
+		case a[i] == b[j]:
+			match[start+i] = start + j
+			i, j = i+1, j+1
+		case longest[(i+1)*width+j] >= longest[i*width+j+1]:
+			i++
+		default:
+			j++
+		}
+	}
+	return match
 }

@@ -97,7 +97,7 @@ type Chart struct {
 
 // A Bar is the calls of one step.
 type Bar struct {
-	Start                     time.Time
+	Start, End                time.Time
 	Answered, Missed, Refused int
 	X, Middle, Width          float64
 	Pieces                    []Piece
@@ -121,7 +121,7 @@ func (l *timeline) chart() Chart {
 	c, most := Chart{Step: s.name}, 0
 	for at := s.start(l.first); !at.After(l.last); at = s.after(at, 1) {
 		n := s.counts[at.Unix()]
-		c.Bars = append(c.Bars, Bar{Start: at, Answered: n[answered], Missed: n[missed], Refused: n[refused]})
+		c.Bars = append(c.Bars, Bar{Start: at, End: s.after(at, 1), Answered: n[answered], Missed: n[missed], Refused: n[refused]})
 		most = max(most, n[answered]+n[missed]+n[refused])
 	}
 	c.Top = roundUp(most)

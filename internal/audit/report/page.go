@@ -3,8 +3,8 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
@@ -13,20 +13,17 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/release"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
-// How many calls a page lists unless it is told otherwise, and at most.
-const (
-	DefaultCalls = 200
-	MaxCalls     = 2000
-)
+// MaxCalls is how many calls a page lists at most, and unless it is told otherwise.
+const MaxCalls = 50_000
 
 // The rows of a page's tables.
 const (
 	documentRows = 15
 	askerRows    = 15
-	staleRows    = 20
 	missRows     = 25
 	wordRows     = 20
 	refusalRows  = 20
@@ -47,10 +44,8 @@ type Page struct {
 
 	// Counts of the calls that meet the conditions.
 	Total, Imported, Missed, Stale, Refused int
-	// SeveralMounts says that a path alone does not name a document.
-	SeveralMounts bool
-	// Events counts a bundle's entries that are no calls.
-	Events int
+	// Collections are the mounts that they used, in order.
+	Collections []string
 	// First and Last span the calls that are not imported.
 	First, Last time.Time
 	Chart       Chart
@@ -58,30 +53,35 @@ type Page struct {
 	Documents Table[Document, struct{}]
 	Askers    Table[Asker, struct{}]
 	Changed   Table[Document, Changes]
-	Misses    Table[string, Question]
-	Words     Table[string, struct{}] // that no document had
-	Refusals  Table[Refusal, struct{}]
+	// ToTell is everyone who was shown something that has changed.
+	ToTell   Table[string, struct{}]
+	Misses   Table[QuestionKey, Question]
+	Words    Table[string, struct{}] // that no document had
+	Refusals Table[Refusal, struct{}]
 	// FailedChecks are the evidence checks that did not pass, with their codes as reasons.
 	FailedChecks Table[Refusal, struct{}]
 	// StaleUnknown are the calls of which it is not known whether they are stale.
 	StaleUnknown filter.Unjudged
 
 	// Calls are a trail's latest, newest first, or a bundle's first, oldest first.
-	Calls []Call
+	Calls []*Call
+	Days  []*Day
 	// Replayed counts how those came out.
 	Replayed replay.Counts
+
+	store store
 }
+
+// Passages are all that the listed calls were shown, each once.
+func (p *Page) Passages() []*Passage { return p.store.all }
+
+// Full says that the page had no room for some text.
+func (p *Page) Full() bool { return p.store.full }
 
 // Checked is what verifying one trail found.
 type Checked struct {
 	filter.Trail
 	*trail.Verdict
-}
-
-// A Question is how a search was last worded, and what it then missed.
-type Question struct {
-	Text string
-	filter.Miss
 }
 
 // A Refusal is what was asked, and why it was refused.
@@ -120,12 +120,12 @@ func (p *Page) Entries() (n int) {
 // A counter sums up calls, in bounded memory.
 type counter struct {
 	page      Page
-	mount     string // the first that a call used
+	toTell    tally[string, struct{}]
 	timeline  timeline
 	documents tally[Document, struct{}]
 	askers    tally[Asker, struct{}]
 	changed   tally[Document, Changes]
-	misses    tally[string, Question]
+	misses    tally[QuestionKey, Question]
 	words     tally[string, struct{}]
 	refusals  tally[Refusal, struct{}]
 	failed    tally[Refusal, struct{}]
@@ -137,35 +137,39 @@ func isCall(e *trail.Entry) bool { return e.Type == trail.TypeCall || e.Type == 
 func (c *counter) add(trailName string, e *trail.Entry, miss filter.Miss, gone []filter.Gone, pathOf func(entry.Disclosure) string) Ref {
 	p := &c.page
 	p.Total++
-	ref, asker := Ref{trailName, e.Line.Mark.Seq, e.At(), fmt.Sprint("call-", p.Total)}, askerOf(e)
+	ref, asker := Ref{trailName, e.Line.Mark.Seq, e.At(), p.Total}, askerOf(e)
 	who, how := asker.Name(), answered
 	c.askers.add(asker, ref, who)
+	for _, pin := range e.Pins {
+		if i, known := slices.BinarySearch(p.Collections, pin.ImageID); !known && len(p.Collections) < maxKeys {
+			p.Collections = slices.Insert(p.Collections, i, strings.Clone(pin.ImageID))
+		}
+	}
 	for _, d := range e.Disclosed {
-		c.mount = cmp.Or(c.mount, d.ImageID)
-		p.SeveralMounts = p.SeveralMounts || d.ImageID != c.mount
 		if d.Start != d.End {
 			c.documents.add(documentOf(d.ImageID, pathOf(d)), ref, who)
 		}
 	}
 	if len(gone) > 0 {
 		p.Stale++
+		c.toTell.add(who, ref, who)
 	}
 	for _, g := range gone {
 		c.changed.add(documentOf(g.ImageID, g.Path), ref, who).Detail.add(g)
 	}
 	if miss.Any() {
 		p.Missed, how = p.Missed+1, missed
-		question := Question{subjectOf(e), labelled(miss)}
-		if group := c.misses.add(questionKey(question.Text), ref, who); group.Latest == ref {
+		key, question := questionOf(e, miss)
+		if group := c.misses.add(key, ref, who); group.Latest == ref {
 			group.Detail = question
 		}
 		for _, word := range question.Unmatched {
-			c.words.add(questionKey(word), ref, who)
+			c.words.add(text.Fold(word), ref, who)
 		}
 	}
-	if reason := refusalOf(e); reason != "" {
+	if reasons := refusalsOf(e); len(reasons) > 0 {
 		p.Refused, how = p.Refused+1, refused
-		c.refusals.add(Refusal{reason, actionOf(e), subjectOf(e)}, ref, who)
+		c.refusals.add(Refusal{strings.Join(reasons, "; "), actionOf(e), subjectOf(e)}, ref, who)
 	}
 	if evidence := listing.EvidenceOf(e); evidence != nil && !evidence.OK {
 		c.failed.add(Refusal{label(cmp.Or(evidence.Code, "Failed"), maxNameBytes), actionOf(e), subjectOf(e)}, ref, who)
@@ -178,12 +182,21 @@ func (c *counter) add(trailName string, e *trail.Entry, miss filter.Miss, gone [
 	return ref
 }
 
-func (c *counter) finish() *Page {
+func (c *counter) finish(listAllMisses bool) *Page {
 	p := &c.page
 	p.Made, p.Release = time.Now(), release.Version()
 	p.First, p.Last, p.Chart = c.timeline.first, c.timeline.last, c.timeline.chart()
-	p.Documents, p.Askers, p.Changed = c.documents.table(documentRows), c.askers.table(askerRows), c.changed.table(staleRows)
+	p.Documents, p.Askers, p.Changed = c.documents.table(documentRows), c.askers.table(askerRows), c.changed.table(maxKeys)
+	p.ToTell, p.Days = c.toTell.table(maxKeys), daysOf(p.Calls)
 	p.Misses, p.Words, p.Refusals = c.misses.table(missRows), c.words.table(wordRows), c.refusals.table(refusalRows)
+	for _, call := range slices.Backward(p.Calls) {
+		for _, passage := range call.Passages {
+			passage.First = call.Ref
+		}
+	}
+	if listAllMisses {
+		p.Misses = c.misses.table(maxKeys)
+	}
 	p.FailedChecks = c.failed.table(refusalRows)
 	return p
 }

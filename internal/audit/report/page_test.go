@@ -1,7 +1,9 @@
 package report_test
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"html"
 	"math"
 	"os"
@@ -13,8 +15,8 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/audit/proof"
 	"github.com/knolomcp/knolo-mcp/internal/audit/report"
-	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
@@ -59,7 +61,7 @@ func busySite(t *testing.T) (s site, oldImage string) {
 
 func TestPage(t *testing.T) {
 	s, _ := busySite(t)
-	page, text := s.page(filter.Selection{}, report.DefaultCalls)
+	page, text := s.page(filter.Selection{}, report.MaxCalls)
 	if got, want := page.Summary(), (report.Summary{Valid: true, Status: trail.Sound, Rerun: 5, Calls: 6, Listed: 6, Stale: 2, Missed: 2, Refused: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -71,14 +73,14 @@ func TestPage(t *testing.T) {
 	}
 	says(t, text, true, "The record is sound", "Not checked:", "Not allowed", "program test 1.2", "The drill is on Tuesday.", "5 listed calls gave the recorded answer")
 	says(t, text, false, "was not fully checked", allFresh)
-	for _, markup := range []string{"is <mark>25</mark> days", "is <mark>28</mark> days", "<mark>Annual leave is 25 days.</mark> </blockquote>", `<rect class="refused"`} {
+	for _, markup := range []string{"is <mark>25</mark> days", "is <mark>28</mark> days", "<mark>Annual leave is 25 days.</mark></blockquote>", `<rect class="refused"`} {
 		if !strings.Contains(text, markup) {
 			t.Errorf("the page lacks %s", markup)
 		}
 	}
 
 	page, text = s.page(filter.Selection{}, 1)
-	if len(page.Calls) != 1 || page.Calls[0].Seq != 6 || page.Stale != 2 || strings.Contains(text, `href="#call-`) {
+	if len(page.Calls) != 1 || page.Calls[0].Seq != 6 || page.Stale != 2 || strings.Contains(text, `href="#c1"`) {
 		t.Errorf("the latest call alone is listed, all are counted, and no link leads nowhere: %+v", page.Summary())
 	}
 	says(t, text, true, "The latest 1 of 6 calls", "Calls that this page does not list were not checked")
@@ -93,14 +95,14 @@ func TestPageGivesNoAllClearOnWhatItDidNotCheck(t *testing.T) {
 	if err := os.Remove(oldImage); err != nil {
 		t.Fatal(err)
 	}
-	page, text := s.page(filter.Selection{}, report.DefaultCalls)
-	says(t, text, true, "2 calls could not be checked", "entries 1, 2 cannot be judged", "The text cannot be shown", "was not fully checked", "4 listed calls could not be checked")
-	says(t, text, false, allFresh)
+	page, text := s.page(filter.Selection{}, report.MaxCalls)
+	says(t, text, true, "2 calls could not be checked", "Entries: 1, 2", "The text cannot be shown", "was not fully checked", "4 listed calls could not be checked")
+	says(t, text, false, allFresh, "--images", "object", "sha256")
 	if len(page.Doubts()) != 2 || len(page.Failures()) != 0 {
 		t.Errorf("doubts %q, failures %q", page.Doubts(), page.Failures())
 	}
 
-	page, text = s.page(filter.Selection{Stale: true}, report.DefaultCalls)
+	page, text = s.page(filter.Selection{Stale: true}, report.MaxCalls)
 	says(t, text, true, "This report may be incomplete")
 	if len(page.Failures()) != 1 {
 		t.Errorf("failures %q", page.Failures())
@@ -108,15 +110,15 @@ func TestPageGivesNoAllClearOnWhatItDidNotCheck(t *testing.T) {
 
 	segment := filepath.Join(s.AuditDir, "journal", "00000000000000000001.jsonl")
 	testenv.WriteFile(t, segment, []byte(strings.Replace(string(must(os.ReadFile(segment))), "FROM chunk", "FROM chink", 1)))
-	page, text = s.page(filter.Selection{}, report.DefaultCalls)
-	says(t, text, true, "The record has been damaged or changed", "Problem: entry")
-	says(t, text, false, "passes its check")
+	page, text = s.page(filter.Selection{}, report.MaxCalls)
+	says(t, text, true, "The record has been damaged or changed", "at entry 5")
+	says(t, text, false, "is sound", ".jsonl")
 	if page.Valid() {
 		t.Error("a changed trail is valid")
 	}
 
 	s.AuditDir = t.TempDir()
-	_, text = s.page(filter.Selection{}, report.DefaultCalls)
+	_, text = s.page(filter.Selection{}, report.MaxCalls)
 	says(t, text, true, "No entry was read")
 	says(t, text, false, "passes its check", allFresh)
 }
@@ -134,7 +136,7 @@ func TestPageMarksAFalseRecordInASoundChain(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, text := s.page(filter.Selection{}, report.DefaultCalls)
+	page, text := s.page(filter.Selection{}, report.MaxCalls)
 	says(t, text, true, "The record has been damaged or changed", "The documents do not bear this record out")
 	if page.Valid() || !page.Trails[0].Valid || len(page.Failures()) != 1 {
 		t.Errorf("%+v, with the failures %q", page.Summary(), page.Failures())
@@ -154,19 +156,23 @@ func TestHostileTextStaysText(t *testing.T) {
 	s.call("query", testenv.Args{"imageId": "kb", "eql": hostile + steering})
 	s.call("list", testenv.Args{})
 	s.pin(chunk(" is new")...)
-	_, trailPage := s.page(filter.Selection{}, report.DefaultCalls)
-	_, filteredPage := s.page(filter.Selection{Text: hostile + steering}, report.DefaultCalls)
+	_, trailPage := s.page(filter.Selection{}, report.MaxCalls)
+	_, filteredPage := s.page(filter.Selection{Text: hostile + steering}, report.MaxCalls)
 
-	bundle := report.NewBundle(report.Proof{File: hostile + steering, Signer: hostile, Key: hostile, Root: hostile})
-	for _, e := range testtrail.Entries(t, s.AuditDir) {
-		var passages []shelf.Passage
-		for _, d := range e.Disclosed {
-			passages = append(passages, shelf.Passage{Disclosure: d, Text: new(hostile + steering)})
-		}
-		bundle.Add(e, passages)
+	keyFile := filepath.Join(t.TempDir(), "key")
+	key := must(proof.ReadVerifier(must(proof.GenerateKey("<evil>", keyFile))))
+	signed, _, err := proof.Sign(t.Context(), s.trail().FS, must(proof.ReadSigner(keyFile)), nil, func(*trail.Entry) error { return nil })
+	var zip bytes.Buffer
+	if err == nil {
+		_, _, err = proof.Export(t.Context(), &zip, s.trail().FS, proof.Request{
+			Signed: signed, Images: s.picker(filter.Selection{}).Images(), Choose: func(*trail.Entry) (bool, error) { return true, nil }, Progress: func(uint64) {},
+		})
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 	var bundlePage strings.Builder
-	if err := bundle.Page().Write(&bundlePage); err != nil {
+	if err := must(report.OfBundle(t.Context(), must(proof.Check(t.Context(), bytes.NewReader(zip.Bytes()), int64(zip.Len()), key)), key)).Write(&bundlePage); err != nil {
 		t.Fatal(err)
 	}
 	says(t, bundlePage.String(), true, "The bundle passes its check")
@@ -179,4 +185,44 @@ func TestHostileTextStaysText(t *testing.T) {
 		}
 		says(t, page, true, hostile+`\u202e\x1b[2J`)
 	}
+}
+
+func TestACorrectedCellIsShownInItsTable(t *testing.T) {
+	const table = "| Grade | <Pay> |\n|---|---|\n| Grade 1 | 500 |\n| Grade 2 | 500 |\n"
+	s := newSite(t, doc("pay.csv", table)...)
+	for i := range 6 {
+		s.Settings["agentId"] = fmt.Sprint("bot", i)
+		s.Mounts[0].Agents = []string{fmt.Sprint("bot", i)}
+		s.Save()
+		s.read("pay.csv")
+	}
+	s.pin(doc("pay.csv", strings.Replace(table, "2 | 500", "2 | 650", 1))...)
+	page, text := s.page(filter.Selection{}, 0)
+	says(t, text, true, "(agent bot0)", "(agent bot5)", "shown from kb")
+	says(t, text, false, "Grade 1", "|")
+	if !strings.Contains(text, `&lt;Pay&gt;</th></tr></thead><tr><td dir="auto">Grade 2</td><td dir="auto"><mark>650</mark></td>`) {
+		t.Errorf("the page is %s", text)
+	}
+	if page, text = s.page(filter.Selection{}, 6); len(page.Passages()) != 1 || strings.Count(text, "Grade 1") != 1 || !strings.Contains(text, `href="#day-`) {
+		t.Error("six calls share one passage, and the chart leads to their day")
+	}
+}
+
+func TestMissedQuestionsAreMergedAndAskedAgain(t *testing.T) {
+	pages := slices.Concat(doc("hr/leave.md", "Annual leave."), doc("it/vpn.md", "Use the tunnel."))
+	s := newSite(t, pages...)
+	s.search("Parking?")
+	s.search("parking")
+	s.search("zeppelin")
+	s.call("search", testenv.Args{"query": "tunnel", "path": "hr"})
+	s.pin(slices.Concat(pages, doc("hr/parking.md", "Parking is free."))...)
+	page, text := s.page(filter.Selection{}, 0)
+	var got []string
+	for _, row := range page.Misses.Rows {
+		got = append(got, fmt.Sprint(row.Detail.Text, row.Calls, row.Detail.FoundNow, row.Detail.FoundElsewhere))
+	}
+	if slices.Sort(got); strings.Join(got, ", ") != "parking2 true false, tunnel1 false true, zeppelin1 false false" {
+		t.Errorf("got %q", got)
+	}
+	says(t, text, true, "only within hr", "Now finds something")
 }

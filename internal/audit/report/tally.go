@@ -7,19 +7,15 @@ import (
 	"time"
 )
 
-const (
-	// maxKeys bounds a tally's memory. Beyond it, the rarer half is forgotten.
-	maxKeys = 20_000
-	// maxWho bounds the names that a row lists.
-	maxWho = 4
-)
+// maxKeys bounds a tally's memory. Beyond it, the rarer half is forgotten.
+const maxKeys = 20_000
 
 // A Ref names a call.
 type Ref struct {
 	Trail  string
 	Seq    uint64
 	At     time.Time
-	Anchor string // tells it from every other call, and is its element's id if the page lists it
+	Number int // from 1. It tells the call from every other, whatever its trail.
 }
 
 // A Group is the calls that have something in common.
@@ -28,11 +24,10 @@ type Group[K comparable, V any] struct {
 	Detail V
 	Calls  int
 	Latest Ref
-	Who    []string
-	// Others says that Who lacks some names.
-	Others bool
-	order  int
-	added  string // the Anchor of the last call that was added
+	// Who is everyone who made one, in order.
+	Who   []string
+	order int
+	added int // the Number of the last call that was added
 }
 
 // A Table is the largest groups, largest first.
@@ -55,18 +50,16 @@ func (t *tally[K, V]) add(key K, call Ref, who string) *Group[K, V] {
 	g := t.groups[key]
 	if g == nil {
 		g = t.newGroup(key)
-	} else if g.added == call.Anchor {
+	} else if g.added == call.Number {
 		return g
 	}
 	g.Calls++
-	g.added = call.Anchor
+	g.added = call.Number
 	if !call.At.Before(g.Latest.At) {
 		g.Latest = call
 	}
-	if !slices.Contains(g.Who, who) {
-		if g.Others = len(g.Who) == maxWho; !g.Others {
-			g.Who = append(g.Who, who)
-		}
+	if i, known := slices.BinarySearch(g.Who, who); !known {
+		g.Who = slices.Insert(g.Who, i, who)
 	}
 	return g
 }

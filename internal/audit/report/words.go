@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -52,28 +53,80 @@ func askerOf(e *trail.Entry) Asker {
 	}
 }
 
-// Name is the account or, for an entry that has none, the agent.
-func (a Asker) Name() string { return cmp.Or(a.Account, "agent "+a.Agent) }
+// Name is the account with its agent, since one account may run several.
+func (a Asker) Name() string {
+	if a.Account == "" {
+		return "agent " + a.Agent
+	}
+	return a.Account + " (agent " + a.Agent + ")"
+}
 
 var refusals = map[fault.Code]string{
 	fault.AccessDenied:      "Not allowed",
 	fault.AuditUnavailable:  "The call could not be recorded",
 	fault.ImageInvalid:      "The collection failed its check",
 	fault.ImageUnavailable:  "The collection was unavailable",
-	fault.NotFound:          "No such document",
+	fault.NotFound:          "No such page",
 	fault.QueryInvalid:      "A malformed request",
 	fault.StateRootMismatch: "The collection had been updated",
 }
 
-// refusalOf says why a call, or a part of it, was refused. It is empty if none was.
-func refusalOf(e *trail.Entry) string {
+// refusalsOf says why a call, or parts of it, were refused.
+func refusalsOf(e *trail.Entry) (reasons []string) {
 	switch {
 	case e.Outcome != entry.OK:
-		return cmp.Or(refusals[fault.Code(e.Outcome)], label(e.Outcome, maxNameBytes))
+		return []string{cmp.Or(refusals[fault.Code(e.Outcome)], label(e.Outcome, maxNameBytes))}
 	case len(e.DeniedItems) > 0:
-		return "Partly not allowed"
+		return []string{"Partly not allowed"}
 	}
-	return ""
+	return nil
+}
+
+// describeLoss says what is missing and who accepted that, without the words of the journal's files.
+func describeLoss(l trail.Loss) string {
+	when := func(stamp string) string {
+		at, _ := time.Parse(time.RFC3339, stamp)
+		return moment(at)
+	}
+	what := "An unknown number of entries are missing"
+	if first := l.After.Seq + 1; l.Last.Seq == first {
+		what = fmt.Sprintf("Entry %d is missing", first)
+	} else if l.Last.Seq > first {
+		what = fmt.Sprintf("Entries %d to %d are missing", first, l.Last.Seq)
+	}
+	if l.From != "" {
+		what += ", from after " + when(l.From)
+	}
+	if l.Until != "" {
+		what += ", from before " + when(l.Until)
+	}
+	if a := l.Acknowledged; a != nil {
+		return label(fmt.Sprintf("%s. %s acknowledged this on %s: “%s”", what, trail.Account(a.User, a.Host), when(a.Time), a.Reason), maxArgumentsBytes)
+	}
+	return what + ". Nobody has acknowledged this."
+}
+
+// faultyEntries names the entries at which a trail has problems other than its losses.
+func faultyEntries(v *trail.Verdict) string {
+	var named []string
+	for _, problem := range v.Problems.First[min(len(v.OpenLosses()), len(v.Problems.First)):] {
+		if seq := strconv.FormatUint(problem.Seq, 10); problem.Seq > 0 && !slices.Contains(named, seq) {
+			named = append(named, seq)
+		}
+	}
+	return strings.Join(named, ", ")
+}
+
+// nameCollections names the first few.
+func nameCollections(ids []string) string {
+	const most = 3
+	switch {
+	case len(ids) > most:
+		return label(strings.Join(ids[:most-1], ", "), maxLabelBytes) + " and " + count(len(ids)-most+1, "other collection")
+	case len(ids) > 1:
+		return label(strings.Join(ids[:len(ids)-1], ", ")+" and "+ids[len(ids)-1], maxLabelBytes)
+	}
+	return label(strings.Join(ids, ""), maxLabelBytes)
 }
 
 // conditionsOf says in words what the selection wants.
@@ -89,9 +142,12 @@ func conditionsOf(s filter.Selection) (words []string) {
 	add(s.User != "", "by the user “%s”", s.User)
 	add(s.Image != "", "to the collection “%s”", s.Image)
 	add(s.Path != "", "that were shown something of “%s”", s.Path)
+	add(s.Run != "", "in the server’s run “%s”", s.Run)
+	add(s.Call != "", "with the id “%s”", s.Call)
+	add(s.Query != "", "that asked for “%s”", text.Clip(s.Query, 300))
 	add(s.Text != "", "that were shown “%s”", text.Clip(s.Text, 300))
 	add(s.Stale, "that were shown text which has changed since")
-	add(s.Missed, "that searched for something and did not find it")
+	add(s.Missed, "that looked for something and did not find it")
 	return words
 }
 

@@ -92,6 +92,9 @@ func Account(user, host string) string { return strings.TrimSuffix(user+"@"+host
 // A lossKey is the same wherever one loss is told. A gap that has grown has another.
 type lossKey struct{ record, after, last journal.Head }
 
+// Same reports whether two records tell of one loss.
+func (l Loss) Same(other Loss) bool { return l.key() == other.key() }
+
 func (l Loss) key() lossKey {
 	if l.Record.Seq > 0 {
 		return lossKey{record: l.Record}

@@ -183,6 +183,7 @@ func (r *reading) chain(e *Entry) {
 func (r *reading) checkClock(e *Entry) {
 	// Times have one width and one zone, so they sort as text.
 	if e.Time < r.lastTime && FormatTime(e.At().Add(maxClockStep)) < r.lastTime {
+		r.ClockWentBack = true
 		r.warn(e.Line.Place, "the clock went back from %s to %s, so --since and --until may miss entries", r.lastTime, e.Time)
 	}
 	r.lastTime = e.Time

@@ -49,6 +49,8 @@ type Verdict struct {
 	Losses   []Loss         `json:"losses,omitempty"`
 	Problems Findings       `json:"problems"`
 	Warnings Findings       `json:"warnings"`
+	// ClockWentBack is one of the Warnings, for a page that words it anew.
+	ClockWentBack bool `json:"-"`
 
 	// beyondLosses is the first problem that no acknowledgement would settle.
 	beyondLosses string
