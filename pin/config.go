@@ -31,7 +31,7 @@ type Config struct {
 	MaxAuditBytes   int64   `json:"maxAuditBytes"`
 	MaxJournalBytes int64   `json:"maxJournalBytes"`
 	Mounts          []Mount `json:"mounts"`
-	// MountsFrom is the config that Mounts are taken from, if it is not this one.
+	// MountsFrom is another config, whose mounts come first in Mounts.
 	MountsFrom string `json:"mountsFrom,omitempty"`
 	// Warnings tells the operator of keys that are accepted but have no effect.
 	Warnings []string `json:"-"`
@@ -142,17 +142,35 @@ func resolveConfig(path string, data []byte) (config *Config, shared []byte, err
 	if err != nil {
 		return nil, nil, err
 	}
-	if owner.MountsFrom != "" {
-		return nil, nil, errBadConfig.Detail("config %s: mountsFrom: %s has no mounts of its own; name the config that has them", path, config.MountsFrom)
-	}
-	// A re-pack raises the owner's limit to fit its image, and would break this config otherwise.
-	config.Mounts, config.MaxImageBytes = owner.Mounts, cmp.Or(config.MaxImageBytes, owner.MaxImageBytes)
-	for i, m := range config.Mounts {
-		if !m.OpenTo(config.AgentID) {
-			config.Mounts[i].KAR = nil // which would stop a server whose agent the mount does not list
-		}
+	if err := config.addShared(owner); err != nil {
+		return nil, nil, errBadConfig.Detail("config %s: mountsFrom: %w", path, err)
 	}
 	return config, shared, nil
+}
+
+// addShared puts the mounts of the config that mountsFrom names before c's own.
+func (c *Config) addShared(owner *Config) error {
+	switch {
+	case owner.Mounts == nil:
+		return fmt.Errorf("%s has no mounts of its own; name the config that has them", c.MountsFrom)
+	case owner.MountsFrom != "":
+		return fmt.Errorf("%s has a mountsFrom too, and only one is followed", c.MountsFrom)
+	}
+	for i, m := range owner.Mounts {
+		if _, taken := c.Mount(m.ID); taken {
+			return fmt.Errorf("both this config and %s have a mount with the id %q; give one another id", c.MountsFrom, m.ID)
+		}
+		if !m.OpenTo(c.AgentID) {
+			owner.Mounts[i].KAR = nil // which would stop a server whose agent the mount does not list
+		}
+	}
+	// A re-pack raises the owner's limit to fit its image, and would break this config otherwise.
+	limit := owner.MaxImageBytes
+	if c.Mounts != nil {
+		limit = max(limit, defaultImageBytes)
+	}
+	c.Mounts, c.MaxImageBytes = append(owner.Mounts, c.Mounts...), cmp.Or(c.MaxImageBytes, limit)
+	return nil
 }
 
 func parseConfig(data []byte, dir string) (*Config, error) {
@@ -169,8 +187,8 @@ func parseConfig(data []byte, dir string) (*Config, error) {
 		return nil, fmt.Errorf("auditDir: %w", err)
 	}
 	switch {
-	case (config.MountsFrom == "") == (config.Mounts == nil):
-		return nil, errors.New(`it must have either "mounts" or "mountsFrom"`)
+	case config.MountsFrom == "" && config.Mounts == nil:
+		return nil, errors.New(`it must have either "mounts" or "mountsFrom", or both`)
 	case config.MountsFrom == "":
 		config.MaxImageBytes = cmp.Or(config.MaxImageBytes, defaultImageBytes)
 	default:

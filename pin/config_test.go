@@ -158,3 +158,28 @@ func TestAGraphOfAnotherAgentIsNotBorrowed(t *testing.T) {
 		}
 	}
 }
+
+func TestOwnMountsBesideSharedOnes(t *testing.T) {
+	shared, own := filepath.Join(t.TempDir(), "shared.json"), filepath.Join(t.TempDir(), "own.json")
+	from, _ := json.Marshal(shared)
+	withShared := strings.Replace(clean, "{", `{"mountsFrom": `+string(from)+",", 1)
+	testenv.WriteFile(t, shared, []byte(strings.Replace(clean, "{", `{"maxImageBytes": 300000000,`, 1)))
+	testenv.WriteFile(t, own, []byte(strings.Replace(withShared, `"docs"`, `"hr"`, 1)))
+	config, err := pin.ReadConfig(own)
+	if err != nil || len(config.Mounts) != 2 || config.MaxImageBytes != 300000000 {
+		t.Fatalf("got %+v, %v", config, err)
+	}
+	for id, owner := range map[string]string{"docs": shared, "hr": own} {
+		if m, _ := config.Mount(id); filepath.Dir(m.Path) != filepath.Dir(owner) {
+			t.Errorf("the image of %s is %s", id, m.Path)
+		}
+	}
+	testenv.WriteFile(t, own, []byte(withShared))
+	if _, err := pin.ReadConfig(own); err == nil || !strings.Contains(err.Error(), `a mount with the id "docs"`) {
+		t.Errorf("with one id in both: %v", err)
+	}
+	testenv.WriteFile(t, shared, []byte(withShared))
+	if _, err := pin.ReadConfig(own); err == nil || !strings.Contains(err.Error(), "only one is followed") {
+		t.Errorf("with a chain of configs: %v", err)
+	}
+}
