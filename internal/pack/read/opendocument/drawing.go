@@ -49,7 +49,7 @@ func (o *odfReader) shapeOf(n *xmltree.Node) paint.Shape {
 	return shape
 }
 
-// appendShapes reads the drawings of a group or of a sheet, which lie from the back to the front.
+// appendShapes reads the drawings of a group, which lie from the back to the front.
 func (o *odfReader) appendShapes(blocks []doc.Block, parent *xmltree.Node, isClear bool) []doc.Block {
 	var shapes []*xmltree.Node
 	var canvas paint.Canvas
@@ -61,16 +61,21 @@ func (o *odfReader) appendShapes(blocks []doc.Block, parent *xmltree.Node, isCle
 		}
 	}
 	for i, n := range shapes {
-		if isCovered, _ := canvas.Cover(i, canvas[i].Box); isCovered {
-			o.w.LeaveOut(doc.Covered, n.Words())
-		} else {
-			blocks = o.appendShape(blocks, n, isClear && !canvas.IsDrawnOver(i))
-		}
+		blocks = o.appendPlaced(blocks, n, canvas, i, isClear)
 	}
 	return blocks
 }
 
-// appendAnchored reads a drawing that stands in the text or in a cell.
+// appendPlaced reads the drawing at an index of a canvas, unless another covers it.
+func (o *odfReader) appendPlaced(blocks []doc.Block, n *xmltree.Node, canvas paint.Canvas, index int, isClear bool) []doc.Block {
+	if isCovered, _ := canvas.Cover(index, canvas[index].Box); isCovered {
+		o.w.LeaveOut(doc.Covered, n.Words())
+		return blocks
+	}
+	return o.appendShape(blocks, n, isClear && !canvas.IsDrawnOver(index))
+}
+
+// appendAnchored reads a drawing that stands in the text.
 func (o *odfReader) appendAnchored(blocks []doc.Block, n *xmltree.Node) []doc.Block {
 	how := o.floating(n)
 	if how == paint.InFront && o.shapeOf(n).IsBlackBox() && doc.IsBlank(n.Words()) {
@@ -121,18 +126,11 @@ func (o *odfReader) addFigure(source, frame, properties *xmltree.Node) {
 		return
 	}
 	figure := archive.Figure{Part: source.Attr("href")}
-	// A clip is in lengths of the picture at its own resolution, on which programs
-	// differ. To be safe from showing what was cut, a clipped picture is not stored.
-	if strings.ContainsAny(properties.Attr("clip"), "123456789") {
-		if o.w.Pictures != doc.NoPictures {
-			o.w.Unread(clippedPicture)
-		}
-		return
+	if clip := properties.Attr("clip"); strings.ContainsAny(clip, "123456789") && o.w.Pictures != doc.NoPictures {
+		figure.Crop = cropOf(clip, o.Load(figure.Part))
 	}
 	o.figures = append(o.figures, figure)
 }
-
-var clippedPicture = &doc.Gap{Name: "cropped-picture", Found: "it has a cropped picture, which is not stored", Remedy: "save the file in an Office format, or apply the crop by compressing the picture"}
 
 // object returns the content of an equation, a chart or another document that a
 // frame embeds, or nil if the file does not hold it as XML.

@@ -19,6 +19,8 @@ const lookStyles = officetest.ODFStyles + `
 	<style family="table-cell" name="NoTwo"><map condition="cell-content()=2" apply-style-name="White"/></style>
 	<style family="table-cell" name="Credit" data-style-name="N"/>
 	<style family="graphic" name="Under"><graphic-properties run-through="background"/></style>
+	<style family="graphic" name="Half"><graphic-properties clip="rect(0in, 0in, 0in, 75pt)"/></style>
+	<style family="graphic" name="Black"><graphic-properties fill="solid" fill-color="#000000"/></style>
 	<number-style name="P"><number/></number-style>
 	<number-style name="N"><number/><text> Cr</text><map condition="value()&gt;=0" apply-style-name="P"/></number-style>`
 
@@ -78,5 +80,12 @@ func TestLooksOfCells(t *testing.T) {
 func TestFigures(t *testing.T) {
 	const figure = `<p>Text<frame anchor-type="as-char" width="5cm" height="3cm"><image href="p.png"/></frame></p>`
 	officetest.WantFigures(t, "a.odt", styledFile(t, "text", figure), 200)
+	officetest.WantFigures(t, "a.odt", styledFile(t, "text", strings.Replace(figure, "<frame", `<frame style-name="Half"`, 1)), 100)
 	officetest.WantFigures(t, "a.odt", styledFile(t, "text", figure+`<p><rect anchor-type="paragraph"/></p>`))
+}
+
+func TestABoxCoversCells(t *testing.T) {
+	const box = `<shapes><rect style-name="Black" x="0pt" y="12pt" width="14pt" height="14pt"/></shapes><table-column/>`
+	file := styledFile(t, "spreadsheet", `<table name="S">`+box+officetest.ODFRow("above", "right")+officetest.ODFRow("under", "beside")+"</table>")
+	readtest.WantAccounted(t, "a.ods", file, []string{"above", "right", "beside"}, []string{"under"})
 }

@@ -22,7 +22,8 @@ type odsReader struct {
 	// columnStyles has the style of each column's cells, for those that name none.
 	columnStyles []string
 	rowCells     []doc.Cell
-	drawings     int // on this sheet
+	across, down ruler
+	drawings     []sheetDrawing
 	// hasColourScales is set if some rule may put a colour of its own under a cell.
 	hasColourScales func() bool
 }
@@ -32,7 +33,6 @@ func readOds(src doc.Source, w *doc.Builder) error {
 	if err != nil {
 		return err
 	}
-	o.page = paint.White
 	r := odsReader{odfReader: o, hasColourScales: sync.OnceValue(func() (found bool) {
 		o.Pick("content.xml", func(*xmltree.Node) { found = true }, "color-scale", "data-bar")
 		return found
@@ -63,14 +63,12 @@ func (r *odsReader) enter(n *xmltree.Node) bool {
 
 func (r *odsReader) endSheet() {
 	if r.sheet != nil {
+		r.readDrawings()
 		r.sheet.End(true)
 	}
-	// Drawings in different cells may overlap, and where they end is not worked out.
-	if r.drawings > len(r.figures) {
-		r.figures = nil
-	}
 	r.showFigures()
-	r.sheet, r.rows, r.columns, r.columnStyles, r.drawings = nil, 0, 0, nil, 0
+	r.page = paint.White
+	*r = odsReader{odfReader: r.odfReader, hasColourScales: r.hasColourScales}
 }
 
 func (r *odsReader) visit(n *xmltree.Node) {
@@ -84,6 +82,7 @@ func (r *odsReader) visit(n *xmltree.Node) {
 	case "table-column":
 		first := r.columns
 		r.columns += n.Number("number-columns-repeated", 1)
+		r.across.add(first, r.extent(n))
 		for len(r.columnStyles) < min(r.columns, doc.MaxColumns) {
 			r.columnStyles = append(r.columnStyles, n.Attr("default-cell-style-name"))
 		}
@@ -95,12 +94,15 @@ func (r *odsReader) visit(n *xmltree.Node) {
 	case "forms":
 		r.addControls(n)
 	case "shapes":
-		r.addDrawing(n)
+		for _, shape := range n.Nodes() {
+			r.addDrawing(shape, 0, 0)
+		}
 	}
 }
 
 func (r *odsReader) row(n *xmltree.Node) {
 	r.leaveOutCovered(n)
+	r.down.add(r.rows, r.extent(n))
 	own := doc.Row{Cells: r.rowCells[:0]}
 	eachODFCell(n, func(tc *xmltree.Node, c doc.Cell, repeats int) {
 		if c = r.cell(tc, c, n.Attr("default-cell-style-name")); c.Text == "" {
@@ -126,22 +128,6 @@ func (r *odsReader) row(n *xmltree.Node) {
 	r.rows, r.rowCells = r.rows+repeats, own.Cells
 }
 
-func (r *odsReader) addDrawing(n *xmltree.Node) {
-	r.around = surroundings{}
-	if n.Name == "shapes" {
-		r.sheet.Boxes = r.appendShapes(r.sheet.Boxes, n, true)
-		return
-	}
-	if r.shapeOf(n).IsBlackBox() && doc.IsBlank(n.Words()) {
-		paint.WarnOfBlackBox(r.w)
-	}
-	if n.Child("object") == nil {
-		r.drawings++
-	}
-	r.sheet.Boxes = r.appendShape(r.sheet.Boxes, n, true)
-	doc.Enforce(len(r.sheet.Boxes), doc.MaxNodes, "paragraphs in the drawings of one sheet")
-}
-
 func (r *odsReader) cell(tc *xmltree.Node, c doc.Cell, rowStyle string) doc.Cell {
 	if len(tc.Nodes()) == 0 && storedValue(tc) == "" {
 		return c
@@ -161,7 +147,7 @@ func (r *odsReader) cell(tc *xmltree.Node, c doc.Cell, rowStyle string) doc.Cell
 		case n.Name == "control":
 			content = append(content, doc.Block{Text: r.controls[n.Attr("control")]})
 		case odfShapes[n.Name]:
-			r.addDrawing(n)
+			r.addDrawing(n, r.across.start(c.Column), r.down.start(r.rows))
 		default:
 			r.around = around
 			content = r.appendBlock(content, n)

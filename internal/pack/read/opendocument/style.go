@@ -36,6 +36,7 @@ type odfStyle struct {
 	outline      int
 	list, data   string // the names of its styles for lists and for numbers
 	ground       paint.Paint
+	extent       int64           // the width of a column or the height of a row
 	graphic      *xmltree.Node   // its properties, if it is for drawings
 	conditions   []*xmltree.Node // under which another style applies
 }
@@ -89,13 +90,14 @@ func (s *odfStyles) newStyle(n *xmltree.Node) odfStyle {
 			display:  cmp.Or(text.Attr("display"), n.Child("table-properties").Attr("display")),
 			weight:   text.Attr("font-weight"),
 			position: doc.Brief(text.Attr("text-position")),
-			strike:   text.Attr("text-line-through-style"),
+			strike:   cmp.Or(text.Attr("text-line-through-style"), text.Attr("text-line-through-type")),
 			face:     s.faceOf(text), ink: inkOf(text), highlight: colourOf(text.Attr("background-color")),
 		},
 		name: odfStyleName(n.Attr("name")), parent: doc.Brief(n.Attr("parent-style-name")),
 		outline: n.Number("default-outline-level", 0), list: doc.Brief(n.Attr("list-style-name")), data: doc.Brief(n.Attr("data-style-name")),
 		graphic: n.Child("graphic-properties"), conditions: n.Find("map"),
 	}
+	style.extent = length(cmp.Or(n.Child("table-column-properties").Attr("column-width"), n.Child("table-row-properties").Attr("row-height")))
 	if size := text.Attr("font-size"); size != "" {
 		style.size = cmp.Or(int(length(size)*doc.Point/paint.PointEMU), -1)
 	}
@@ -169,7 +171,7 @@ func (s *odfStyles) get(family, name string) *odfStyle {
 		}
 		style.odfFont, style.ground = style.over(next.odfFont), cmp.Or(style.ground, next.ground)
 		style.outline, style.list, style.data = cmp.Or(style.outline, next.outline), cmp.Or(style.list, next.list), cmp.Or(style.data, next.data)
-		style.graphic = cmp.Or(style.graphic, next.graphic)
+		style.graphic, style.extent = cmp.Or(style.graphic, next.graphic), cmp.Or(style.extent, next.extent)
 		if depth == 0 {
 			style.conditions = next.conditions
 		}

@@ -103,7 +103,7 @@ func (s *xlsxSheet) coverCells(shape paint.Shape, hasText bool) {
 	}
 	area := cellsUnder(shape.Box)
 	s.Cover(area, false)
-	if area.Left > area.Right && shape.IsBlackBox() {
+	if (area.Left > area.Right || area.Top > area.Bottom) && shape.IsBlackBox() {
 		paint.WarnOfBlackBox(s.w)
 	}
 }
