@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/worksheet"
 )
 
 // CSV is the format of CSV files.
@@ -54,7 +55,7 @@ func readDelimited(src doc.Source, w *doc.Builder, delimiters string) error {
 		return err
 	}
 	w.SetTitle(src.Name)
-	w.Add(doc.TableOf(doc.Table{Rows: g, Layout: doc.Records, Decimal: decimalMark(g, delimiter)}))
+	w.Add(doc.TableOf(doc.Table{Rows: g, Layout: doc.Records, HeaderRows: worksheet.HeaderRows(g), Decimal: decimalMark(g, delimiter)}))
 	return nil
 }
 

@@ -13,6 +13,7 @@ type Floating uint8
 const (
 	Inline Floating = iota
 	Backdrop
+	Wrapped // the text, and the pictures in it, flow around it
 	InFront
 )
 
@@ -95,9 +96,11 @@ func (f *Flow) Page(colour Paint) Paint {
 
 // MayBeDrawnOver reports whether another drawing floats near a picture of the present block.
 func (f *Flow) MayBeDrawnOver(own Floating) bool {
-	others := f.within(nearBlocks, InFront)
-	if own == Backdrop {
-		others += f.within(nearBlocks, Backdrop)
+	switch own {
+	case Inline:
+		return f.within(nearBlocks, InFront) > 0
+	case Backdrop:
+		return true // by the text itself
 	}
-	return own == Inline && others > 0 || others > 1
+	return f.within(nearBlocks, InFront)+f.within(nearBlocks, Wrapped) > 1
 }

@@ -160,6 +160,16 @@ func (s *slideReader) shape(i int) {
 
 func (s *slideReader) frame(i int) {
 	data, box := s.Items[i].Child("graphic", "graphicData"), s.Canvas[i].Box
+	if table := data.Child("tbl"); table != nil && box != paint.Anywhere { // its frame need not have its size
+		var width, height int64
+		for column := range table.Child("tblGrid").Each("gridCol") {
+			width += column.Signed("w")
+		}
+		for tr := range table.Each("tr") {
+			height += tr.Signed("h")
+		}
+		box.Right, box.Bottom = max(box.Right, box.Left+width), max(box.Bottom, box.Top+height)
+	}
 	hidden := s.unseen(i, box)
 	blocks := append(s.table(data.Child("tbl"), s.behind(i, box)), s.graphics.Blocks(data)...)
 	if hidden != nil {

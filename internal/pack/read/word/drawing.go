@@ -19,7 +19,11 @@ import (
 func floating(n *xmltree.Node) paint.Floating {
 	switch n.Name {
 	case "anchor":
-		if n.Is("behindDoc") {
+		// Programs set behindDoc freely, but it only counts if the text does not flow around.
+		switch {
+		case n.Child("wrapNone") == nil && n.Child("wrapThrough") == nil:
+			return paint.Wrapped
+		case n.Is("behindDoc"):
 			return paint.Backdrop
 		}
 		return paint.InFront
@@ -47,6 +51,8 @@ func vmlStyle(shape *xmltree.Node, name string) string {
 func reachesIntoBody(n *xmltree.Node) bool {
 	const margin = 72 * paint.PointEMU
 	switch {
+	case n.Name == "Fallback":
+		return false
 	case n.Name == "anchor":
 		bottom, _ := numberformat.Parse(n.Child("positionV", "posOffset").Text())
 		isPainted := n.First("blip") != nil || n.First("solidFill") != nil || n.First("gradFill") != nil || n.First("fillRef") != nil
@@ -118,7 +124,7 @@ func (d *docxReader) graphic(p *docxParagraph, data, anchor *xmltree.Node) {
 			p.after = append(p.after, doc.Boxed(d.graphics.Blocks(item.Child("graphic", "graphicData")))...)
 			p.after = append(p.after, doc.Block{Aside: true, Text: ooxml.TextStyle{Out: d.w, Theme: d.styles.theme}.Text(item.First("txBody"))})
 		}
-		if how == paint.InFront && anchor.Child("wrapNone") != nil && shape.IsBlackBox() && item.First("t") == nil {
+		if how == paint.InFront && shape.IsBlackBox() && item.First("t") == nil {
 			paint.WarnOfBlackBox(d.w)
 		}
 		if !d.flow.MayBeDrawnOver(how) {

@@ -94,11 +94,7 @@ func (d *docxReader) readBody() error {
 	}, func(n *xmltree.Node) {
 		switch n.Name {
 		case "background":
-			if len(n.Nodes()) > 0 {
-				d.page = paint.Doubtful
-			} else if d.page != paint.Doubtful {
-				d.page = colourOf(n, "color", "theme", d.styles.theme).Over(paint.White)
-			}
+			d.page = d.pageColour(n)
 		case "sdtPr":
 			if showsPrompt(n) {
 				prompting = n
@@ -119,6 +115,16 @@ func (d *docxReader) readBody() error {
 		d.flow.End()
 	}
 	return err
+}
+
+// pageColour reads the background of the pages, which is only shown under a setting.
+func (d *docxReader) pageColour(background *xmltree.Node) paint.Paint {
+	colour, isShown := colourOf(background, "color", "theme", d.styles.theme).Over(paint.White), false
+	d.main.PickOnly(d.main.ByKind["settings"], func(n *xmltree.Node) { isShown = ooxml.IsOn(n, false) }, "displayBackgroundShape")
+	if d.page == paint.Doubtful || background.First("fill") != nil || !isShown && colour != paint.White {
+		return paint.Doubtful
+	}
+	return colour
 }
 
 // readRunningParts counts the text of headers and footers. What they draw lies under every page.

@@ -17,13 +17,16 @@ type Sheet struct {
 	// Boxes are the text of its text boxes and charts.
 	Boxes []doc.Block
 
-	grid          doc.Grid
-	out           *doc.Builder
-	hiddenColumns []bool
-	hiddenRows    []Area // in order
-	hiddenCells   int
-	waiting       []placedCell // controls, and merged cells that start in a hidden row or column
-	rowsSearched  int
+	packer           packer
+	rows             []packedRow
+	cells, textBytes int // in all the rows
+	grid             doc.Grid
+	out              *doc.Builder
+	hiddenColumns    []bool
+	hiddenRows       []Area // in order
+	hiddenCells      int
+	waiting          []placedCell // controls, and merged cells that start in a hidden row or column
+	rowsSearched     int
 }
 
 type placedCell struct {
@@ -78,27 +81,29 @@ func (s *Sheet) shownRow(index int) int {
 	return index
 }
 
-// AddRow takes a copy of the next row, without its hidden cells.
+// AddRow takes a copy of the next row, without its hidden cells. All rows come before any other change.
 func (s *Sheet) AddRow(index int, cells []doc.Cell) {
 	isHidden := s.shownRow(index) != index
-	r := doc.Row{Index: index}
-	if !isHidden {
-		r.Cells = make([]doc.Cell, 0, len(cells)) // no more, since a sheet may have a million
-	}
 	for _, c := range cells {
 		switch {
 		case !isHidden && !s.hidesColumn(c.Column):
-			r.Cells = append(r.Cells, c)
+			s.packer.add(c)
+			s.textBytes += len(c.Text)
 		case c.Right > 0 || c.Down > 0:
 			s.waiting = append(s.waiting, placedCell{c, index})
 		default:
 			s.leaveOutHidden(c)
 		}
 	}
-	if len(cells) > 0 && len(r.Cells) == 0 && len(s.grid) > 0 {
-		s.grid[len(s.grid)-1].HiddenBelow++
+	switch {
+	case s.packer.count > 0:
+		s.cells += s.packer.count
+		s.rows = append(s.rows, s.packer.endRow(index))
+		doc.Enforce(len(s.rows), doc.MaxRows, "rows in one table or sheet")
+		doc.EnforceOutput(s.textBytes)
+	case len(cells) > 0 && len(s.rows) > 0:
+		s.rows[len(s.rows)-1].hiddenBelow++
 	}
-	s.grid.Add(r)
 }
 
 func (s *Sheet) leaveOutHidden(c doc.Cell) {
@@ -109,6 +114,7 @@ func (s *Sheet) leaveOutHidden(c doc.Cell) {
 // Cover leaves out the cells of an area, which something hides. If that is a
 // merged cell, the first one stays, and a copy of its text is no loss.
 func (s *Sheet) Cover(area Area, isMerged bool) {
+	s.unpack()
 	var kept string
 	if c := s.grid.At(area.Top, area.Left); c != nil && isMerged {
 		kept = c.Text
@@ -143,6 +149,7 @@ func cellFrom(r *doc.Row, column int) int {
 
 // IsWithin reports whether the cells start in an area's first row, and none is outside it.
 func (s *Sheet) IsWithin(area Area) bool {
+	s.unpack()
 	return len(s.grid) > 0 && s.grid[0].Index == area.Top && !slices.ContainsFunc(s.grid, func(r doc.Row) bool {
 		return !area.Has(r.Index, r.Cells[0].Column) || !area.Has(r.Index, r.Cells[len(r.Cells)-1].Column)
 	})
@@ -192,6 +199,8 @@ func (s *Sheet) insert(index int, c doc.Cell) {
 
 // End hands the sheet over, under its name if it is titled.
 func (s *Sheet) End(isTitled bool) {
+	defer s.release()
+	s.unpack()
 	s.settle()
 	if s.hiddenCells > 0 {
 		// A filter left on hides rows that their author may well mean to be read.
@@ -207,7 +216,7 @@ func (s *Sheet) End(isTitled bool) {
 		s.out.Heading(1, s.Name)
 	}
 	// A number that does not read as its value with a decimal point has that value stored.
-	s.out.Add(doc.TableOf(doc.Table{Rows: s.grid, Layout: doc.Sheet, HeaderRows: s.HeaderRows, Decimal: "."}))
+	s.out.Add(doc.TableOf(doc.Table{Rows: s.grid, Layout: doc.Sheet, HeaderRows: cmp.Or(s.HeaderRows, HeaderRows(s.grid)), Decimal: "."}))
 	s.out.Add(doc.Boxed(s.Boxes)...)
 }
 
