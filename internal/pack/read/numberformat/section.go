@@ -83,18 +83,19 @@ func newSection(tokens []string) *section {
 		case lower == "am/pm", lower == "a/p":
 			placeholders += "h"
 		case lower == "e+", lower == "e-":
-		case strings.Contains("0#?abdeghmsy", lower):
+		case len(token) == 1 && strings.ContainsAny(lower, "0#?abdeghmsy"):
 			placeholders += lower
 		default:
 			literal = token
 		}
 		code += token
 		s.wording += strings.Trim(literal, " \u00a0.,")
-		if s.hasGeneral {
+		switch {
+		case s.hasGeneral:
 			s.after += literal
-		} else if placeholders == "" {
+		case placeholders == "":
 			s.before += literal
-		} else {
+		default:
 			layout += cmp.Or(literal, token)
 		}
 	}
@@ -107,7 +108,7 @@ func newSection(tokens []string) *section {
 
 // scales reports whether the comma at an index follows the digits, and so stands for a thousand.
 func scales(tokens []string, index int) bool {
-	isDigit := func(token string) bool { return strings.Contains("0#?", token) }
+	isDigit := func(token string) bool { return token == "0" || token == "#" || token == "?" }
 	next := index
 	for next < len(tokens) && tokens[next] == "," {
 		next++

@@ -44,12 +44,12 @@ func (s *xlsxSheet) addRules(n *xmltree.Node) {
 			body.change.fill, body.meets = paint.Doubtful, nil
 		}
 		for reference := range strings.FieldsSeq(n.Attr("sqref") + " " + n.Child("sqref").Text()) {
-			area, ok := areaOf(reference)
-			if len(s.rules) > mostRules {
+			switch area, ok := areaOf(reference); {
+			case len(s.rules) > mostRules:
 				return
-			} else if ok {
+			case ok:
 				s.rules = append(s.rules, rule{area, body})
-			} else {
+			default:
 				s.rules = append(s.rules, colouredArea(wholeSheet))
 			}
 		}
