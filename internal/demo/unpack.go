@@ -13,6 +13,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/recorder"
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 )
 
 const (
@@ -74,7 +75,7 @@ func unpackInto(dir string) error {
 		path := filepath.Join(dir, filepath.FromSlash(name))
 		if _, statErr := os.Lstat(path); statErr != nil {
 			missing[path] = data
-		} else if err == nil && !configedit.Holds(path, data) {
+		} else if err == nil && !replace.Holds(path, data) {
 			err = fmt.Errorf("%s: %w", path, errOccupied)
 		}
 		return err
@@ -113,7 +114,7 @@ func create(path string, data []byte, mode fs.FileMode) error {
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if errors.Is(err, fs.ErrExist) {
-		if configedit.Holds(path, data) {
+		if replace.Holds(path, data) {
 			return nil
 		}
 		return fmt.Errorf("%s: %w", path, errOccupied)

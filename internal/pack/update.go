@@ -87,6 +87,9 @@ func (u *update) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := draft.CheckOwn(u.ID); err != nil {
+		return err
+	}
 	u.mount, _ = draft.Mount(u.ID)
 	if err := u.readRecipe(); err != nil {
 		return err

@@ -45,6 +45,9 @@ func Config(set *pin.Set, report func(Result)) (warnings []string, err error) {
 			continue
 		}
 		report(Result{ID: m.ID, SHA256: m.SHA256, Image: verified.Image, KAR: m.KAR})
+		if _, err := configedit.ReadPolicy(m.PolicyPath); err != nil {
+			warnings = append(warnings, fmt.Sprintf("mount %q: %v", m.ID, err))
+		}
 		if m.OpenTo(config.AgentID) {
 			for _, warning := range slices.Concat(configedit.PolicyWarnings(verified.Policy, m.Principal), configedit.GraphWarnings(verified.Graph)) {
 				warnings = append(warnings, fmt.Sprintf("mount %q: %s", m.ID, warning))

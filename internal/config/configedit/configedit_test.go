@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -122,7 +123,8 @@ func TestAdditionsFollowTheLayout(t *testing.T) {
 			t.Fatal(err)
 		}
 		draft.Pin(mount(dir, "a", 1))
-		if got, err := draft.Bytes(); err != nil || string(got) != fill(want, 1) {
+		got, err := draft.Bytes()
+		if got = regexp.MustCompile(`knolo/a-[0-9a-f]{8}"`).ReplaceAll(got, []byte(`knolo/a"`)); err != nil || string(got) != fill(want, 1) {
 			t.Errorf("%q became %s, %v", before, got, err)
 		}
 	}

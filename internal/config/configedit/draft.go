@@ -8,6 +8,7 @@ package configedit
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ type settings struct {
 type Present struct {
 	ID, Path, SHA256, StateRoot       string
 	PolicyPath, PolicyRoot, Principal string
-	Agents                            []string
+	Agents, Tools                     []string
 	KAR                               *pin.KAR
 }
 
@@ -95,9 +96,6 @@ func Parse(data []byte, dir string) (*Draft, error) {
 			return nil, explained // with the line or key
 		}
 		return nil, err
-	}
-	if from := d.found.MountsFrom; from != "" {
-		return nil, fmt.Errorf("it takes its mounts from %s, so pins are moved in that config", cmp.Or(d.Expand(from), from))
 	}
 	for i := range d.found.Mounts {
 		m := &d.found.Mounts[i]
@@ -193,7 +191,7 @@ type Mount struct {
 // other content only together with a graph.
 func (d *Draft) Pin(m Mount) {
 	if d.found.AuditDir == "" {
-		d.SetAuditDir("~/.local/state/knolo/" + m.ID)
+		d.SetAuditDir(newTrail(m.ID))
 	}
 	present, _ := d.Mount(m.ID)
 	if present.KAR != nil && m.KAR == nil && present.StateRoot != m.StateRoot.String() {
@@ -241,7 +239,41 @@ func (d *Draft) Pin(m Mount) {
 		d.set(member{"mounts", "[]"})
 	}
 	d.editMounts(func(mounts span) ([]byte, error) { return appendObject(d.text, mounts, members) })
-	d.found.Mounts = append(d.found.Mounts, Present{ID: m.ID})
+	d.found.Mounts = append(d.found.Mounts, Present{ID: m.ID, Tools: m.Tools})
+}
+
+// newTrail names an auditDir that no other config has. Neither the mount's id
+// nor the config's path would do: many projects have docs, and a checkout moves.
+func newTrail(id string) string {
+	var random [4]byte
+	rand.Read(random[:])
+	return fmt.Sprintf("~/.local/state/knolo/%s-%x", id, random)
+}
+
+// OfferTool adds a tool to those of a mount, or takes it away.
+func (d *Draft) OfferTool(id, tool string, offered bool) {
+	present, found := d.Mount(id)
+	if !found || slices.Contains(present.Tools, tool) == offered {
+		return
+	}
+	tools := slices.DeleteFunc(slices.Clone(present.Tools), func(t string) bool { return t == tool })
+	if offered {
+		tools = append(tools, tool)
+	}
+	d.editMount(d.indexOf(id), setMember, []member{{"tools", quoteList(tools)}})
+}
+
+// CheckOwn refuses the id of a mount that the config takes from another.
+func (d *Draft) CheckOwn(id string) error {
+	from := d.Expand(d.found.MountsFrom)
+	if from == "" || d.indexOf(id) >= 0 {
+		return nil
+	}
+	shared, err := Read(from)
+	if err == nil && shared.indexOf(id) >= 0 {
+		return fmt.Errorf("the config takes the mount %s from %s, so its pin is moved there; a mount of its own needs another --id", id, from)
+	}
+	return err
 }
 
 // Principal returns the principal that the mount id has once it is pinned with

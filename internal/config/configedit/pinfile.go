@@ -44,6 +44,9 @@ func (d *Draft) PinFile(r Request) (*Pinned, error) {
 			return nil, err
 		}
 	}
+	if err := d.CheckOwn(p.ID); err != nil {
+		return nil, err
+	}
 	if was, found := d.Mount(p.ID); found {
 		p.Was = &was
 	} else if err := CheckID(p.ID); err != nil {
@@ -129,6 +132,9 @@ func (p *Pinned) findPolicy(given string) (*policy.Policy, error) {
 		if err == nil && rules.Root() == p.PolicyRoot {
 			p.PolicyPath = path
 			return rules, nil
+		}
+		if _, ignoredKey := errors.AsType[*ignoredKeyError](err); ignoredKey && given != "" {
+			return nil, err
 		}
 		if err == nil {
 			err = fmt.Errorf("%s has the root %s", path, rules.Root())

@@ -16,13 +16,17 @@ func PolicyPathFor(imagePath string) string {
 	return strings.TrimSuffix(imagePath, filepath.Ext(imagePath)) + ".policy.json"
 }
 
-// ReadPolicy reads a policy file within the server's limit.
+// ReadPolicy reads a policy file within the server's limit. Unlike the server,
+// it refuses one with a key that would be ignored.
 func ReadPolicy(path string) (*policy.Policy, error) {
 	data, err := textfile.Read(path, textfile.MaxSettingsBytes)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the policy: %w", err)
 	}
 	p, err := policy.Parse(data)
+	if err == nil {
+		err = checkPolicyKeys(data)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("policy %s: %w", path, err)
 	}

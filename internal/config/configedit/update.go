@@ -1,11 +1,9 @@
 package configedit
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 )
 
 const (
@@ -24,10 +22,6 @@ const (
 	lockRetry = 10 * time.Millisecond
 
 	lockName = ".knolo.lock"
-
-	// tempName is the same for every file, as the lock admits one writer to a
-	// folder. So the next run removes what a killed one left.
-	tempName = ".knolo.tmp"
 )
 
 // A Sidecar is a file that a mount needs, to be written beside the config.
@@ -60,6 +54,7 @@ func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Dra
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 
+	replace.Sweep(filepath.Dir(target)) // also if nothing is to be written
 	draft, err := Read(path)
 	if err != nil {
 		return false, err
@@ -78,11 +73,11 @@ func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Dra
 		if err := ctx.Err(); err != nil {
 			return changed, err
 		}
-		if Holds(file.Path, file.Data) {
+		if replace.Holds(file.Path, file.Data) {
 			continue
 		}
-		if err := replace(file.Path, file.Data); err != nil {
-			return changed, fmt.Errorf("cannot write %s: %w", file.Path, err)
+		if err := replace.Bytes(file.Path, replace.Shared, file.Data); err != nil {
+			return changed, err
 		}
 		changed = true
 	}
@@ -108,64 +103,4 @@ func lockFolder(ctx context.Context, dir string) (*flock.Flock, error) {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
 	}
 	return lock, nil
-}
-
-// Holds reports whether path is a regular file with exactly this data.
-func Holds(path string, data []byte) bool {
-	file, info, err := textfile.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close() //nolint:errcheck // only read
-	if info.Size() != int64(len(data)) {
-		return false
-	}
-	buffer := make([]byte, min(len(data), 1<<20))
-	for want := range slices.Chunk(data, 1<<20) {
-		got := buffer[:len(want)]
-		if _, err := io.ReadFull(file, got); err != nil || !bytes.Equal(got, want) {
-			return false
-		}
-	}
-	return true
-}
-
-func replace(path string, data []byte) error {
-	temp := filepath.Join(filepath.Dir(path), tempName)
-	if err := os.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	old, _ := os.Stat(path) // nil for a new file
-	err := writeSynced(temp, data, old)
-	if err == nil && !Holds(temp, data) {
-		err = errors.New("it reads back otherwise than it was written")
-	}
-	if err == nil {
-		err = rename(temp, path)
-	}
-	if err != nil {
-		_ = os.Remove(temp) // else the next run will
-		return err
-	}
-	syncFolder(filepath.Dir(path))
-	return nil
-}
-
-// writeSynced makes a file with the mode and owner of the one it is to replace.
-func writeSynced(path string, data []byte, old fs.FileInfo) (err error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	if old != nil {
-		keepOwner(file, old)
-		if err := file.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
-	}
-	if _, err := file.Write(data); err != nil {
-		return err
-	}
-	return file.Sync()
 }
