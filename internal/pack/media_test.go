@@ -8,9 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack/program"
 	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 )
@@ -30,11 +32,20 @@ func TestPicturesExtendOnlyTheDefaultPolicy(t *testing.T) {
 	p.write("a.md", "Text.")
 	p.writePhoto("site/yard.png", 400)
 	without := p.updated()
+	offersView := func() bool {
+		draft, err := configedit.Read(p.Config())
+		p.must(err)
+		mount, _ := draft.Mount("kb")
+		return slices.Contains(mount.Tools, "view")
+	}
 
 	p.Settings = func(r *recipe.Recipe) { r.Pictures, r.BaseURL, r.Strict = "figures", "https://example.com/", true }
 	with := p.updated()
 	if with.Pictures != 1 || with.Policy.Root() != DefaultPolicy(true).Root() || len(with.Warnings) > 0 {
 		t.Errorf("got %d pictures under %s, and %q", with.Pictures, with.Policy.Root(), with.Warnings)
+	}
+	if !offersView() {
+		t.Error("the mount does not opt into view")
 	}
 	p.must(os.Rename(p.path("site"), p.path("moved")))
 	moved := p.updated()
@@ -49,7 +60,7 @@ func TestPicturesExtendOnlyTheDefaultPolicy(t *testing.T) {
 	}
 
 	p.Policy, p.Settings = "", func(r *recipe.Recipe) { r.Pictures, r.BaseURL = "", "" }
-	if p.updated().SHA256 != without.SHA256 {
+	if p.updated().SHA256 != without.SHA256 || offersView() {
 		t.Error("the flag leaves something behind")
 	}
 }

@@ -88,8 +88,11 @@ func Publish(ctx context.Context, p *Packed, target Target, recipes Recipes) (Pu
 			ID: target.ID, Path: imagePath, PolicyPath: policyPath,
 			SHA256: p.SHA256, StateRoot: p.Image.StateRoot(), PolicyRoot: p.Image.PolicyRoot(),
 			Principal: target.Principal, Description: target.Description, Agents: target.Agents,
-			Tools: []string{"list", "read", "grep", "cite"},
+			Tools: []string{"list", "read", "grep", "cite", "sql"},
 		})
+		if pictures := recipes.Next.Pictures != ""; pictures || recipes.Was.Pictures != "" {
+			draft.OfferTool(target.ID, "view", pictures)
+		}
 		if limit := draft.FitImage(p.Image.Size()); limit > 0 {
 			done.Notes = append(done.Notes, fmt.Sprintf("maxImageBytes is raised to %d (%d MiB) to fit the image", limit, limit>>20))
 		}
