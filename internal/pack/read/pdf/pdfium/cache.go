@@ -33,10 +33,9 @@ func checksum(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
 	sum := crc32.NewIEEE()
 	_, err = io.Copy(sum, file)
-	return sum.Sum(nil), err
+	return sum.Sum(nil), errors.Join(err, file.Close())
 }
 
 // dropUnsealed removes the machine code that does not match its seal.

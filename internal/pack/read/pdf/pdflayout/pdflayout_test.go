@@ -92,7 +92,7 @@ func TestAccentDrawnOverItsLetter(t *testing.T) {
 }
 
 // tracer is a letter that must be in the blocks or be left out by name, and only once.
-const tracer = "Ж"
+const tracer = "Ф"
 
 var fuzzWords = []string{
 	tracer, tracer + " is a line that is long enough to fill a column", "word " + tracer, tracer + "en\x02", "12", "3.5", "1.", "2.1 " + tracer,

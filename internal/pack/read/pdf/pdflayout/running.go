@@ -219,17 +219,17 @@ func markRecurring(rows []*edgeRow, pages int) {
 // running returns the rows to drop from an edge. They must stand apart from the text,
 // and must not be the header that a long table repeats.
 func (e edge) running() []*edgeRow {
-	n, innermost := 0, -1
+	n := 0
 	for i, r := range e.rows {
 		if !r.numbered && !r.recurs {
 			break
 		}
 		// Beyond the margin, as in a book, it takes the page's number to tell.
 		if r.numbered || r.depth <= margin {
-			innermost = i
+			n = i + 1
 		}
 	}
-	for n = innermost + 1; n > 0; n-- {
+	for ; n > 0; n-- {
 		inner, next := e.rows[n-1], e.next
 		if n < len(e.rows) {
 			next = &e.rows[n].row

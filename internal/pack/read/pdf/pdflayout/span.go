@@ -128,11 +128,12 @@ func uprightSpans(glyphs []Glyph) []span {
 }
 
 func (s *spanner) add(g Glyph, next rune) {
-	if g.Turn == Slanted {
+	switch {
+	case g.Turn == Slanted:
 		s.partSlanted(g)
-	} else if s.addAccent(g) {
+	case s.addAccent(g):
 		return
-	} else {
+	default:
 		s.part(g)
 	}
 	if len(s.text) == 0 {
