@@ -181,7 +181,12 @@ func TestRulesAreErasedAndNothingElse(t *testing.T) {
 		return bitmap
 	}
 	descender, dash, banner := image.Rect(50, 80, 53, 110), image.Rect(60, 50, 90, 52), image.Rect(0, 330, 400, 380)
-	page := drawn(descender, dash, banner, image.Rect(10, 100, 390, 102), image.Rect(200, 0, 203, 300))
+	shapes := []image.Rectangle{descender, dash, banner, image.Rect(10, 100, 390, 102), image.Rect(200, 0, 203, 300)}
+	for step := range 12 { // two rules of a skewed page
+		piece := image.Rect(10+30*step, 0, 40+30*step, 2)
+		shapes = append(shapes, piece.Add(image.Pt(0, 150+step)), piece.Add(image.Pt(0, 250-step)))
+	}
+	page := drawn(shapes...)
 	if eraseRules(page); !bytes.Equal(page.Pix, drawn(descender, dash, banner).Pix) {
 		t.Error("a rule is left, or something else is gone")
 	}
