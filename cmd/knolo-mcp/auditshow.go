@@ -152,8 +152,10 @@ func (p *printer) passage(passage shown.Passage, margin string) {
 			p.field(label[0], "%s", label[1])
 		}
 	}
-	if passage.Text != nil || passage.Picture != nil {
-		p.field("source", "sha256 %s", cmp.Or(passage.SourceSHA256, "not known, since the document has no card here"))
+	if passage.SourceSHA256 != "" {
+		p.field("source", "sha256 %s", passage.SourceSHA256)
+	} else if passage.Text != nil && margin == bundleMargin {
+		p.field("source", "not known, since the bundle has no card for this document")
 	}
 	if passage.OCR {
 		p.field("ocr", "true: it was read from a scan, so a digit may be wrong")

@@ -1,6 +1,7 @@
 package prose_test
 
 import (
+	"math/rand/v2"
 	"fmt"
 	"strings"
 	"testing"
@@ -112,6 +113,15 @@ func BenchmarkCompare(b *testing.B) {
 // FuzzRead holds that no text differs from itself, that changes ascend, and that any text is found in itself.
 func FuzzRead(f *testing.F) {
 	f.Add("# 1. A\n- *b* [c](d) `e` ~~f~~ <del>g</del> &amp; <!-- h -->\n\n| 1 | 2 |\n|-|-|\n| 10<sup>3</sup> |\n> 2. x\n```\n%%", uint8(9), true)
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := strings.Split("a¦b c¦ ¦\n¦\n¦\n\n¦\r\n¦# ¦ #¦- ¦1. ¦2) ¦> ¦>¦|¦ | ¦|-|¦---¦===¦**¦~~¦`¦```¦[¦](a)¦[a]: /b¦<!--¦-->¦%%¦<tr>¦</tr>¦<s>¦</s>¦<sup>2</sup>¦<a\nhref=b>¦\\¦:¦. Longer words¦。¦年¦³¦^¦\u00a0¦\xff¦&amp;", "¦")
+	for range 1000 {
+		var source string
+		for range random.IntN(25) {
+			source += pieces[random.IntN(len(pieces))]
+		}
+		f.Add(source, uint8(random.IntN(len(source)+1)), random.IntN(2) == 0)
+	}
 	f.Fuzz(func(t *testing.T, source string, at uint8, partial bool) {
 		text := prose.Read(prose.Source{Path: "a.md", Bytes: []byte(source), Partial: partial})
 		if found := prose.NewIndex(text).Compare(text).In(text.All()); len(found) > 0 {

@@ -66,6 +66,9 @@ func Words(source []byte) iter.Seq[Span] {
 // Reach is more bytes than it takes to tell whether a word or a number goes on.
 const Reach = 32
 
+// longestMarkup is how much of it, such as a link's target, may lie between two parts of a word.
+const longestMarkup = 1000
+
 var (
 	// joint matches what makes one whole of two parts, as in non-refundable, max_hits, 5–7 and
 	// x^n, with a character of each. A hyphen may end a line.
@@ -79,9 +82,13 @@ var (
 // Parts reports whether an offset of the source lies inside a word, a compound,
 // a number or an exponent, whatever markup stands there.
 func (t *Text) Parts(at int) bool {
-	const markupReach = 1000 // a link's target may lie in between
-	drop := Inline | Bars
-	before, after := t.View(Span{max(at-markupReach, 0), at}, drop).Text, t.View(Span{at, min(at+markupReach, len(t.Bytes))}, drop).Text
+	around := func(reach int) (before, after []byte) {
+		return t.View(Span{max(at-reach, 0), at}, Inline).Text, t.View(Span{at, min(at+reach, len(t.Bytes))}, Inline).Text
+	}
+	before, after := around(2 * Reach)
+	if min(len(before), len(after)) < Reach {
+		before, after = around(longestMarkup)
+	}
 	before, after = before[max(len(before)-Reach, 0):], after[:min(len(after), Reach)]
 	seen, at := append(before, after...), len(before)
 	if next, _ := utf8.DecodeRune(after); isRaised(next) && noted.Match(before) {

@@ -93,9 +93,12 @@ func (c *checker) try(markup bool, pairs ...[2]prose.View) bool {
 	return false
 }
 
+// maxTries bounds the unfair places that a quote is tried at. A chunk of ordinary size has fewer bytes.
+const maxTries = 4000
+
 // locate returns the first place of wanted that makes a fair quote, and notes why others do not.
 func (c *checker) locate(have prose.View, wanted []byte) (prose.Span, bool) {
-	for from := 0; len(wanted) > 0; from++ {
+	for from, tries := 0, 0; len(wanted) > 0 && tries < maxTries; from, tries = from+1, tries+1 {
 		i := bytes.Index(have.Text[from:], wanted)
 		if i < 0 {
 			break

@@ -39,6 +39,7 @@ func TestCheck(t *testing.T) {
 		{"Get 25 days<sup>1</sup> off", "Get 25 days", "Get 25 days"},
 		{"> It is\n> 50 kg.", "It is 50 kg.", "markup It is\n> 50 kg."},
 		{"One %%note%% two", "One two", "markup One %%note%% two"},
+		{"|1|500|", "500", "500"},
 		{"用Excel打开", "Excel", "Excel"},
 
 		{"You can’t go", "You can", "no"}, {"It is non-refundable.", "refundable", "no"}, {"It is non-**refundable**.", "refundable", "no"},
