@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -111,7 +112,7 @@ func (s *Server) handler(tool *tools.Tool, conn *connection) mcp.ToolHandler {
 			return s.refusal(errBatchFull), nil
 		}
 		client := clientOf(call, held.client)
-		answer, err := s.service.Call(ctx, service.Client{Name: client.Name, Version: client.Version}, request)
+		answer, err := s.service.Call(ctx, service.Client{Name: client.Name, Version: client.Version, IDs: idsOf(call.Params.Meta)}, request)
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
@@ -134,6 +135,18 @@ func clientOf(call *mcp.CallToolRequest, initialized mcp.Implementation) (client
 	}
 	_ = json.Unmarshal(tools.Encode(meta[mcp.MetaKeyClientInfo]), &client) // a malformed one names nobody
 	return client
+}
+
+// idsOf returns the ids by which a client's own logs know a call, such as Claude
+// Code's claudecode/toolUseId and Codex's callId. Nothing else of _meta is kept.
+func idsOf(meta mcp.Meta) map[string]string {
+	ids := map[string]string{}
+	for key, value := range meta {
+		if id, _ := value.(string); id != "" && strings.HasSuffix(strings.ToLower(key), "id") {
+			ids[key] = id
+		}
+	}
+	return ids
 }
 
 // refusal gives the agent its wording of an error. What the operator must mend goes to the log.

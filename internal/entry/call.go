@@ -21,17 +21,24 @@ type Call struct {
 	Caller receipt.Caller `json:"caller,omitzero"`
 	Via    string         `json:"via,omitempty"` // "mcp" or "cli"
 	// ClientVersion is what the client says of itself, as is Caller.SessionID.
-	ClientVersion string          `json:"clientVersion,omitempty"`
-	Tool          string          `json:"tool,omitempty"`
-	Arguments     json.RawMessage `json:"arguments,omitempty"`
-	Outcome       string          `json:"outcome,omitempty"` // OK, or the refusal's code
-	Limits        Limits          `json:"limits,omitzero"`
-	Pins          []Pin           `json:"pins,omitempty"`
-	Disclosed     []Disclosure    `json:"disclosed,omitempty"`
+	ClientVersion string `json:"clientVersion,omitempty"`
+	// ClientIDs are the ids that the client sent with the call, by their keys. They are as untrusted.
+	ClientIDs map[string]string `json:"clientIds,omitempty"`
+	Tool      string            `json:"tool,omitempty"`
+	Arguments json.RawMessage   `json:"arguments,omitempty"`
+	Outcome   string            `json:"outcome,omitempty"` // OK, or the refusal's code
+	Limits    Limits            `json:"limits,omitzero"`
+	Pins      []Pin             `json:"pins,omitempty"`
+	Disclosed []Disclosure      `json:"disclosed,omitempty"`
 	// DeniedItems are the positions, from 0, of the reads or quotes that were
 	// denied in a batch that was otherwise answered.
-	DeniedItems []int  `json:"deniedItems,omitempty"`
-	ReadID      string `json:"readId,omitempty"`
+	DeniedItems []int `json:"deniedItems,omitempty"`
+	// FailedItems are all the items that failed, for any reason.
+	FailedItems []FailedItem `json:"failedItems,omitempty"`
+	// Match is set for a search or a grep that was answered, from reply version 3.
+	Match  Match  `json:"match,omitempty"`
+	SQL    *SQL   `json:"sql,omitempty"`
+	ReadID string `json:"readId,omitempty"`
 	// ReplyVersion and Unicode name the rules and the character tables that the
 	// reply was made by. An absent version is 1.
 	ReplyVersion int    `json:"replyVersion,omitempty"`

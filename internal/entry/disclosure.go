@@ -17,6 +17,8 @@ type Disclosure struct {
 	Start    int          `json:"start"`
 	End      int          `json:"end"`
 	Labels   Labels       `json:"labels,omitzero"`
+	// Picture says that the bytes were shown as a picture, and are no text.
+	Picture bool `json:"picture,omitempty"`
 }
 
 // CheckRange requires that an object of that size holds the disclosed bytes.

@@ -7,6 +7,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/recorder"
@@ -31,10 +33,26 @@ const (
 )
 
 // A Client is what the calling program says of itself. It is recorded, never trusted.
-type Client struct{ Name, Version string }
+type Client struct {
+	Name, Version string
+	// IDs are those that it gives this call, by their keys.
+	IDs map[string]string
+}
 
-// maxClientBytes bounds each of those.
-const maxClientBytes = 256
+// Bounds on each of those texts, and on the number of ids.
+const (
+	maxClientBytes = 256
+	maxClientIDs   = 8
+)
+
+func (c Client) cappedIDs() map[string]string {
+	keys := slices.Sorted(maps.Keys(c.IDs))
+	capped := map[string]string{}
+	for _, key := range keys[:min(len(keys), maxClientIDs)] {
+		capped[text.Clip(key, maxClientBytes)] = text.Clip(c.IDs[key], maxClientBytes)
+	}
+	return capped
+}
 
 // maxWork ends a call that nobody cancels, such as a slow regex whose client has gone.
 const maxWork = time.Minute
@@ -138,9 +156,10 @@ func (s *Service) answer(ctx context.Context, v *view, job *tools.Job, request t
 
 func (s *Service) recordOf(client Client, request tools.Request, job *tools.Job, answer tools.Answer, failure error) *entry.Call {
 	call := &entry.Call{
-		Caller: job.Caller, Via: string(s.via), ClientVersion: text.Clip(client.Version, maxClientBytes),
+		Caller: job.Caller, Via: string(s.via), ClientVersion: text.Clip(client.Version, maxClientBytes), ClientIDs: client.cappedIDs(),
 		Tool: request.Tool().Name, Arguments: tools.Encode(request), Outcome: entry.OK,
-		Limits: job.Limits, Pins: pinsOf(job.Mounts), Disclosed: job.Disclosed, DeniedItems: job.DeniedItems,
+		Limits: job.Limits, Pins: pinsOf(job.Mounts), Disclosed: job.Disclosed,
+		DeniedItems: job.DeniedItems(), FailedItems: job.FailedItems, Match: job.Match, SQL: job.SQL,
 		ReplyVersion: release.ReplyVersion, Unicode: analysis.UnicodeVersion(),
 		ReadID: job.ID, Receipts: job.Receipts, Evidence: job.Evidence,
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/fault"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
 // maxBatch is how many reads or citations one call may hold.
@@ -39,11 +40,29 @@ func itemError(failure error) (string, error) {
 // answered notes how an item in the reply fared. If it makes every item of the
 // batch a denial, that is the whole call's error.
 func (j *Job) answered(item, items int, failure error) error {
-	if fault.CodeOf(failure) != fault.AccessDenied {
+	if failure == nil {
 		return nil
 	}
-	if j.DeniedItems = append(j.DeniedItems, item); len(j.DeniedItems) < items {
+	j.noteFailure(item, string(fault.CodeOf(failure)))
+	if len(j.DeniedItems()) < items {
 		return nil
 	}
 	return failure
+}
+
+// noteFailure keeps the first failure of a read that goes on after it.
+func (j *Job) noteFailure(item int, outcome string) {
+	if n := len(j.FailedItems); n == 0 || j.FailedItems[n-1].Item != item {
+		j.FailedItems = append(j.FailedItems, entry.FailedItem{Item: item, Outcome: outcome})
+	}
+}
+
+// DeniedItems returns the positions of the items that the policy denied.
+func (j *Job) DeniedItems() (items []int) {
+	for _, f := range j.FailedItems {
+		if f.Outcome == string(fault.AccessDenied) {
+			items = append(items, f.Item)
+		}
+	}
+	return items
 }

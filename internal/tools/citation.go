@@ -34,8 +34,13 @@ func (j *Job) judge(ctx context.Context, k *Citation, m *Mount, object int, word
 		k.rest = next
 	}
 	if !verdict.Found {
-		if verdict.Retracted {
+		switch {
+		case verdict.Retracted:
 			k.Note = "These words stand only in text that is struck out or commented out."
+		case verdict.MidWord:
+			k.Note = "The quote starts or ends inside a word, a compound or a number, which may change its meaning. Quote whole words."
+		case verdict.CrossesRows:
+			k.Note = "The quote joins a part of a table's row to other text. Quote one row, or whole rows."
 		}
 		j.offerClosest(k, o, words, room)
 		return nil
@@ -49,9 +54,6 @@ func (j *Job) judge(ctx context.Context, k *Citation, m *Mount, object int, word
 		k.ContinuesIn, k.Locator = next.ID, spanLocators(k.Locator, j.locatorOf(next, k.rest.Start, k.rest.End))
 	}
 	k.Citation = reference(m, o, k.Source)
-	if verdict.MidWord {
-		k.Note = "The quote starts or ends inside a word, which may change its meaning. Quote whole words."
-	}
 	if verdict.Markup {
 		k.Differences = append(k.Differences, "markup or link targets")
 	}
@@ -84,7 +86,7 @@ func (j *Job) discloseCitation(m *Mount, o image.Object, k Citation) {
 // the piece of the next chunk that it also returns.
 func surroundings(ctx context.Context, m *Mount, object int) (source quote.Source, next document.Piece, err error) {
 	o := m.Image.Object(object)
-	source = quote.Source{Path: document.Describe(o).Path, Text: o.Bytes, End: len(o.Bytes), Partial: true}
+	source = quote.Source{Path: document.Describe(o).Path, Dialect: document.DialectOf(o), Text: o.Bytes, End: len(o.Bytes), Partial: true}
 	catalog, err := m.Catalog(ctx)
 	if err != nil {
 		return source, next, err

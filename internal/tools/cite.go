@@ -7,6 +7,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 )
 
@@ -115,10 +116,14 @@ func (r *Cite) Run(ctx context.Context, j *Job) (Result, error) {
 			return result, pages.stopAt(position{item: i})
 		}
 		result.Citations = append(result.Citations, citation)
+		if err := j.answered(i, len(r.Citations), failure); err != nil {
+			return nil, err
+		}
 		if failure == nil {
 			j.discloseCitation(m, m.Image.Object(object), citation)
-		} else if err := j.answered(i, len(r.Citations), failure); err != nil {
-			return nil, err
+		}
+		if !citation.Verified {
+			j.noteFailure(i, entry.NotVerified)
 		}
 	}
 	return result, pages.finish()

@@ -10,6 +10,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/find/grep"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -110,6 +111,10 @@ func (r *Grep) Run(ctx context.Context, j *Job) (Result, error) {
 	lines, err := r.scan(ctx, stretches, from, limit+1, min(maxLineBytes, j.MaxReplyBytes/10))
 	if err != nil {
 		return nil, err
+	}
+	j.Match = entry.MatchAll
+	if len(lines) == 0 {
+		j.Match = entry.MatchNone
 	}
 	result := &GrepResult{Matches: []GrepMatch{}}
 	pages.begin(result, &result.Page, j.readID())

@@ -33,7 +33,9 @@ type Job struct {
 	ReceiptIDs []string
 
 	Disclosed   []entry.Disclosure
-	DeniedItems []int
+	FailedItems []entry.FailedItem
+	Match       entry.Match
+	SQL         *entry.SQL
 	Receipts    []*receipt.Receipt
 	Evidence    *evidence.Receipt
 }
@@ -48,9 +50,10 @@ type Answer struct {
 func (j *Job) Answer(ctx context.Context, request Request) (Answer, error) {
 	result, err := request.Run(ctx, j)
 	if err != nil {
-		// Of a failed call's work, only the paths that its error suggests get out.
-		j.Receipts, j.Evidence, j.DeniedItems, j.ID = nil, nil, nil, ""
-		if fault.CodeOf(err) != fault.NotFound {
+		// Of a failed call's work, only what its error says gets out: the paths
+		// that it suggests, or the names and values of a table.
+		j.Receipts, j.Evidence, j.FailedItems, j.Match, j.ID = nil, nil, nil, "", ""
+		if fault.CodeOf(err) != fault.NotFound && j.SQL == nil {
 			j.Disclosed = nil
 		}
 		return Answer{}, err

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
+	"github.com/knolomcp/knolo-mcp/internal/find/analysis"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/find/search"
 	"github.com/knolomcp/knolo-mcp/policy"
@@ -72,10 +72,10 @@ type SearchHit struct {
 	ObjectID image.Digest `json:"objectId"`
 	Kind     string       `json:"kind"`
 	Source
-	Match   string `json:"match,omitempty"`
-	Excerpt string `json:"excerpt"`
-	Start   int    `json:"start"`
-	End     int    `json:"end"`
+	Match   entry.Match `json:"match,omitempty"`
+	Excerpt string      `json:"excerpt"`
+	Start   int         `json:"start"`
+	End     int         `json:"end"`
 	// AlsoIn names other documents with the same passage, and AlsoInMore says that there are yet more.
 	AlsoIn     []OtherPath `json:"alsoIn,omitempty"`
 	AlsoInMore bool        `json:"alsoInMore,omitempty"`
@@ -97,7 +97,7 @@ type OtherPath struct {
 type SearchReceipt struct {
 	ImageID    string       `json:"imageId"`
 	ReceiptID  string       `json:"receiptId"`
-	Match      string       `json:"match"`
+	Match      entry.Match  `json:"match"`
 	StateRoot  image.Digest `json:"stateRoot"`
 	PlanRoot   image.Digest `json:"planRoot,omitzero"`
 	ResultRoot image.Digest `json:"resultRoot,omitzero"`
@@ -132,7 +132,7 @@ func normalQuery(typed string, maxBytes int) string {
 	if typed = text.Squeeze(typed); len(typed) > 8*maxBytes {
 		return typed
 	}
-	return text.Squeeze(norm.NFKC.String(typed))
+	return text.Squeeze(analysis.Normalize(typed))
 }
 
 // checkAlternatives drops the empty ones, which some clients send for none.
@@ -203,7 +203,11 @@ func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 			result.Receipts = append(result.Receipts, proof)
 		}
 	}
+	j.Match = entry.MatchNone
 	for i, e := range shown {
+		if j.Match != entry.MatchAll {
+			j.Match = e.match
+		}
 		hit := j.showHit(e)
 		if !r.Brief {
 			proof := result.Receipts[e.mount]

@@ -5,17 +5,11 @@ import (
 	"slices"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/find/eql"
 	"github.com/knolomcp/knolo-mcp/internal/find/search"
 	"github.com/knolomcp/knolo-mcp/policy"
-)
-
-// The values of match.
-const (
-	matchAll     = "all"
-	matchPartial = "partial"
-	matchNone    = "none"
 )
 
 // briefBytes is the size of a brief excerpt.
@@ -41,12 +35,12 @@ type ranking struct {
 type share struct {
 	plan  eql.Plan
 	hits  []eql.Hit
-	match string // the best among hits
+	match entry.Match // the best among hits
 }
 
 type excerpt struct {
 	mount, object, start, end int
-	match                     string
+	match                     entry.Match
 	copies                    []search.Copy
 	moreCopies                bool
 }
@@ -59,11 +53,11 @@ func (r *Search) findSubstrings(ctx context.Context, j *Job, limit int) (ranking
 		if err != nil {
 			return ranking{}, err
 		}
-		own := share{plan, hits, matchNone}
+		own := share{plan, hits, entry.MatchNone}
 		for _, hit := range hits {
 			_, end := text.Narrow(m.Image.Object(hit.Object).Bytes, 0, ExcerptBytes(j.MaxExcerptBytes, r.Brief))
-			found.excerpts = append(found.excerpts, excerpt{mount: i, object: hit.Object, end: end, match: matchAll})
-			own.match = matchAll
+			found.excerpts = append(found.excerpts, excerpt{mount: i, object: hit.Object, end: end, match: entry.MatchAll})
+			own.match = entry.MatchAll
 		}
 		found.shares = append(found.shares, own)
 	}
@@ -85,10 +79,11 @@ func (r *Search) findRanked(ctx context.Context, j *Job, limit int) (ranking, er
 	}
 	found := ranking{unmatched: result.UnmatchedTerms}
 	for i, hits := range result.Own {
-		own := share{plan: eql.ChunkPlan(limit), match: matchNone}
+		own := share{plan: eql.ChunkPlan(limit), match: entry.MatchNone}
 		own.plan.Ranked = Encode(result.Plan.Share(i))
 		for _, hit := range hits {
-			if own.hits = append(own.hits, eql.Hit{Object: hit.Object}); own.match != matchAll {
+			own.hits = append(own.hits, eql.Hit{Object: hit.Object})
+			if own.match != entry.MatchAll {
 				own.match = matchOf(hit)
 			}
 		}
@@ -113,11 +108,11 @@ func (r *Search) findRanked(ctx context.Context, j *Job, limit int) (ranking, er
 	return found, nil
 }
 
-func matchOf(hit search.Hit) string {
+func matchOf(hit search.Hit) entry.Match {
 	if hit.All {
-		return matchAll
+		return entry.MatchAll
 	}
-	return matchPartial
+	return entry.MatchPartial
 }
 
 // addNear adds one mount's near terms, so that each word and term stands once.

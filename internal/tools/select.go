@@ -62,7 +62,7 @@ func selectPage(m *Mount, chunks []document.Chunk, page int) (document.Selection
 	case last.Unit == "":
 		return selection, invalid("this document has no pages or slides; leave out page")
 	}
-	return selection, invalid("the document has no text on %s %d; its last text is on %s", last.Unit, page, last)
+	return selection, fault.New(fault.NotFound, "the document has no text on %s %d; its last text is on %s", last.Unit, page, last)
 }
 
 func selectSheet(m *Mount, chunks []document.Chunk, name string) (document.Selection, error) {

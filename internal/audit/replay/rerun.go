@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -43,8 +44,12 @@ func (c checker) rerun(ctx context.Context) ([]byte, error) {
 	switch reply := image.Digest(sha256.Sum256(answer.JSON)); {
 	case !slices.EqualFunc(job.Receipts, c.Receipts, sameResult):
 		return nil, shelf.Falsef("run again, the call has another plan or other hits than its receipts")
-	case !slices.Equal(job.DeniedItems, c.DeniedItems):
+	case !slices.Equal(job.DeniedItems(), c.DeniedItems):
 		return nil, shelf.Falsef("the policy denies other items than its entry says")
+	case !slices.Equal(job.FailedItems, c.FailedItems) || job.Match != c.Match:
+		return nil, shelf.Falsef("run again, the call or its items have other outcomes than its entry says")
+	case !bytes.Equal(tools.Encode(job.SQL), tools.Encode(c.SQL)):
+		return nil, shelf.Falsef("run again, the query reads other tables or gives other rows than its entry holds")
 	case !slices.Equal(job.Disclosed, c.Disclosed):
 		return nil, shelf.Falsef("run again, the call discloses other objects or ranges than the entry lists")
 	case reply != c.Reply:

@@ -100,6 +100,9 @@ func (l *Lexer) identifier(run []byte, start int, emit func(Token)) (end int) {
 			end, version = partEnd(run, at)
 			l.word = appendFolded(l.word[:0], run[at:end])
 		}
+		if exponent := exponentEnd(run, end); exponent > 0 {
+			l.word, end = appendExponent(l.word, run[end:exponent]), exponent
+		}
 		// The v of v1.2.3 is no word, and the version is the same without it.
 		if !version || string(l.word) != "v" {
 			emit(l.placed(Token{Word: l.word, Start: at, End: end, Kind: Word, Atom: true}))

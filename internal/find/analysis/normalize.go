@@ -34,6 +34,9 @@ func (n *normalizer) normalize(raw []byte) []byte {
 		}
 		segment := raw[at : at+max(1, norm.NFKC.NextBoundary(raw[at:], true))]
 		start := len(n.buf)
+		if startsExponent(raw, at) {
+			n.buf = append(n.buf, '^')
+		}
 		n.buf = append(n.buf, normalizeSegment(segment)...)
 		if !bytes.Equal(n.buf[start:], segment) {
 			n.edits = append(n.edits, edit{start, len(n.buf), at, at + len(segment)})
@@ -42,6 +45,9 @@ func (n *normalizer) normalize(raw []byte) []byte {
 	}
 	return n.buf
 }
+
+// Normalize returns text in NFKC, but that 10³ becomes 10^3 and not 103.
+func Normalize(text string) string { return string(new(normalizer).normalize([]byte(text))) }
 
 // normalizeSegment looks up the wide forms of ASCII, which punctuate all Chinese
 // and Japanese, because the general way allocates.

@@ -60,6 +60,9 @@ func (c *Cutter) Next(text []byte, from int) (runs []Run, next int) {
 		for next < len(text) && isDigit(text[next-1]) && text[next] == ',' && groupEnd(text, next) > 0 {
 			next = runEnd(text, next+1)
 		}
+		if end := exponentEnd(text, next); end > 0 {
+			next = runEnd(text, end)
+		}
 		runs = append(runs, Run{start, next})
 	}
 	return runs, max(next, from+len(block))

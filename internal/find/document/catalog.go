@@ -14,7 +14,7 @@ import (
 
 // A Catalog is an image's chunks, grouped into documents. It never changes.
 type Catalog struct {
-	// Documents ascend by path.
+	// Documents ascend by path. A file that could not be read is one without chunks.
 	Documents []Document
 	// Loose holds the chunks that have no path, in order of id.
 	Loose []Chunk
@@ -29,6 +29,25 @@ type Document struct {
 	Path, Title string
 	Bytes       int
 	Chunks      []Chunk
+
+	card *image.Object
+}
+
+// CardObject returns the object that is the document's card, if it has one.
+func (d *Document) CardObject() (image.Object, bool) {
+	if d.card == nil {
+		return image.Object{}, false
+	}
+	return *d.card, true
+}
+
+// Card returns the facts of the document's file, or nil in an image without cards.
+func (d *Document) Card() *Card {
+	if d.card == nil {
+		return nil
+	}
+	card, _ := CardOf(*d.card)
+	return &card
 }
 
 // A Chunk is one piece of a document.
@@ -52,20 +71,30 @@ type placed struct {
 func NewCatalog(img *image.Image) *Catalog {
 	catalog := new(Catalog)
 	catalog.respelt, catalog.similar = sync.OnceValue(catalog.findRespelt), sync.OnceValue(catalog.indexPaths)
-	byPath := map[string][]placed{}
+	byPath, cards := map[string][]placed{}, map[string]*image.Object{}
 	for i := range img.Len() {
 		o := img.Object(i)
 		if o.Kind != ChunkKind {
 			continue
 		}
-		if source := Describe(o); source.Path == "" {
+		switch source := Describe(o); {
+		case IsCard(o):
+			cards[source.Path] = new(o)
+		case source.Path == "":
 			catalog.Loose = append(catalog.Loose, Chunk{Object: i})
-		} else {
+		default:
 			byPath[source.Path] = append(byPath[source.Path], place(i, o, source))
 		}
 	}
+	for path := range cards {
+		if path != "" && byPath[path] == nil {
+			byPath[path] = []placed{}
+		}
+	}
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		catalog.Documents = append(catalog.Documents, assemble(img, path, byPath[path]))
+		doc := assemble(img, path, byPath[path])
+		doc.card = cards[path]
+		catalog.Documents = append(catalog.Documents, doc)
 	}
 	return catalog
 }
@@ -93,6 +122,9 @@ func place(i int, o image.Object, source Source) placed {
 }
 
 func assemble(img *image.Image, path string, chunks []placed) Document {
+	if len(chunks) == 0 {
+		return Document{Path: path}
+	}
 	slices.SortFunc(chunks, func(a, b placed) int {
 		return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(a.line, b.line),
 			cmp.Compare(a.span, b.span), cmp.Compare(a.block, b.block), cmp.Compare(a.object, b.object))
@@ -135,7 +167,7 @@ func (c *Catalog) Under(prefix string) []*Document {
 	return found
 }
 
-// Chunks returns the number of chunks, with a path or without.
+// Chunks returns the number of chunks, with a path or without. Cards are not among them.
 func (c *Catalog) Chunks() int {
 	n := len(c.Loose)
 	for _, d := range c.Documents {

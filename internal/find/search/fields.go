@@ -29,7 +29,7 @@ func (v *viewer) view(o image.Object) (f fields, path string) {
 	f = fields{bodyField: o.Bytes, headingField: []byte(source.Heading), pathField: []byte(source.Path)}
 	columns, _ := o.Meta.Text("columns")
 	f[columnsField] = []byte(columns)
-	marked := markup.Applies(source.Path)
+	marked := markup.In(source.Path, document.DialectOf(o))
 	f[bodyField] = v.hide(bodyField, o.Bytes, document.HeaderBytes(o.Bytes), marked, source.Within)
 	for _, field := range [...]int{headingField, columnsField} {
 		f[field] = v.hide(field, f[field], 0, marked, "")
