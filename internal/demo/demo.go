@@ -11,12 +11,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/knolomcp/knolo-mcp/internal/base/release"
-	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/config/setup"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
@@ -91,7 +92,7 @@ func Run(ctx context.Context, server, dir string) (*Tour, error) {
 		return nil, err
 	}
 	t.Config = filepath.Join(t.Dir, filepath.FromSlash(configName))
-	t.Register = configedit.Registration(mountID, t.Server, t.Config)
+	t.Register = setup.Server{Name: mountID, Program: t.Server, Config: t.Config, Windows: runtime.GOOS == "windows"}.ClaudeCode().Command
 	if err := t.ask(ctx); err != nil {
 		return nil, err
 	}

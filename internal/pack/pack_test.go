@@ -64,8 +64,8 @@ func TestSampleImageIsInStepWithItsSources(t *testing.T) {
 	if err != nil || done.Changed {
 		t.Errorf("the sample is out of date; run go generate ./fixtures (error: %v)", err)
 	}
-	if files, _ := fs.ReadDir(fixtures.Handbook(), "knowledge"); len(files) != 3 {
-		t.Errorf("fixtures/knowledge must hold one image, its policy and the config, but has %v", files)
+	if files, _ := fs.Glob(fixtures.Handbook(), "knowledge/handbook-*"); len(files) != 2 {
+		t.Errorf("fixtures/knowledge must hold one image and its policy, but has %v", files)
 	}
 }
 

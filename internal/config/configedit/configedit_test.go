@@ -270,13 +270,3 @@ func TestLinkAndModeSurvive(t *testing.T) {
 		t.Errorf("left %v", entries)
 	}
 }
-
-func TestRegistrationIsQuoted(t *testing.T) {
-	want := `claude mcp add --scope user docs-v2 -- /bin/knolo-mcp --config '/team'\''s $HOME/c.json'`
-	if runtime.GOOS == "windows" {
-		want = `claude mcp add --scope user docs-v2 -- /bin/knolo-mcp --config "/team's $HOME/c.json"`
-	}
-	if got := configedit.Registration("docs.v2", "/bin/knolo-mcp", "/team's $HOME/c.json"); got != want {
-		t.Errorf("got %s", got)
-	}
-}
