@@ -117,7 +117,7 @@ func TestLayoutByBookmarks(t *testing.T) {
 		content, want string
 	}{
 		"names of merged files":      {[]string{"scan1"}, at(72, 700, "Text"), "Text"},
-		"a title with a line end":    {[]string{`Fees\r`, `Our\005part`}, at(72, 700, "Fees") + at(72, 600, "Text"), "# Fees\n\n# Our part\n\nText"},
+		"a title with a symbol":      {[]string{`Fees\r`, `\376\377\000O\000u\000r\340\001\000p\000a\000r\000t`}, at(72, 700, "Fees") + at(72, 600, "Text"), "# Fees\n\n# Our part\n\nText"},
 		"a heading before a mention": {[]string{"Fees"}, at(72, 700, "Fees") + large(600, "Fees") + body, "Fees\n\n# Fees\n\n" + pdfSentence},
 		"a heading that says more":   {[]string{"Fees"}, large(600, "Fees and costs") + body, "# Fees and costs\n\n" + pdfSentence},
 		"a title that runs in":       {[]string{"Fees"}, at(72, 700, "Text") + at(72, 600, "Fees are due."), "Text\n\n# Fees\n\nFees are due."},

@@ -102,7 +102,7 @@ func inOrderOfPlace(glyphs []Glyph) (ordered []Glyph, byPlace map[Box]bool) {
 
 func byLeft(a, b Glyph) int { return cmp.Compare(a.Box.Left, b.Box.Left) }
 
-// wordsOf cuts a line at its spaces and its gaps. It returns nil unless the line is upright and level.
+// wordsOf cuts a line at its spaces. It returns nil unless the line is upright and level.
 func wordsOf(line []Glyph) (words [][]Glyph) {
 	start := 0
 	for i, g := range line {
@@ -111,8 +111,6 @@ func wordsOf(line []Glyph) (words [][]Glyph) {
 			words, start = append(words, line[start:i]), i+1
 		case g.Turn != 0 || g.InOrder || i > start && !g.Box.levelWith(line[i-1].Box):
 			return nil
-		case i > start && g.Box.gapX(line[i-1].Box) > g.Font.Size/2:
-			words, start = append(words, line[start:i]), i
 		}
 	}
 	return slices.DeleteFunc(append(words, line[start:]), func(w []Glyph) bool { return len(w) == 0 })

@@ -2,11 +2,11 @@
 // glyphs of a PDF's pages.
 //
 // Glyphs form words, and words that stand close on one baseline form spans.
-// Hidden text and running lines are left out, each under its reason.
-// Tables claim their spans, first by their rules
-// and then by their alignment, and the rest become lines and paragraphs. The
-// order in which the text was drawn is kept wherever position does not clearly
-// contradict it, because programs draw columns in reading order.
+// Hidden text and running lines are left out, each under its reason. Tables claim
+// their spans, first by their rules and then by their alignment, and the rest
+// become lines and paragraphs. The order in which the text was drawn is kept
+// wherever position does not clearly contradict it, because programs draw columns
+// in reading order.
 //
 // All arithmetic is on integers, so the result is the same on every CPU.
 package pdflayout
