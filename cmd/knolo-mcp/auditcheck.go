@@ -101,7 +101,8 @@ func (au *auditor) printProven(p *printer, call *proof.Call) error {
 			NearTerms []string          `json:"nearTerms,omitempty"`
 			Policies  []json.RawMessage `json:"policies,omitempty"`
 			Passages  []shown.Passage   `json:"passages"`
-		}{listing.RowOf(call.Entry), call.NearTerms(), call.Policies, call.Passages})
+			Sources   []shown.Table     `json:"sources,omitempty"`
+		}{listing.RowOf(call.Entry), call.NearTerms(), call.Policies, call.Passages, call.Sources})
 	}
 	p.entry(call.Entry, nil)
 	for _, r := range call.Receipts {
@@ -110,6 +111,7 @@ func (au *auditor) printProven(p *printer, call *proof.Call) error {
 	for _, policy := range call.Policies {
 		p.field("policy", "%s", policy)
 	}
+	p.total(call.Entry, call.Sources, bundleMargin)
 	for _, passage := range call.Passages {
 		p.passage(passage, bundleMargin)
 	}

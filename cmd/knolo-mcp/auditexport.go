@@ -106,6 +106,9 @@ func describeRevealed(r *proof.Revealed) string {
 	if r.EvidenceChecks > 0 {
 		lines += fmt.Sprintf("\nit also reveals the arguments of %s, which may hold the text of other chunks; audit check prints them", text.Count(r.EvidenceChecks, "evidence check"))
 	}
+	if r.Results > 0 {
+		lines += fmt.Sprintf("\nit also reveals the rows of %s, and not the tables behind them", text.Count(r.Results, "SQL result"))
+	}
 	if r.LossEntries > 0 {
 		lines += fmt.Sprintf("\nit also shows that the trail has lost entries, in %s", text.Count(r.LossEntries, "entry"))
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +15,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
 )
 
@@ -55,9 +58,11 @@ func (au *auditor) show(a *audit, id string) error {
 	if replay.Weakest(served.Replay).Conclusion == replay.Mismatch {
 		result = cli.ErrReported
 	}
-	passages := new(shown.Cards).Passages(a.images, &e.Call)
+	cards := new(shown.Cards)
+	passages, tables := cards.Passages(a.images, &e.Call), shown.Tables(&e.Call, cards.Of(a.images, &e.Call))
 	if !au.json {
 		a.entry(e, served.Replay)
+		a.total(e, tables, "")
 		for _, passage := range passages {
 			a.passage(passage, "")
 		}
@@ -75,9 +80,10 @@ func (au *auditor) show(a *audit, id string) error {
 		NearTerms []string          `json:"nearTerms,omitempty"`
 		Receipts  []json.RawMessage `json:"receipts"`
 		Passages  []shown.Passage   `json:"passages"`
+		Sources   []shown.Table     `json:"sources,omitempty"`
 		Reply     json.RawMessage   `json:"reply,omitempty"`
 		Replay    []replay.Result   `json:"replay"`
-	}{listing.RowOf(e), e.NearTerms(), receipts, passages, served.Reply, served.Replay}); err != nil {
+	}{listing.RowOf(e), e.NearTerms(), receipts, passages, tables, served.Reply, served.Replay}); err != nil {
 		return err
 	}
 	return result
@@ -110,6 +116,9 @@ func (p *printer) entry(e *trail.Entry, results []replay.Result) {
 			p.field(who[0], "%s", who[1])
 		}
 	}
+	for _, key := range slices.Sorted(maps.Keys(e.ClientIDs)) {
+		p.field("client id", "%s: %s", key, e.ClientIDs[key])
+	}
 	p.field("tool", "%s", e.Tool)
 	if e.Type == trail.TypeImport && len(e.Receipts) > 0 {
 		p.field("query", "%s", e.Receipts[0].Query)
@@ -130,6 +139,33 @@ func (p *printer) entry(e *trail.Entry, results []replay.Result) {
 	}
 	if e.Evidence != nil {
 		p.field("evidence", "%s, which is not replayed: %s", e.Evidence.ReceiptID, e.Evidence.Outcome)
+	}
+}
+
+// total prints what a query of tables was told, and the tables that it read.
+func (p *printer) total(e *trail.Entry, tables []shown.Table, margin string) {
+	if e.SQL == nil {
+		return
+	}
+	for _, t := range tables {
+		p.field("table", "%s, from %s: %s", t.Name, t.ImageID, strings.TrimSuffix(t.Path+", "+cmp.Or(t.Locator, t.Heading), ", "))
+		if t.SourceSHA256 != "" {
+			p.field("source", "sha256 %s", t.SourceSHA256)
+		}
+	}
+	for _, note := range e.SQL.Notes {
+		p.field("note", "%s", note)
+	}
+	if e.SQL.Error != "" {
+		p.field("error", "%s", e.SQL.Error)
+		return
+	}
+	p.field("result", "%s", text.Count(len(e.SQL.Rows), "row"))
+	for _, row := range append([][]string{e.SQL.Columns}, shown.Rows(e.SQL)...) {
+		p.line(plain, "%s%s", margin, strings.Join(row, " | "))
+	}
+	if e.SQL.Truncated {
+		p.line(plain, "(there were more rows, which were not returned)")
 	}
 }
 
@@ -165,13 +201,13 @@ func (p *printer) passage(passage shown.Passage, margin string) {
 		p.line(plain, "(withdrawn)")
 	case passage.Error != "":
 		p.line(plain, "(the text is unavailable: %s)", passage.Error)
-	case passage.Picture != nil:
-		p.line(plain, "(a picture of %d bytes, which --json and the page have)", len(passage.Picture))
+	case passage.PNG != nil:
+		p.line(plain, "(a picture of %d bytes, which --json and the page have)", len(passage.PNG))
 	case passage.Text != nil:
 		p.text(*passage.Text, margin)
 	}
 }
 
-func (p *printer) text(text, margin string) {
-	fmt.Fprintln(p.out, margin+strings.ReplaceAll(strings.TrimSuffix(cli.Escape(text), "\n"), "\n", "\n"+margin))
+func (p *printer) text(lines, margin string) {
+	fmt.Fprintln(p.out, margin+strings.ReplaceAll(strings.TrimSuffix(cli.Escape(lines), "\n"), "\n", "\n"+margin))
 }

@@ -2,6 +2,7 @@
 package filter
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -53,4 +54,6 @@ func (f Filter) names(pin entry.Pin) bool {
 	return f.Image == pin.ImageID || f.Image == pin.ByteSHA256 || f.Image == pin.StateRoot.String()
 }
 
-func hasID(e *trail.Entry, id string) bool { return slices.Contains(e.IDs(), id) }
+func hasID(e *trail.Entry, id string) bool {
+	return slices.Contains(slices.AppendSeq(e.IDs(), maps.Values(e.ClientIDs)), id)
+}

@@ -77,17 +77,21 @@ func (l *library) partOf(call *entry.Call, disclosure int) (part, error) {
 		return p, nil
 	}
 	whole, found := docs.Catalog.Find(p.path)
-	if !found || o.Kind != document.ChunkKind {
+	if !found || len(whole.Chunks) == 0 || o.Kind != document.ChunkKind {
 		object, _ := docs.Image.Find(o.ID)
 		p.alone, whole = o.ID, &document.Document{Chunks: []document.Chunk{{Object: object}}}
 	}
-	p.doc = l.documents.get(p.version, func() (*prose.Document, int) {
-		doc := prose.Join(docs.Image, whole.Chunks)
-		return doc, len(doc.Bytes)
-	})
+	p.doc = l.read(p.version, docs.Image, whole.Chunks)
 	p.Span = p.doc.Locate(o.ID, d.Start, d.End)
 	p.origin = p.End - d.End
 	return p, nil
+}
+
+func (l *library) read(v version, img *image.Image, chunks []document.Chunk) *prose.Document {
+	return l.documents.get(v, func() (*prose.Document, int) {
+		doc := prose.Join(img, chunks)
+		return doc, len(doc.Bytes)
+	})
 }
 
 // A stretch is unbroken text that one reply showed, from one object or from

@@ -44,16 +44,22 @@ var byName = []string{"knolo_read", "knolo_grep", "knolo_list", "knolo_view"}
 // MissOf returns what an entry's call did not find.
 func MissOf(e *trail.Entry) Miss {
 	switch {
+	case e.Match == entry.MatchAll:
+		return Miss{}
 	case tools.IsSearch(&e.Call):
 		return searchMiss(&e.Call)
 	case !slices.Contains(byName, e.Tool):
 		return Miss{}
-	case e.Outcome == string(fault.NotFound):
+	case e.Outcome == string(fault.NotFound) || slices.ContainsFunc(e.FailedItems, isAbsent):
 		return Miss{Absent: true}
 	}
 	return Miss{NoHit: e.Tool == "knolo_grep" && e.Outcome == entry.OK && len(e.Disclosed) == 0 && QuestionOf(e).Cursor == ""}
 }
 
+func isAbsent(f entry.FailedItem) bool { return f.Outcome == string(fault.NotFound) }
+
+// searchMiss takes a hit with only some of the words for an answer, if the documents have
+// them all: that is how most questions in whole sentences are answered.
 func searchMiss(call *entry.Call) (miss Miss) {
 	hasHits := slices.ContainsFunc(call.Receipts, func(r *receipt.Receipt) bool { return len(r.Authorization.AllowedHits) > 0 })
 	miss.NoHit = !hasHits && len(call.Disclosed) == 0

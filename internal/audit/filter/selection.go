@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
@@ -60,7 +61,7 @@ func (s *Selection) Picker(images *shelf.Shelf) *Picker {
 	return &Picker{
 		Selection: *s, images: images, asked: Words(s.Query),
 		finder:   finder{library: documents, phrase: prose.NewPhrase(s.Text)},
-		comparer: comparer{library: documents, present: map[place]*presentText{}},
+		comparer: comparer{library: documents, present: map[place]*presentText{}, tables: map[place]map[image.Digest]bool{}},
 	}
 }
 

@@ -258,9 +258,11 @@ func TestAHeaderRowIsShownText(t *testing.T) {
 func TestFromAComplaintToTheCall(t *testing.T) {
 	s := newSite(t, doc("a.md", "Annual leave is long.")...)
 	s.search("How much leave?")
-	s.call("search", testenv.Args{"query": "holiday", "alternatives": []string{"leave days"}})
+	s.call("search", testenv.Args{"query": "holiday", "alternatives": []string{"annual leave"}})
 	s.call("grep", testenv.Args{"pattern": "leaves"})
 	rows, _ := s.rows(filter.Selection{})
+	s.read("parental.md")
+	s.picks(filter.Selection{Missed: true}, "1 3 4") // the second has a hit with all of its alternative's words
 	s.picks(filter.Selection{Query: "LEAVE, much"}, "1")
 	s.picks(filter.Selection{Query: "leave"}, "1 2")
 	s.picks(filter.Selection{Filter: filter.Filter{Call: rows[2].ReceiptIDs[0]}}, "3")

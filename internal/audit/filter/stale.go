@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
@@ -42,6 +43,7 @@ type comparer struct {
 	*library
 	// present is never more than the present images hold.
 	present     map[place]*presentText
+	tables      map[place]map[image.Digest]bool // the digests of the present ones
 	comparisons cache[version, *prose.Comparison]
 }
 
@@ -75,6 +77,11 @@ func (c *comparer) stale(e *trail.Entry) (gone []Gone, failure error) {
 		default:
 			gone = appendOnce(gone, Gone{ImageID: d.ImageID, Path: d.Path, Subject: GonePicture})
 		}
+	}
+	for _, t := range e.Tables() {
+		var err error
+		gone, err = c.appendTable(gone, &e.Call, t)
+		failure = cmp.Or(failure, err)
 	}
 	for _, s := range stretchesOf(parts) {
 		var err error

@@ -3,8 +3,10 @@ package filter
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/find/prose"
@@ -28,9 +30,9 @@ func (f *finder) wasShown(e *trail.Entry) (found bool, failure error) {
 	labels := recordedText(e)
 	var parts []part
 	for i, d := range e.Disclosed {
-		shown, err := shelf.LabelsShown(&e.Call, i, f.images.Contents(&e.Call))
+		given, err := shelf.LabelsShown(&e.Call, i, f.images.Contents(&e.Call))
 		failure = cmp.Or(failure, err)
-		labels = append(labels, d.Path, shown.Title, shown.Heading, shown.Locator, shown.URL, shown.Columns)
+		labels = append(labels, d.Path, given.Title, given.Heading, given.Locator, given.URL, given.Columns)
 		if d.Start == d.End {
 			continue
 		}
@@ -60,5 +62,16 @@ func (f *finder) isInLabel(label string) bool {
 
 // recordedText returns the words of documents that an entry itself holds.
 func recordedText(e *trail.Entry) []string {
-	return e.NearTerms()
+	texts := e.NearTerms()
+	if e.SQL == nil {
+		return texts
+	}
+	result := []string{strings.Join(e.SQL.Columns, " | ")}
+	for _, row := range shown.Rows(e.SQL) {
+		result = append(result, strings.Join(row, " | "))
+	}
+	for _, t := range e.SQL.Tables {
+		texts = append(texts, t.Heading, t.Locator)
+	}
+	return slices.Concat(texts, e.SQL.Notes, []string{e.SQL.Error, strings.Join(result, "\n")})
 }

@@ -41,6 +41,10 @@ type Row struct {
 	Pins          []entry.Pin        `json:"pins,omitempty"`
 	Disclosed     []entry.Disclosure `json:"disclosed,omitempty"`
 	DeniedItems   []int              `json:"deniedItems,omitempty"`
+	FailedItems   []entry.FailedItem `json:"failedItems,omitempty"`
+	ClientIDs     map[string]string  `json:"clientIds,omitempty"`
+	Match         entry.Match        `json:"match,omitempty"`
+	SQL           *entry.SQL         `json:"sql,omitempty"`
 	Repin         *trail.Repin       `json:"repin,omitempty"`
 	Torn          *trail.Torn        `json:"torn,omitempty"`
 	LostHead      *journal.Head      `json:"lostHead,omitempty"`
@@ -61,7 +65,7 @@ func RowOf(e *trail.Entry) Row {
 		Outcome: cmp.Or(e.Outcome, entry.OK), ReceiptIDs: e.IDs(), Run: e.Run, Miss: filter.MissOf(e),
 		User: e.User, Host: e.Host, ClientVersion: e.ClientVersion,
 		SessionID: e.Caller.SessionID, Via: e.Via, Arguments: e.Arguments, ArgumentsCut: e.ArgumentsCut,
-		Pins: e.Pins, Disclosed: e.Disclosed, DeniedItems: e.DeniedItems,
+		Pins: e.Pins, Disclosed: e.Disclosed, DeniedItems: e.DeniedItems, FailedItems: e.Failures(), ClientIDs: e.ClientIDs, Match: e.Match, SQL: e.SQL,
 		Repin: e.Repin, Torn: e.Torn, LostHead: e.LostHead, Prune: e.Prune, Reason: e.Reason, Losses: e.Losses, Evidence: EvidenceOf(e),
 	}
 	if e.InJournal() {
@@ -149,8 +153,12 @@ func CountLosses(n int) string {
 
 // Outcome says how a call ended.
 func Outcome(e *trail.Entry) string {
-	if len(e.DeniedItems) > 0 {
-		return fmt.Sprintf("%s (items %v denied)", e.Outcome, e.DeniedItems)
+	var failed []string
+	for _, f := range e.Failures() {
+		failed = append(failed, fmt.Sprintf("item %d %s", f.Item, f.Outcome))
+	}
+	if failed != nil {
+		return fmt.Sprintf("%s (%s)", e.Outcome, strings.Join(failed, ", "))
 	}
 	if evidence := EvidenceOf(e); evidence != nil {
 		return fmt.Sprintf("%s (%s)", e.Outcome, evidence)

@@ -37,7 +37,7 @@ type Bundle struct {
 	images   map[image.Digest]bool    // those whose commit and ids are proven
 	objects  map[string]shelf.Content // by member
 	holdings map[image.Digest]*holding
-	// cards has a key for each document with text in the bundle, and its card if the bundle has that.
+	// cards has a key for each document that an entry was shown or read a table of, and its card if the bundle has that.
 	cards map[cardKey]cbor.Value
 }
 
@@ -45,6 +45,7 @@ type Bundle struct {
 type Call struct {
 	*trail.Entry
 	Passages []shown.Passage
+	Sources  []shown.Table
 }
 
 // Check proves all of a bundle from key. A member is parsed only when what
@@ -121,12 +122,13 @@ func (b *Bundle) call(seq uint64) (*Call, error) {
 			return nil, fmt.Errorf("entry %d: %w", seq, err)
 		}
 		b.holdings[d.ObjectID].shown[[2]int{d.Start, d.End}] = true
-		if key := (cardKey{states[d.ImageID], document.DescribeContent(o.Meta, o.Bytes).Path}); b.cards[key] == nil {
-			b.cards[key] = nil
-		}
+		b.expectCard(cardKey{states[d.ImageID], document.DescribeContent(o.Meta, o.Bytes).Path})
+	}
+	for _, t := range e.Tables() {
+		b.expectCard(cardKey{states[t.ImageID], t.Path})
 	}
 	cards := func(imageID, path string) cbor.Value { return b.cards[cardKey{states[imageID], path}] }
-	return &Call{e, shown.Passages(&e.Call, contents, cards)}, nil
+	return &Call{e, shown.Passages(&e.Call, contents, cards), shown.Tables(&e.Call, cards)}, nil
 }
 
 func (b *Bundle) entry(seq uint64) (*trail.Entry, error) {

@@ -142,6 +142,15 @@ func (x *exporter) addEntry(e *trail.Entry) error {
 		}
 		x.census.addText(d, o)
 	}
+	for _, t := range e.Tables() {
+		img, err := x.Images.Image(e.Pin(t.ImageID))
+		if err == nil {
+			err = x.addCard(img, t.Path)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return x.write(lineName(e.Line.Mark.Seq), e.Line.Text)
 }
 
@@ -161,10 +170,14 @@ func (x *exporter) addDisclosed(call *entry.Call, d entry.Disclosure) (image.Obj
 	if err := x.addObject(img, o); err != nil {
 		return o, err
 	}
-	if card, found := x.cards.Find(img, document.Describe(o).Path); found && !x.written[objectName(img.StateRoot(), card.ID)] {
-		return o, x.addObject(img, card)
+	return o, x.addCard(img, document.Describe(o).Path)
+}
+
+func (x *exporter) addCard(img *image.Image, path string) error {
+	if card, found := x.cards.Find(img, path); found && !x.written[objectName(img.StateRoot(), card.ID)] {
+		return x.addObject(img, card)
 	}
-	return o, nil
+	return nil
 }
 
 func (x *exporter) addObject(img *image.Image, o image.Object) error {

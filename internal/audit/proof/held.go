@@ -116,9 +116,19 @@ type cardKey struct {
 	path  string
 }
 
+func (b *Bundle) expectCard(key cardKey) {
+	if _, expected := b.cards[key]; !expected {
+		b.cards[key] = nil
+	}
+}
+
 // checkCards proves the objects that no entry discloses. Each must be the one card of a document that an entry does.
 func (b *Bundle) checkCards() error {
-	for state := range b.images {
+	states := map[image.Digest]bool{}
+	for key := range b.cards {
+		states[key.state] = true
+	}
+	for state := range states {
 		for _, id := range b.archive.objects[state] {
 			if !b.archive.unread[objectName(state, id)] {
 				continue

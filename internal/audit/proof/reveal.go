@@ -23,6 +23,8 @@ type Revealed struct {
 	NearTerms int `json:"nearTerms"`
 	// EvidenceChecks are the calls whose arguments may hold chunks in a saved result or trace.
 	EvidenceChecks int `json:"evidenceChecks"`
+	// Results counts the SQL results, which an entry holds as they were sent.
+	Results int `json:"sqlResults"`
 	// LossEntries record lost entries. They are among the Entries, chosen or not.
 	LossEntries int `json:"lossEntries"`
 }
@@ -43,6 +45,9 @@ func newCensus() *census {
 
 func (c *census) addEntry(e *trail.Entry) {
 	c.Entries++
+	if e.SQL != nil {
+		c.Results++
+	}
 	if recordsLoss(e) {
 		c.LossEntries++
 	}

@@ -84,6 +84,7 @@ func (c *counter) addProven(proven *proof.Call) {
 	})
 	if len(c.page.Calls) < MaxCalls {
 		call := c.page.list(ref, e, proven.Passages, nil)
+		c.page.addTotal(call, e, proven.Sources)
 		call.NearTerms = label(strings.Join(e.NearTerms(), ", "), maxArgumentsBytes)
 		call.Request = label(e.Tool+" "+listing.Arguments(e), maxArgumentsBytes)
 	}

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 const (
@@ -25,7 +28,7 @@ type Call struct {
 	Action, Subject string
 	// Alternatives are a search's other phrasings, and Path the file or folder that it was held to.
 	Alternatives, Path string
-	IDs                string
+	IDs, ClientIDs     string
 	Imported           bool
 	Refusals           []string
 	Evidence           *listing.Evidence
@@ -36,6 +39,8 @@ type Call struct {
 	// Replay is the weakest result of its receipts, or zero if it was not replayed.
 	Replay   replay.Result
 	Passages []*Passage
+	// Total is set for a query of tables.
+	Total *Total
 	// LeftOut counts the passages for which the page had no room.
 	LeftOut int
 	// Named are some of the NamedCount things of which only the name was shown.
@@ -49,8 +54,9 @@ func (p *Page) list(ref Ref, e *trail.Entry, passages []shown.Passage, gone []fi
 	c := &Call{
 		Ref: ref, Asker: askerOf(e), Action: actionOf(e), Subject: subjectOf(e),
 		Alternatives: label(strings.Join(question.Alternatives, "; "), maxLabelBytes), Path: label(question.Path, maxLabelBytes),
-		IDs:      label(strings.Join(e.IDs(), ", "), maxLabelBytes),
-		Imported: e.Type == trail.TypeImport, Refusals: refusalsOf(e), Evidence: listing.EvidenceOf(e), Stale: len(gone) > 0,
+		IDs:       label(strings.Join(e.IDs(), ", "), maxLabelBytes),
+		ClientIDs: label(strings.Join(slices.Sorted(maps.Values(e.ClientIDs)), ", "), maxLabelBytes),
+		Imported:  e.Type == trail.TypeImport, Refusals: refusalsOf(e), Evidence: listing.EvidenceOf(e), Stale: len(gone) > 0,
 	}
 	marks := map[int][]filter.Range{}
 	for _, g := range gone {
@@ -69,6 +75,47 @@ func (p *Page) list(ref Ref, e *trail.Entry, passages []shown.Passage, gone []fi
 	}
 	p.Calls = append(p.Calls, c)
 	return c
+}
+
+// A Total is what a query of tables was told.
+type Total struct {
+	Part
+	// Notes has a refusal's message too.
+	Notes     []string
+	Truncated bool
+	Sources   []*Passage // without their text
+}
+
+// addTotal completes a listed call, if it was a query of tables.
+func (p *Page) addTotal(c *Call, e *trail.Entry, tables []shown.Table) {
+	if e.SQL == nil {
+		return
+	}
+	rows := shown.Rows(e.SQL)
+	if !p.store.take(slices.Concat(slices.Concat(rows...), e.SQL.Columns, e.SQL.Notes)...) {
+		c.LeftOut++
+		return
+	}
+	cells := func(values []string) (cells []Runs) {
+		for _, value := range values {
+			cells = append(cells, Runs{{Text: text.Escape(value)}})
+		}
+		return cells
+	}
+	c.Total = &Total{Part: Part{Table: &Grid{Header: cells(e.SQL.Columns)}}, Truncated: e.SQL.Truncated}
+	for _, row := range rows {
+		c.Total.Table.Rows = append(c.Total.Table.Rows, cells(row))
+	}
+	for _, note := range append(slices.Clip(e.SQL.Notes), e.SQL.Error) {
+		if note != "" {
+			c.Total.Notes = append(c.Total.Notes, label(note, maxArgumentsBytes))
+		}
+	}
+	for _, t := range tables {
+		c.Total.Sources = append(c.Total.Sources, &Passage{
+			Document: documentOf(t.ImageID, t.Path), Place: label(cmp.Or(t.Locator, t.Heading), maxLabelBytes), SourceSHA256: label(t.SourceSHA256, maxNameBytes),
+		})
+	}
 }
 
 func (c *Call) name(p shown.Passage) {

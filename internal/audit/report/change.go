@@ -28,7 +28,13 @@ type Changes struct {
 	Withdrawn, Picture, Table bool
 
 	known []string // the text of each of First, in its context
-	seen  map[string]bool
+	seen  map[seenChange]bool
+}
+
+// A seenChange spares the search for what replaced some text, when another call was shown it too.
+type seenChange struct {
+	prose.Span
+	text string
 }
 
 // A Change is a sentence or a row as it was, and what stands in its place, if anything does.
@@ -49,13 +55,17 @@ func (c *Changes) add(g filter.Gone) {
 	c.Withdrawn = c.Withdrawn || g.Subject == filter.GoneWithdrawn
 	c.Picture = c.Picture || g.Subject == filter.GonePicture
 	c.Table = c.Table || g.Subject == filter.GoneTable
-	if g.Change == nil || c.More || c.seen[g.Text] {
+	if g.Change == nil || c.More {
+		return
+	}
+	key := seenChange{g.Change.Span, g.Text}
+	if c.seen[key] {
 		return
 	}
 	if c.seen == nil {
-		c.seen = map[string]bool{}
+		c.seen = map[seenChange]bool{}
 	}
-	c.seen[g.Text] = true
+	c.seen[key] = true
 	// Excerpts cut one sentence at different places.
 	revision := g.Change.Revision()
 	switch whole := strings.Join(slices.Concat(revision.Then.Under, revision.Then.Header, revision.Then.Cells), "\n"); {

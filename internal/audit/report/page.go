@@ -150,6 +150,9 @@ func (c *counter) add(trailName string, e *trail.Entry, miss filter.Miss, gone [
 			c.documents.add(documentOf(d.ImageID, pathOf(d)), ref, who)
 		}
 	}
+	for _, t := range e.Tables() {
+		c.documents.add(documentOf(t.ImageID, t.Path), ref, who)
+	}
 	if len(gone) > 0 {
 		p.Stale++
 		c.toTell.add(who, ref, who)

@@ -107,7 +107,7 @@ func (s *store) add(p shown.Passage, marks []filter.Range) *Passage {
 	if known := s.byKey[key]; known != nil {
 		return known
 	}
-	if !s.take(p.Path, p.Heading, p.Columns, string(p.Source.Bytes), string(p.Picture)) {
+	if !s.take(p.Path, p.Heading, p.Columns, string(p.Source.Bytes), string(p.PNG)) {
 		return nil
 	}
 	if s.byKey == nil {
@@ -129,8 +129,8 @@ func newPassage(p shown.Passage, marks []filter.Range) *Passage {
 		stored.Heading = label(p.Heading, maxLabelBytes)
 	}
 	switch {
-	case p.Picture != nil:
-		stored.Picture = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(p.Picture)) //nolint:gosec // base64 holds no markup
+	case p.PNG != nil:
+		stored.Picture = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(p.PNG)) //nolint:gosec // base64 holds no markup
 	case p.Text != nil:
 		marked := markedText{Text: prose.Read(p.Source)}
 		for _, m := range marks {

@@ -88,7 +88,7 @@ func (q *Question) isAnswered(ctx context.Context, images *shelf.Shelf, argument
 	if _, err := job.Answer(ctx, request); err != nil {
 		return false
 	}
-	again := entry.Call{Tool: q.call.Tool, Outcome: entry.OK, Disclosed: job.Disclosed, Receipts: job.Receipts}
+	again := entry.Call{Tool: q.call.Tool, Outcome: entry.OK, Disclosed: job.Disclosed, Receipts: job.Receipts, FailedItems: job.FailedItems, Match: job.Match}
 	return len(job.Disclosed) > 0 && !filter.MissOf(&trail.Entry{Call: again}).Any()
 }
 

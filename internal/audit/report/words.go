@@ -67,19 +67,25 @@ var refusals = map[fault.Code]string{
 	fault.ImageInvalid:      "The collection failed its check",
 	fault.ImageUnavailable:  "The collection was unavailable",
 	fault.NotFound:          "No such page",
-	fault.QueryInvalid:      "A malformed request",
+	entry.NotVerified:       "Quotation not verified",
+	fault.QueryInvalid:      "The request could not be answered as put",
 	fault.StateRootMismatch: "The collection had been updated",
 }
 
 // refusalsOf says why a call, or parts of it, were refused.
 func refusalsOf(e *trail.Entry) (reasons []string) {
-	switch {
-	case e.Outcome != entry.OK:
-		return []string{cmp.Or(refusals[fault.Code(e.Outcome)], label(e.Outcome, maxNameBytes))}
-	case len(e.DeniedItems) > 0:
-		return []string{"Partly not allowed"}
+	word := func(outcome string) string {
+		return cmp.Or(refusals[fault.Code(outcome)], label(outcome, maxNameBytes))
 	}
-	return nil
+	if e.Outcome != entry.OK {
+		return []string{word(e.Outcome)}
+	}
+	for _, f := range e.Failures() {
+		if reason := word(f.Outcome); !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+	}
+	return reasons
 }
 
 // describeLoss says what is missing and who accepted that, without the words of the journal's files.

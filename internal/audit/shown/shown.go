@@ -24,8 +24,8 @@ type Passage struct {
 	SourceSHA256 string `json:"sourceSha256,omitempty"`
 	// OCR says that some of its chunk was read from pixels, so a digit may be wrong.
 	OCR bool `json:"ocr,omitempty"`
-	// Picture is a PNG file. The passage then has no Text.
-	Picture []byte `json:"picture,omitempty"`
+	// PNG is the picture that was shown. The passage then has no Text.
+	PNG []byte `json:"png,omitempty"`
 	// Source is how to read Text, which may start in the middle of a line.
 	Source  prose.Source `json:"-"`
 	MidLine bool         `json:"-"`
@@ -53,7 +53,7 @@ func (p *Passage) describe(o shelf.Content) {
 	source := document.DescribeContent(o.Meta, o.Bytes)
 	p.Place, p.Source.Path = cmp.Or(linesOf(o.Bytes, source.Locator, p.Start, p.End), source.Locator, source.Heading), source.Path
 	if IsPicture(o) {
-		p.Picture, p.Text = o.Bytes, nil
+		p.PNG, p.Text = o.Bytes, nil
 		if figure, ok := o.Meta.Get("figure").Int(); ok && figure > 0 {
 			p.Place = fmt.Sprint("figure ", figure)
 			if source.Locator != "" {
@@ -120,12 +120,17 @@ func (c *Cards) Find(img *image.Image, path string) (image.Object, bool) {
 
 // Passages reads a call's passages from the shelf's images.
 func (c *Cards) Passages(images *shelf.Shelf, call *entry.Call) []Passage {
-	return Passages(call, images.Contents(call), func(imageID, path string) cbor.Value {
+	return Passages(call, images.Contents(call), c.Of(images, call))
+}
+
+// Of finds cards in the images that a call pins.
+func (c *Cards) Of(images *shelf.Shelf, call *entry.Call) CardSource {
+	return func(imageID, path string) cbor.Value {
 		img, err := images.Image(call.Pin(imageID))
 		if err != nil {
 			return nil
 		}
 		card, _ := c.Find(img, path)
 		return card.Meta.CBOR()
-	})
+	}
 }
