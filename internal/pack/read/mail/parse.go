@@ -111,7 +111,7 @@ func (p *parser) readParts(e *entity, body io.Reader, depth int) error {
 			return errHeader
 		case err != nil:
 			e.damaged = err != io.EOF //nolint:errorlint // a wrapped EOF is one that came too soon
-			return nil //nolint:nilerr // the parts so far are kept, and the damage is warned of
+			return nil                //nolint:nilerr // the parts so far are kept, and the damage is warned of
 		}
 		part, err := p.entity(next.Header, next, defaultType, depth+1)
 		if err != nil {
