@@ -43,7 +43,7 @@ func QuestionOf(e *trail.Entry) (q Question) {
 // asks reports whether each word is among those in which the caller put its request.
 func asks(e *trail.Entry, wanted []string) bool {
 	q := QuestionOf(e)
-	phrases := append(q.Alternatives, tools.Subject(&e.Call), q.Query, q.Pattern, q.EQL, q.SQL, q.Path)
+	phrases := append([]string{tools.Subject(&e.Call), q.Query, q.Pattern, q.EQL, q.SQL, q.Path}, q.Alternatives...)
 	for _, r := range q.Requests {
 		phrases = append(phrases, r.Path, r.Heading, r.Sheet)
 	}

@@ -230,8 +230,8 @@ func TestStaleTellsAChangeFromAMove(t *testing.T) {
 	}
 }
 
-// table returns a document whose later chunks start in the middle of a table.
-func table(header string, rows ...string) []imagewriter.Object {
+// rates returns a document whose later chunks start in the middle of a table.
+func rates(header string, rows ...string) []imagewriter.Object {
 	chunks := doc("rates.md", header+"\n|---|---|\n")
 	offset := len(chunks[0].Bytes)
 	for _, row := range rows {
@@ -243,7 +243,7 @@ func table(header string, rows ...string) []imagewriter.Object {
 
 func TestAHeaderRowIsShownText(t *testing.T) {
 	rows := []string{"| Oslo ferry | 90 |\n", "| Rome ferry | 70 |\n"}
-	s := newSite(t, table("| City | Rate in USD |", rows...)...)
+	s := newSite(t, rates("| City | Rate in USD |", rows...)...)
 	s.search("ferry")
 	s.call("grep", testenv.Args{"pattern": "Oslo"}) // whose reply has no columns
 	s.read("rates.md")
@@ -251,7 +251,7 @@ func TestAHeaderRowIsShownText(t *testing.T) {
 	s.pin(doc("rates.md", "| City | Rate in USD |\n|---|---|\n"+rows[1]+rows[0])...)
 	s.picks(filter.Selection{Stale: true}, "")
 
-	s.pin(table("| City | Rate in EUR |", rows...)...)
+	s.pin(rates("| City | Rate in EUR |", rows...)...)
 	s.picks(filter.Selection{Stale: true}, "1 2 3") // each row now says something else
 }
 

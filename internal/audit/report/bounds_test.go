@@ -1,12 +1,17 @@
 package report
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/shown"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/prose"
 )
@@ -80,6 +85,35 @@ func TestOnlyWhatDiffersIsMarked(t *testing.T) {
 		}
 		if got != c[2] {
 			t.Errorf("got %q, want %q", got, c[2])
+		}
+	}
+}
+
+func TestAPictureAScanAndATotalAreShown(t *testing.T) {
+	ocr := cbor.AppendTrue(cbor.AppendText(cbor.AppendMap(nil, 1), "ocr"))
+	objects := []shelf.Content{{Bytes: []byte("\x89PNG\r\n\x1a\n")}, {Bytes: []byte("Pay 1O0"), Meta: ocr}}
+	e := &trail.Entry{Type: trail.TypeCall, Call: entry.Call{
+		Outcome: entry.OK, Disclosed: []entry.Disclosure{{ObjectID: image.Digest{1}, End: 8}, {ObjectID: image.Digest{2}, End: 7}, {ObjectID: image.Digest{3}, End: 1}},
+		SQL: &entry.SQL{Columns: []string{"<sum>"}, Rows: [][]json.RawMessage{{[]byte("1012.6")}}},
+	}}
+	contents := func(d entry.Disclosure) (shelf.Content, error) {
+		if int(d.ObjectID[0]) > len(objects) {
+			return shelf.Content{}, shelf.ErrWithdrawn
+		}
+		return objects[d.ObjectID[0]-1], nil
+	}
+	c := new(counter)
+	c.page.Trails = []Checked{{Verdict: new(trail.Verdict)}}
+	ref := c.add("", e, filter.Miss{}, nil, func(entry.Disclosure) string { return "" })
+	call := c.page.list(ref, e, shown.Passages(&e.Call, contents, func(string, string) cbor.Value { return nil }), nil)
+	c.page.addTotal(call, e, []shown.Table{{Table: entry.Table{Path: "ledger.csv"}}})
+	var out strings.Builder
+	if err := c.finish(false).Write(&out); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{`<img src="data:image/png;base64,iVBORw0KGgo="`, "Read from a scan", "was withdrawn", "&lt;sum&gt;</th>", "1012.6</td>", "ledger.csv"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("the page lacks %s", want)
 		}
 	}
 }

@@ -197,13 +197,13 @@ func TestACorrectedCellIsShownInItsTable(t *testing.T) {
 		s.read("pay.csv")
 	}
 	s.pin(doc("pay.csv", strings.Replace(table, "2 | 500", "2 | 650", 1))...)
-	page, text := s.page(filter.Selection{}, 0)
+	_, text := s.page(filter.Selection{}, 0)
 	says(t, text, true, "(agent bot0)", "(agent bot5)", "shown from kb")
 	says(t, text, false, "Grade 1", "|")
 	if !strings.Contains(text, `&lt;Pay&gt;</th></tr></thead><tr><td dir="auto">Grade 2</td><td dir="auto"><mark>650</mark></td>`) {
 		t.Errorf("the page is %s", text)
 	}
-	if page, text = s.page(filter.Selection{}, 6); len(page.Passages()) != 1 || strings.Count(text, "Grade 1") != 1 || !strings.Contains(text, `href="#day-`) {
+	if page, text := s.page(filter.Selection{}, 6); len(page.Passages()) != 1 || strings.Count(text, "Grade 1") != 1 || !strings.Contains(text, `href="#day-`) {
 		t.Error("six calls share one passage, and the chart leads to their day")
 	}
 }

@@ -111,7 +111,7 @@ func (s *scanner) isRule(line []byte) bool {
 	if s.inTable && (isBelowSecondRow || s.Blocks[last].Kind == Header) && bytes.Contains(line, []byte("|")) {
 		return false
 	}
-	return bytes.ContainsAny(bytes.TrimSpace(line)[:min(1, len(bytes.TrimSpace(line)))], "-=*_:|") && ruleLine.Match(line)
+	return ruleLine.Match(line)
 }
 
 // rule lets a rule say what the block above it is.
@@ -210,7 +210,7 @@ func (s *scanner) prefixes(lineStart int, line []byte) (b Block, inner Span) {
 			return b, inner
 		case quotation:
 			// Before a figure it may be a sign, as in > 500 EUR, unless a quotation was only wrapped there.
-			if !(wasQuoted && s.tags) && figure.Match(rest) && !linePrefix.Match(rest) {
+			if isWrapped := wasQuoted && s.tags; !isWrapped && figure.Match(rest) && !linePrefix.Match(rest) {
 				e.kind = Signs
 			}
 			s.quoted = e.kind != Signs

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"regexp"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -90,7 +91,7 @@ func (t *Text) Parts(at int) bool {
 		before, after = around(longestMarkup)
 	}
 	before, after = before[max(len(before)-Reach, 0):], after[:min(len(after), Reach)]
-	seen, at := append(before, after...), len(before)
+	seen, at := slices.Concat(before, after), len(before)
 	if next, _ := utf8.DecodeRune(after); isRaised(next) && noted.Match(before) {
 		return false
 	}
