@@ -40,6 +40,8 @@ type Server struct {
 	tools        []*tools.Tool
 	settings     tools.Settings // as at start, for the descriptions
 	instructions string
+	// holdings says what is mounted, for the clients that drop the instructions.
+	holdings string
 }
 
 // Open reads a config and verifies each of its mounts. The text of an error
@@ -67,6 +69,7 @@ func Open(configPath string, options Options) (*Server, error) {
 		}
 	}
 	s.instructions, s.settings = instructions(config), service.SettingsOf(config)
+	s.holdings = summary(config.OpenMounts(), maxHoldingsBytes)
 	return s, nil
 }
 
@@ -76,10 +79,14 @@ func Open(configPath string, options Options) (*Server, error) {
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	identity := &mcp.Implementation{Name: "knolo", Title: "Knolo", Version: release.Version()}
 	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
-	sdk := mcp.NewServer(identity, &mcp.ServerOptions{Instructions: s.instructions, Capabilities: capabilities})
+	sdk := mcp.NewServer(identity, &mcp.ServerOptions{
+		Instructions: s.instructions, Capabilities: capabilities,
+		// What is listed names one agent's mounts.
+		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
+	})
 	conn := newConnection(out)
 	for _, tool := range s.tools {
-		sdk.AddTool(describe(tool.Under(s.settings)), s.handler(tool, conn))
+		sdk.AddTool(s.describe(tool.Under(s.settings)), s.handler(tool, conn))
 	}
 	sdk.AddReceivingMiddleware(s.recoverPanics,
 		repeatInitialize(mcp.InitializeResult{ServerInfo: identity, Capabilities: capabilities, Instructions: s.instructions}))
@@ -93,11 +100,18 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	return session.Wait()
 }
 
-func describe(tool *tools.Tool) *mcp.Tool {
-	return &mcp.Tool{
-		Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.Input, OutputSchema: tool.Output(),
+func (s *Server) describe(tool *tools.Tool) *mcp.Tool {
+	described := &mcp.Tool{
+		Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.Input,
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
 	}
+	if output := tool.Output(); output != nil {
+		described.OutputSchema = output
+	}
+	if tool.Name == "knolo_search" {
+		described.Description = s.holdings + " " + tool.Description
+	}
+	return described
 }
 
 func (s *Server) handler(tool *tools.Tool, conn *connection) mcp.ToolHandler {
@@ -118,6 +132,11 @@ func (s *Server) handler(tool *tools.Tool, conn *connection) mcp.ToolHandler {
 			return nil, ctx.Err()
 		case err != nil:
 			return s.refusal(err), nil
+		}
+		if view, isPicture := answer.Result.(*tools.ViewResult); isPicture {
+			// Beside structured content, Codex drops a picture.
+			picture := &mcp.ImageContent{Data: view.PNG, MIMEType: view.MIMEType}
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: view.Caption()}, picture}}, nil
 		}
 		held.answer = answer.JSON // see encodeAnswer
 		return &mcp.CallToolResult{}, nil

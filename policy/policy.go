@@ -113,7 +113,7 @@ func (p *Policy) Allows(principal string, action Action, kind string) bool {
 	kind = text.Lower(kind) // as the rules' kinds are, or no rule could name one with a capital
 	allowed := p.content.Default == allow
 	for _, r := range p.content.Rules {
-		if r.Action == action && (r.Principal == "" || r.Principal == principal) && (r.Kind == "" || r.Kind == kind) {
+		if r.covers(principal, action, kind) {
 			if r.Effect != allow {
 				return false
 			}

@@ -19,8 +19,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Serve a sample handbook to a real MCP client, and show what happens",
 		Long: `Unpack a sample handbook, serve it to an MCP client over stdio, and show a search,
-a read, a question in everyday words, the receipt, a tampered copy being refused,
-and a proof for an outsider.
+a read, a question in everyday words, a total, the receipt, a tampered copy being
+refused, and a proof for an outsider.
 
 The sample stays, so that you can register it with your own client. No file that
 is already there is overwritten.`,
@@ -71,16 +71,26 @@ func (p *printer) tour(t *demo.Tour) {
 	p.demoHits(t.HitsAlone)
 	p.demoHits(t.HitsTogether)
 
-	step("4. The first search was recorded before it was answered")
+	step("4. knolo_sql %q", t.SQL)
+	var rows [][]string
+	for _, row := range t.Total.Rows {
+		rows = append(rows, []string{strings.Trim(string(row[0]), `"`), string(row[1])})
+	}
+	p.aligned("    ", rows)
+	for _, note := range t.Total.Notes {
+		p.line(plain, "    %s", note)
+	}
+
+	step("5. The first search was recorded before it was answered")
 	r := t.Receipt
 	p.line(plain, "    %s", filepath.Join(filepath.Base(filepath.Dir(t.ReceiptPath)), filepath.Base(t.ReceiptPath)))
 	p.line(plain, "    agent %s, decision %s, %s, state root %s", r.Caller.AgentID, r.Authorization.Decision, text.Count(len(r.Returned), "excerpt"), shorten(r.StateRoot.String()))
 
-	step("5. A copy changed from %q to %q is refused", t.Truth, t.Forgery)
+	step("6. A copy changed from %q to %q is refused", t.Truth, t.Forgery)
 	cause, _, _ := strings.Cut(t.Refusal, ";") // the advice that follows is for a real mount
 	p.excerpt(strings.Replace(shorten(cause), " sha256 of", "\nsha256 of", 1), nil)
 
-	step("6. The trail is signed, and that search is exported and checked as an outsider would")
+	step("7. The trail is signed, and that search is exported and checked as an outsider would")
 	p.line(plain, "    %s: %s", filepath.Join(filepath.Base(filepath.Dir(t.Proof.Bundle)), filepath.Base(t.Proof.Bundle)), t.Proof.Reveals)
 	p.line(plain, "    %s", t.Proof.Verdict)
 

@@ -68,7 +68,7 @@ if a pin does not hold. Every search and read is recorded before it is answered.
 	)
 	addGroup(root, "Use the agent's tools:",
 		a.searchCommand(), a.getCommand(), a.statusCommand(),
-		a.listCommand(), a.readCommand(), a.grepCommand(), a.citeCommand(), a.queryCommand(),
+		a.listCommand(), a.readCommand(), a.grepCommand(), a.citeCommand(), a.sqlCommand(), a.viewCommand(), a.queryCommand(),
 		a.karCommand(), a.cortexCommand(),
 	)
 	return root

@@ -108,6 +108,14 @@ func (p *printer) page(page tools.Page) {
 // place says where text came from, as far as that is known.
 func place(imageID string, source tools.Source) string {
 	parts := slices.DeleteFunc([]string{source.Path, source.Locator}, func(s string) bool { return s == "" })
+	if source.OCR {
+		parts = append(parts, "read by OCR")
+	}
+	if len(source.Figures) > 0 {
+		parts = append(parts, fmt.Sprint("figures ", source.Figures))
+	} else if source.Picture {
+		parts = append(parts, "has a picture")
+	}
 	if len(parts) == 0 {
 		return imageID
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,15 +40,30 @@ func showList(p *printer, result *tools.ListResult) {
 		p.line(bold, "%8s  %s: %s  %s", "", folder.ImageID, folder.Path, text.Count(folder.Documents, "document"))
 	}
 	for _, doc := range result.Documents {
-		p.line(plain, "%8d  %s: %s  %s", doc.Bytes, doc.ImageID, doc.Path, doc.Title)
+		p.line(plain, "%8d  %s: %s  %s%s", doc.Bytes, doc.ImageID, doc.Path, doc.Title, aside("dated", doc.Date)+aside("unread:", unread(doc.Unread)))
 	}
 	for _, section := range result.Outline {
-		p.line(plain, "  %-16s %s", section.Locator, cmp.Or(section.Heading, section.ObjectID.String()))
+		p.line(plain, "  %-16s %s%s", section.Locator, cmp.Or(section.Heading, section.ObjectID.String()), aside("table", section.Table))
 	}
 	if result.Total == 0 {
 		p.line(plain, "No documents.")
 	}
 	p.page(result.Page)
+}
+
+// aside returns a labelled fact to put at the end of a line, or "" if there is none.
+func aside(label, fact string) string {
+	if fact == "" {
+		return ""
+	}
+	return " (" + label + " " + fact + ")"
+}
+
+func unread(u tools.Unread) string {
+	if len(u.Pages) == 0 {
+		return u.Reason
+	}
+	return fmt.Sprint(u.Reason, " ", u.Pages)
 }
 
 func (a *app) readCommand() *cobra.Command {
@@ -103,6 +119,9 @@ func showRead(p *printer, result *tools.ReadResult) {
 			continue
 		}
 		p.note("==> %s", place(passage.ImageID, passage.Source))
+		if passage.Reason != "" {
+			p.note("Unread: %s", unread(passage.Unread))
+		}
 		p.columns(passage.Source)
 		p.content(passage.Content)
 	}
@@ -136,6 +155,9 @@ func showGrep(p *printer, result *tools.GrepResult) {
 		line := cmp.Or(m.Locator, m.Heading)
 		if m.Line > 0 {
 			line = strconv.Itoa(m.Line)
+		}
+		if m.OCR {
+			line += " (read by OCR)"
 		}
 		p.line(plain, "%s: %s:%s: %s", m.ImageID, cmp.Or(m.Path, m.ObjectID.String()), line, strings.ReplaceAll(m.Text, "\t", "    "))
 	}

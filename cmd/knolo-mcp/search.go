@@ -31,6 +31,7 @@ func (a *app) searchCommand() *cobra.Command {
 	cmd.Flags().StringVar(&request.Path, "path", "", "only this document or folder `PATH`")
 	cmd.Flags().StringArrayVar(&request.Alternatives, "also", nil, "another phrasing, in the `WORDS` that the document would use; up to 4")
 	cmd.Flags().BoolVar(&request.Brief, "brief", false, "give short excerpts")
+	cmd.Flags().BoolVar(&request.Newest, "newest", false, "put the newest of the best hits first")
 	return cmd
 }
 
@@ -55,6 +56,12 @@ func showSearch(p *printer, request *tools.Search, result *tools.SearchResult) {
 		if hit.AlsoInMore {
 			p.line(faint, "   Also in more documents")
 		}
+		if hit.Date != "" {
+			p.line(faint, "   Dated %s", hit.Date)
+		}
+		if hit.Table != "" {
+			p.line(faint, "   Table: %s", hit.Table)
+		}
 		if hit.Columns != "" {
 			p.line(faint, "   Columns: %s", hit.Columns)
 		}
@@ -64,6 +71,8 @@ func showSearch(p *printer, request *tools.Search, result *tools.SearchResult) {
 	}
 	if len(result.Hits) == 0 {
 		p.line(plain, "%s", strings.TrimSpace("No hits. "+result.Note))
+	} else if result.Note != "" {
+		p.line(plain, "%s", result.Note)
 	}
 	if len(result.UnmatchedTerms) > 0 {
 		p.line(plain, "Found nowhere: %s", strings.Join(result.UnmatchedTerms, ", "))

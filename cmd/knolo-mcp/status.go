@@ -34,6 +34,9 @@ func showStatus(p *printer, result *tools.StatusResult) {
 		if m.Documents != nil {
 			p.line(plain, "  %s, %s", text.Count(*m.Documents, "document"), text.Count(*m.Chunks, "chunk"))
 		}
+		if m.Unread != nil && *m.Unread > 0 {
+			p.line(plain, "  %s unread, wholly or in part", text.Count(*m.Unread, "file"))
+		}
 		if len(m.Tools) > 0 {
 			p.line(plain, "  reading tools: %s", strings.Join(m.Tools, ", "))
 		}

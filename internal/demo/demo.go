@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/base/release"
 	"github.com/knolomcp/knolo-mcp/internal/config/setup"
+	"github.com/knolomcp/knolo-mcp/internal/files/replace"
 	"github.com/knolomcp/knolo-mcp/receipt"
 )
 
@@ -27,6 +27,7 @@ const (
 	everyday = "I'm having a baby"
 	truth    = "up to 5 unused days"
 	forgery  = "up to 9 unused days"
+	total    = "SELECT Team, sum(Amount) FROM spending GROUP BY 1 ORDER BY 2 DESC"
 
 	timeout = time.Minute
 )
@@ -51,6 +52,10 @@ type Tour struct {
 	Alternatives []string `json:"alternatives"`
 	HitsAlone    []Hit    `json:"hitsAlone"`
 	HitsTogether []Hit    `json:"hitsTogether"`
+
+	// Total is what knolo_sql answered to SQL.
+	SQL   string `json:"sql"`
+	Total Total  `json:"total"`
 
 	// Receipt is that of the first search, read back from ReceiptPath and checked.
 	Receipt     *receipt.Receipt `json:"receipt"`
@@ -78,12 +83,18 @@ type Hit struct {
 	ReceiptID string `json:"receiptId"`
 }
 
+// A Total is the part of a reply of knolo_sql that the demo uses. Each value is as JSON.
+type Total struct {
+	Rows  [][]json.RawMessage `json:"rows"`
+	Notes []string            `json:"notes"`
+}
+
 // Run unpacks the sample into dir, or into the user's cache if dir is empty,
 // and serves it with the knolo-mcp program at the path server.
 func Run(ctx context.Context, server, dir string) (*Tour, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	t := &Tour{Query: question, Everyday: everyday, Alternatives: alternatives, Truth: truth, Forgery: forgery}
+	t := &Tour{Query: question, Everyday: everyday, Alternatives: alternatives, SQL: total, Truth: truth, Forgery: forgery}
 	var err error
 	if t.Dir, err = unpack(dir); err != nil {
 		return nil, err
@@ -100,12 +111,11 @@ func Run(ctx context.Context, server, dir string) (*Tour, error) {
 	if t.Receipt, err = receipt.ReadFile(t.ReceiptPath); err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "knolo-demo-")
+	scratch, removeScratch, err := replace.Scratch()
 	if err != nil {
 		return nil, err
 	}
-	// Windows may refuse for a while, and a leftover folder is no reason to lose the tour.
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer removeScratch()
 	if t.Refusal, err = tamper(ctx, t.Server, scratch); err != nil {
 		return nil, err
 	}
@@ -156,7 +166,10 @@ func (t *Tour) ask(ctx context.Context) (err error) {
 	if t.HitsAlone, err = search(everyday, 1); err != nil {
 		return err
 	}
-	t.HitsTogether, err = search(everyday, 1, alternatives...)
+	if t.HitsTogether, err = search(everyday, 1, alternatives...); err != nil {
+		return err
+	}
+	t.Total, err = call[Total](ctx, session, "knolo_sql", map[string]any{"sql": total})
 	return err
 }
 

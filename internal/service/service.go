@@ -106,6 +106,9 @@ func (s *Service) Start() (*pin.Config, error) {
 func (s *Service) Call(ctx context.Context, client Client, request tools.Request) (tools.Answer, error) {
 	v, failure := s.views.current()
 	if failure == nil {
+		if open := v.Config.OpenMounts(); len(open) == 1 {
+			tools.UseImage(request, open[0].ID)
+		}
 		// Bad arguments are refused unrecorded: no image has been looked at.
 		if err := request.Check(SettingsOf(v.Config)); err != nil {
 			return tools.Answer{}, err

@@ -21,6 +21,14 @@ func checkText(name, value string, maxBytes int) error {
 // checkName checks an id, path or cursor that must be present.
 func checkName(name, value string) error { return checkText(name, value, MaxNameBytes) }
 
+// checkImageID checks an id that [UseImage] has had its chance to fill in.
+func checkImageID(name, id string) error {
+	if id == "" {
+		return invalid("%s is needed unless exactly one image is open to you; take it from a hit or from knolo_status", name)
+	}
+	return checkName(name, id)
+}
+
 func checkOptionalName(name, value string) error {
 	if value == "" {
 		return nil

@@ -50,10 +50,16 @@ func (j *Job) judge(ctx context.Context, k *Citation, m *Mount, object int, word
 	k.Locator = j.locatorOf(o, k.Start, k.End)
 	if k.rest.End > 0 {
 		next := m.Image.Object(k.rest.Object)
+		k.Media = k.with(next)
 		k.rest.End -= len(source.Text) - verdict.End
 		k.ContinuesIn, k.Locator = next.ID, spanLocators(k.Locator, j.locatorOf(next, k.rest.Start, k.rest.End))
 	}
-	k.Citation = reference(m, o, k.Source)
+	l, err := m.library(ctx)
+	if err != nil {
+		return err
+	}
+	k.Table, k.Row = l.rowAt(o, k.Start)
+	k.Citation = reference(m, o, k)
 	if verdict.Markup {
 		k.Differences = append(k.Differences, "markup or link targets")
 	}
@@ -92,7 +98,7 @@ func surroundings(ctx context.Context, m *Mount, object int) (source quote.Sourc
 		return source, next, err
 	}
 	doc, found := catalog.Find(source.Path)
-	if !found || o.Kind != document.ChunkKind {
+	if !found || !isText(o) {
 		return source, next, nil
 	}
 	at := slices.IndexFunc(doc.Chunks, func(c document.Chunk) bool { return c.Object == object })
@@ -150,10 +156,17 @@ func (j *Job) offerClosest(k *Citation, o image.Object, words string, room int) 
 
 // reference words a citation for people: the place, then the image and enough
 // of its state root to find that version again.
-func reference(m *Mount, o image.Object, source Source) string {
+func reference(m *Mount, o image.Object, source *Citation) string {
 	place := cmp.Or(source.Path, o.ID.String())
 	if detail := cmp.Or(source.Locator, source.Heading); detail != "" {
 		place += ", " + detail
+	}
+	// A line's number says more to a reader than a row's.
+	if source.Row > 0 && document.ParseLocator(source.Locator).First == 0 {
+		place += fmt.Sprintf(", row %d", source.Row)
+	}
+	if source.OCR {
+		place += ", read by OCR"
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s (%s@%.12s) %s", place, m.ID, m.Image.StateRoot().Hex(), source.URL))
 }

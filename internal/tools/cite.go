@@ -28,7 +28,7 @@ type Cite struct {
 
 // A Quotation is a claim that some words stand in an object.
 type Quotation struct {
-	ImageID  string `json:"imageId"`
+	ImageID  string `json:"imageId,omitempty"`
 	ObjectID string `json:"objectId" help:"The chunk in which the quote starts."`
 	Quote    string `json:"quote" help:"The exact words."`
 }
@@ -49,6 +49,9 @@ type Citation struct {
 	Start    int    `json:"start"`
 	End      int    `json:"end"`
 	Citation string `json:"citation,omitempty"`
+	// Table and Row are the name and the rowid in SQL of the row in which a verified quote starts.
+	Table string `json:"table,omitempty"`
+	Row   int    `json:"row,omitempty"`
 	// Text is the stored text of a quote that has Differences, or that ContinuesIn the next chunk.
 	Text        string       `json:"text,omitempty"`
 	Differences []string     `json:"differences,omitempty"`
@@ -73,6 +76,13 @@ func (r *Cite) Images() []string {
 	return distinctImages(r.Citations, func(q Quotation) string { return q.ImageID })
 }
 
+func (r *Cite) imageIDs() (ids []*string) {
+	for i := range r.Citations {
+		ids = append(ids, &r.Citations[i].ImageID)
+	}
+	return ids
+}
+
 // Permit implements Request.
 func (*Cite) Permit(m *Mount) error { return m.requireSomeRead() }
 
@@ -82,7 +92,7 @@ func (r *Cite) Check(s Settings) error {
 	for i := range r.Citations {
 		q, at := &r.Citations[i], fmt.Sprintf("citations[%d].", i)
 		q.Quote = text.Squeeze(q.Quote)
-		err = cmp.Or(err, checkName(at+"imageId", q.ImageID), checkName(at+"objectId", q.ObjectID), checkText(at+"quote", q.Quote, s.MaxQueryBytes))
+		err = cmp.Or(err, checkImageID(at+"imageId", q.ImageID), checkName(at+"objectId", q.ObjectID), checkText(at+"quote", q.Quote, s.MaxQueryBytes))
 	}
 	return err
 }

@@ -19,7 +19,7 @@ var getTool = &Tool{
 
 // Get is the request of knolo_get.
 type Get struct {
-	ImageID   string `json:"imageId"`
+	ImageID   string `json:"imageId,omitempty"`
 	ObjectID  string `json:"objectId" help:"The hit's objectId."`
 	StateRoot string `json:"stateRoot" help:"The hit's stateRoot. The call fails if the image has changed since."`
 	Start     *int   `json:"start,omitempty" min:"0" help:"The byte offset to start at; by default 0."`
@@ -51,12 +51,14 @@ func (*Get) Subject() string { return "" }
 // Images implements Request.
 func (r *Get) Images() []string { return []string{r.ImageID} }
 
+func (r *Get) imageIDs() []*string { return []*string{&r.ImageID} }
+
 // Permit implements Request.
 func (*Get) Permit(m *Mount) error { return m.requireSomeRead() }
 
 // Check implements Request.
 func (r *Get) Check(Settings) error {
-	return cmp.Or(checkName("imageId", r.ImageID), checkName("objectId", r.ObjectID), checkName("stateRoot", r.StateRoot),
+	return cmp.Or(checkImageID("imageId", r.ImageID), checkName("objectId", r.ObjectID), checkName("stateRoot", r.StateRoot),
 		checkAtLeast("start", r.Start, 0), checkAtLeast("end", r.End, 0))
 }
 

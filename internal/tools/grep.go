@@ -60,6 +60,7 @@ type GrepMatch struct {
 	Heading  string       `json:"heading,omitempty"`
 	Text     string       `json:"text"`
 	ObjectID image.Digest `json:"objectId"`
+	Media
 }
 
 // Tool implements Request.
@@ -187,7 +188,7 @@ func (s stretch) describe(j *Job, line matchedLine) GrepMatch {
 	match := GrepMatch{ImageID: s.mount.ID, Text: line.shown}
 	for o, span := range s.parts(line.match, line.match) {
 		source := j.sourceOf(o)
-		match.Path, match.ObjectID = source.Path, o.ID
+		match.Path, match.ObjectID, match.Media = source.Path, o.ID, source.Media
 		if match.Line = document.LinesOf(o, span[0], span[0]).First; match.Line == 0 {
 			match.Locator = source.Locator
 		}

@@ -90,6 +90,12 @@ func (j *Job) disclosePath(m *Mount, path string) {
 	j.Disclosed = append(j.Disclosed, entry.Disclosure{ImageID: m.ID, Path: path})
 }
 
+func (j *Job) disclosePathOnce(m *Mount, path string) {
+	if !slices.Contains(j.Disclosed, entry.Disclosure{ImageID: m.ID, Path: path}) {
+		j.disclosePath(m, path)
+	}
+}
+
 // Encode returns the JSON of a result, a request or a part of one.
 func Encode[T any](value T) []byte {
 	var out bytes.Buffer
@@ -117,6 +123,7 @@ type Source struct {
 	URL     string `json:"url,omitempty"`
 	// Columns is the header row of a table that the text is from the middle of.
 	Columns string `json:"columns,omitempty"`
+	Media
 }
 
 // labels returns what a source shows of its object's metadata. Line numbers
@@ -132,7 +139,7 @@ func (j *Job) sourceOf(o image.Object) Source {
 	s := document.DescribeFully(o)
 	return Source{
 		text.Clip(s.Path, MaxNameBytes), text.Clip(s.Heading, maxLabelBytes), text.Clip(s.Locator, maxLabelBytes), text.Clip(s.URL, MaxNameBytes),
-		ClipColumns(s.Columns, j.Limits),
+		ClipColumns(s.Columns, j.Limits), mediaOf(o),
 	}
 }
 

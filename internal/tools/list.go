@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"path"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
@@ -13,7 +14,8 @@ import (
 
 var listTool = &Tool{
 	Name: "knolo_list", Title: "List documents", Action: "List", OptIn: "list",
-	Description: "List documents with their titles and sizes. Given one document's path, also returns its outline: headings with their lines. " +
+	Description: "List documents with their titles, dates and sizes. One with unread could not be read, wholly or in part, so a search cannot find what it says. " +
+		"Given one document's path, also returns its outline: headings with their lines. " +
 		"Use it to see what there is when a search misses, and to choose lines for knolo_read.",
 	Input: inputOf[List](),
 	New:   func() Request { return new(List) }, result: new(ListResult),
@@ -54,6 +56,12 @@ type ListedDocument struct {
 	Path    string `json:"path"`
 	Title   string `json:"title"`
 	Bytes   int    `json:"bytes"`
+	Date    string `json:"date,omitempty"`
+	// SourceSHA256 is of the file that was packed, or of its text if it is a text file.
+	SourceSHA256 string `json:"sourceSha256,omitempty"`
+	Unread
+	// Pictures counts those that knolo_view has.
+	Pictures int `json:"pictures,omitempty"`
 }
 
 // A Section is a run of chunks under one heading, with the first of them.
@@ -62,6 +70,8 @@ type Section struct {
 	Heading  string       `json:"heading"`
 	Locator  string       `json:"locator"`
 	ObjectID image.Digest `json:"objectId"`
+	// Table is the name in SQL of the first table in it.
+	Table string `json:"table,omitempty"`
 
 	// first gives the heading, and with last the locator.
 	first, last image.Object
@@ -113,8 +123,12 @@ func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
 	}
 	for i := from.item; i < len(docs); i, from.part = i+1, 0 {
 		doc := docs[i]
+		l, err := doc.mount.library(ctx)
+		if err != nil {
+			return nil, err
+		}
 		if from.part == 0 {
-			line := ListedDocument{doc.mount.ID, text.Clip(doc.Path, MaxNameBytes), text.Clip(doc.Title, maxLabelBytes), doc.Bytes}
+			line := lineOf(l, doc)
 			if !pages.takeFrom(doc.mount, sizeOf(line)) {
 				return result, pages.stopAt(position{item: i})
 			}
@@ -124,7 +138,7 @@ func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
 		if doc.Path != prefix {
 			continue
 		}
-		sections := j.outline(doc)
+		sections := j.outline(l, doc)
 		for n := max(from.part, 1); n <= len(sections); n++ {
 			if !pages.takeFrom(doc.mount, sizeOf(sections[n-1])) {
 				return result, pages.stopAt(position{item: i, part: n})
@@ -136,8 +150,23 @@ func (r *List) Run(ctx context.Context, j *Job) (Result, error) {
 	return result, pages.finish()
 }
 
+func lineOf(l *library, doc located) ListedDocument {
+	line := ListedDocument{
+		ImageID: doc.mount.ID, Path: text.Clip(doc.Path, MaxNameBytes), Title: text.Clip(doc.Title, maxLabelBytes),
+		Bytes: doc.Bytes, Date: l.dateOf(doc.Path),
+	}
+	if card := doc.Card(); card != nil {
+		line.SourceSHA256, line.Unread, line.Pictures = clipFact(card.SourceSHA256), unreadOf(card), card.Pictures
+	}
+	return line
+}
+
 // discloseTitle refers to the label of a document's first chunk that its line has as the title.
 func (j *Job) discloseTitle(doc located, line ListedDocument) {
+	if len(doc.Chunks) == 0 {
+		j.discloseCard(doc.mount, doc.Document)
+		return
+	}
 	opening := doc.mount.Image.Object(doc.Chunks[0].Object)
 	switch source := document.DescribeFully(opening); {
 	case source.Title != "":
@@ -186,20 +215,31 @@ func (j *Job) foldersOf(docs []located, prefix string, naming map[string]int) (f
 	return folders
 }
 
-// outline gives each heading one section. Chunks without a heading get one each.
-func (j *Job) outline(doc located) (sections []Section) {
+// outline gives each heading one section. Chunks without a heading get one each,
+// but a table or a csv file is never parted.
+func (j *Job) outline(l *library, doc located) (sections []Section) {
+	extension := strings.ToLower(path.Ext(doc.Path))
+	isAllRows := extension == ".csv" || extension == ".tsv"
 	for _, chunk := range doc.Chunks {
 		o := doc.mount.Image.Object(chunk.Object)
-		source := j.sourceOf(o)
-		if n := len(sections); n > 0 && source.Heading != "" && source.Heading == sections[n-1].Heading {
-			if span := spanLocators(sections[n-1].Locator, source.Locator); span != sections[n-1].Locator {
-				sections[n-1].Locator, sections[n-1].last = span, o
-			}
+		source, table := j.sourceOf(o), l.tableNameAt(o, 0, len(o.Bytes))
+		next := Section{doc.mount.ID, source.Heading, source.Locator, o.ID, table, o, o}
+		if n := len(sections); n == 0 || !isAllRows && !sections[n-1].goesOnIn(next) {
+			sections = append(sections, next)
 			continue
 		}
-		sections = append(sections, Section{doc.mount.ID, source.Heading, source.Locator, o.ID, o, o})
+		s := &sections[len(sections)-1]
+		s.Table = cmp.Or(s.Table, table)
+		if span := spanLocators(s.Locator, source.Locator); span != s.Locator {
+			s.Locator, s.last = span, o
+		}
 	}
 	return sections
+}
+
+func (s Section) goesOnIn(next Section) bool {
+	sameTable := s.Table != "" && s.Table == next.Table
+	return s.Heading == next.Heading && (s.Heading != "" || sameTable)
 }
 
 // spanLocators returns the lines or pages from the start of one locator to the

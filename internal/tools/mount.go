@@ -28,12 +28,13 @@ type Indexes struct {
 	// Index returns the search index, and Catalog the documents.
 	Index   func(context.Context) (*search.Index, error)
 	Catalog func(context.Context) (*document.Catalog, error)
+	library func(context.Context) (*library, error)
 	kinds   func() []string
 }
 
 // NewIndexes builds nothing yet.
 func NewIndexes(img *image.Image) *Indexes {
-	return &Indexes{
+	x := &Indexes{
 		Of:      img,
 		Index:   lazily(func() (*search.Index, error) { return search.NewIndex(img) }),
 		Catalog: lazily(func() (*document.Catalog, error) { return document.NewCatalog(img), nil }),
@@ -46,6 +47,14 @@ func NewIndexes(img *image.Image) *Indexes {
 			return slices.Sorted(maps.Keys(kinds))
 		}),
 	}
+	x.library = lazily(func() (*library, error) {
+		catalog, err := x.Catalog(context.Background())
+		if err != nil {
+			return nil, err
+		}
+		return newLibrary(img, catalog), nil
+	})
+	return x
 }
 
 // lazily runs build once, in the background, so that a caller can stop waiting

@@ -22,7 +22,7 @@ var (
 // room. Chunks that do not adjoin are kept apart by a line break. It returns no
 // passage if no text fits, and as rest where to go on if not all of it does,
 // or after a chunk that is not text.
-func (j *Job) fillPassage(m *Mount, selection document.Selection, from position, room int) (passage *Passage, rest *position, err error) {
+func (j *Job) fillPassage(m *Mount, selection document.Selection, unread Unread, from position, room int) (passage *Passage, rest *position, err error) {
 	if from.part >= selection.Len() {
 		return nil, nil, errBadCursor
 	}
@@ -30,7 +30,7 @@ func (j *Job) fillPassage(m *Mount, selection document.Selection, from position,
 	if from.offset > first.End-first.Start {
 		return nil, nil, errBadCursor
 	}
-	passage = &Passage{Request: from.item, ImageID: m.ID, Source: j.sourceOf(m.Image.Object(first.Object)), ObjectIDs: []image.Digest{}}
+	passage = &Passage{Request: from.item, ImageID: m.ID, Source: j.sourceOf(m.Image.Object(first.Object)), ObjectIDs: []image.Digest{}, Unread: unread}
 	room -= sizeOf(passage) + locatorSize
 	if strings.HasPrefix(passage.Locator, "sheet ") {
 		room -= min(room/2, maxLabelBytes) // for the name of the sheet that the passage ends in
@@ -41,7 +41,10 @@ func (j *Job) fillPassage(m *Mount, selection document.Selection, from position,
 	for at := from; at.part < selection.Len() && rest == nil; at = (position{at.item, at.part + 1, 0}) {
 		piece := selection.Piece(at.part)
 		o := m.Image.Object(piece.Object)
-		start := piece.Start + at.offset
+		start, media := piece.Start+at.offset, passage.with(o)
+		if media.OCR || media.Picture {
+			room -= sizeOf(media) - sizeOf(passage.Media) + len(",")
+		}
 		length, size := fittingPrefix(o.Bytes[start:piece.End], room-objectIDSize-lineBreakSize)
 		end := start + length
 		isFirst, whole := at == from, end == piece.End && room >= objectIDSize+lineBreakSize
@@ -64,7 +67,7 @@ func (j *Job) fillPassage(m *Mount, selection document.Selection, from position,
 			content = append(content, '\n')
 		}
 		room -= objectIDSize + size + lineBreakSize
-		passage.ObjectIDs = append(passage.ObjectIDs, o.ID)
+		passage.ObjectIDs, passage.Media = append(passage.ObjectIDs, o.ID), media
 		locator, labels := j.locatorOf(o, start, end), noLabels
 		if isFirst {
 			passage.Locator = locator

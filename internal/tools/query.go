@@ -23,7 +23,7 @@ var queryTool = &Tool{
 
 // Query is the request of knolo_query.
 type Query struct {
-	ImageID string `json:"imageId"`
+	ImageID string `json:"imageId,omitempty"`
 	EQL     string `json:"eql" help:"For example: FROM chunk WHERE meta.path = \"leave.md\" ORDER BY meta.offset LIMIT 10"`
 	Cursor  string `json:"cursor,omitempty"`
 
@@ -54,9 +54,11 @@ func (r *Query) Subject() string { return r.EQL }
 // Images implements Request.
 func (r *Query) Images() []string { return []string{r.ImageID} }
 
+func (r *Query) imageIDs() []*string { return []*string{&r.ImageID} }
+
 // Check implements Request.
 func (r *Query) Check(s Settings) error {
-	err := cmp.Or(checkName("imageId", r.ImageID), checkText("eql", r.EQL, s.MaxQueryBytes), checkOptionalName("cursor", r.Cursor))
+	err := cmp.Or(checkImageID("imageId", r.ImageID), checkText("eql", r.EQL, s.MaxQueryBytes), checkOptionalName("cursor", r.Cursor))
 	if err != nil {
 		return err
 	}

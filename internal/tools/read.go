@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/knolomcp/knolo-mcp/image"
+	"github.com/knolomcp/knolo-mcp/internal/base/fault"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
@@ -14,7 +15,7 @@ import (
 var readTool = &Tool{
 	Name: "knolo_read", Title: "Read passages", Action: "Read", OptIn: "read",
 	Description: "Read a document by path: all of it, or some lines, one section, one page or one sheet. Or read a hit with its neighbouring chunks by objectId. " +
-		"Takes up to 20 requests at once; one that fails has an error in its passage.",
+		"Takes up to 20 requests at once; one that fails has an error in its passage. unreadPages are missing from the text.",
 	Input: inputOf[Read](),
 	New:   func() Request { return new(Read) }, result: new(ReadResult),
 }
@@ -27,7 +28,7 @@ type Read struct {
 
 // A PassageRequest names a document or an object, and how much of it to read.
 type PassageRequest struct {
-	ImageID   string `json:"imageId"`
+	ImageID   string `json:"imageId,omitempty"`
 	Path      string `json:"path,omitempty" help:"A document's path. Give this or objectId."`
 	ObjectID  string `json:"objectId,omitempty" help:"A hit's objectId."`
 	StateRoot string `json:"stateRoot,omitempty" help:"The hit's stateRoot, to fail if the image has changed since."`
@@ -54,7 +55,9 @@ type Passage struct {
 	Source
 	ObjectIDs []image.Digest `json:"objectIds"`
 	Content   string         `json:"content"`
-	Error     string         `json:"error,omitempty"`
+	// Unread tells of the document's pages that have no text here.
+	Unread
+	Error string `json:"error,omitempty"`
 }
 
 // Tool implements Request.
@@ -68,6 +71,13 @@ func (r *Read) Subject() string {
 // Images implements Request.
 func (r *Read) Images() []string {
 	return distinctImages(r.Requests, func(q PassageRequest) string { return q.ImageID })
+}
+
+func (r *Read) imageIDs() (ids []*string) {
+	for i := range r.Requests {
+		ids = append(ids, &r.Requests[i].ImageID)
+	}
+	return ids
 }
 
 // Permit implements Request.
@@ -85,7 +95,7 @@ func (r *Read) Check(Settings) error {
 	err := cmp.Or(checkBatch("requests", len(r.Requests)), checkOptionalName("cursor", r.Cursor))
 	for i, q := range r.Requests {
 		at := fmt.Sprintf("requests[%d].", i)
-		err = cmp.Or(err, checkName(at+"imageId", q.ImageID), checkOptionalName(at+"path", q.Path),
+		err = cmp.Or(err, checkImageID(at+"imageId", q.ImageID), checkOptionalName(at+"path", q.Path),
 			checkOptionalName(at+"objectId", q.ObjectID), checkOptionalName(at+"stateRoot", q.StateRoot),
 			checkAtLeast(at+"startLine", q.StartLine, 1), checkAtLeast(at+"endLine", q.EndLine, 1),
 			checkOptionalName(at+"heading", q.Heading), checkAtLeast(at+"page", q.Page, 1), checkOptionalName(at+"sheet", q.Sheet),
@@ -137,25 +147,28 @@ func (r *Read) Run(ctx context.Context, j *Job) (Result, error) {
 // rest is where to go on if that is not all of it.
 func (q PassageRequest) read(ctx context.Context, j *Job, from position, room int) (passage *Passage, rest *position, err error) {
 	m := j.mount(q.ImageID)
-	selection, err := q.locate(ctx, j, m)
+	if q.StateRoot != "" {
+		if err := m.requireStateRoot(q.StateRoot); err != nil {
+			return nil, nil, err
+		}
+	}
+	doc, object, err := q.document(ctx, j, m)
 	if err != nil {
 		return nil, nil, err
 	}
-	return j.fillPassage(m, selection.Widen(q.Before, q.After), from, room)
+	selection, err := q.locate(m, doc.Chunks, object)
+	if err != nil {
+		return nil, nil, cmp.Or(j.unreadError(m, doc, q.Page), err)
+	}
+	return j.fillPassage(m, selection.Widen(q.Before, q.After), unreadOf(doc.Card()), from, room)
 }
 
 // locate selects what the request names. Lines and the like are always the
 // document's, also when an objectId says which document that is.
-func (q PassageRequest) locate(ctx context.Context, j *Job, m *Mount) (document.Selection, error) {
-	if q.StateRoot != "" {
-		if err := m.requireStateRoot(q.StateRoot); err != nil {
-			return document.Selection{}, err
-		}
-	}
-	chunks, object, err := q.chunks(ctx, j, m)
+func (q PassageRequest) locate(m *Mount, chunks []document.Chunk, object int) (document.Selection, error) {
 	switch {
-	case err != nil:
-		return document.Selection{}, err
+	case len(chunks) == 0:
+		return document.Selection{}, fault.New(fault.NotFound, "the document has no text")
 	case count(q.StartLine != nil || q.EndLine != nil, q.Heading != "", q.Page != nil, q.Sheet != "") > 1:
 		return document.Selection{}, invalid("give only one of lines, heading, page and sheet")
 	case q.Heading != "":
@@ -173,16 +186,17 @@ func (q PassageRequest) locate(ctx context.Context, j *Job, m *Mount) (document.
 	}
 }
 
-// chunks returns the request's document. An object that is part of none is its own.
-func (q PassageRequest) chunks(ctx context.Context, j *Job, m *Mount) (chunks []document.Chunk, object int, err error) {
+// document returns the one that the request names. An object that is part of none is its own.
+func (q PassageRequest) document(ctx context.Context, j *Job, m *Mount) (doc *document.Document, object int, err error) {
 	path := q.Path
 	if q.ObjectID != "" {
 		if object, err = m.readable(q.ObjectID); err != nil {
 			return nil, 0, err
 		}
 		o := m.Image.Object(object)
-		if path = document.Describe(o).Path; path == "" || o.Kind != document.ChunkKind {
-			return []document.Chunk{{Object: object}}, object, nil
+		path = document.Describe(o).Path
+		if path == "" || !isText(o) {
+			return &document.Document{Chunks: []document.Chunk{{Object: object}}}, object, nil
 		}
 	} else if path == "" {
 		return nil, 0, invalid("a request needs a path or an objectId")
@@ -198,5 +212,8 @@ func (q PassageRequest) chunks(ctx context.Context, j *Job, m *Mount) (chunks []
 	if !found {
 		return nil, 0, j.unknownPath(ctx, cmp.Or(path, q.Path), m)
 	}
-	return doc.Chunks, object, nil
+	return doc, object, nil
 }
+
+// isText reports whether an object is of the sort that documents are made of.
+func isText(o image.Object) bool { return o.Kind == document.ChunkKind && !document.IsCard(o) }

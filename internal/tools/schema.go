@@ -23,7 +23,7 @@ type properties map[string]*Schema
 
 // sharedHelp describes the arguments that several tools take, where a field has no help tag.
 var sharedHelp = map[string]string{
-	"imageId":  "The image, as a hit or knolo_status names it.",
+	"imageId":  "The image, as a hit or knolo_status names it. Not needed if there is only one.",
 	"imageIds": "Only these images. By default, all that you may use.",
 	"path":     "Only this document, or the documents in this folder.",
 	"cursor":   "To go on after a truncated reply: its nextCursor, with the other arguments unchanged.",
@@ -64,7 +64,8 @@ func schemaOf(t reflect.Type, help map[string]string) *Schema {
 	for _, field := range reflect.VisibleFields(t) {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		// What may be null has no one type, and passes as a further key.
-		if name == "" || name == "-" || field.Type.Kind() == reflect.Pointer && options == "" {
+		hasNoOneType := field.Type.Kind() == reflect.Pointer && options == "" || field.Tag.Get("schema") == "-"
+		if name == "" || name == "-" || hasNoOneType {
 			continue
 		}
 		property := schemaOf(field.Type, help)

@@ -22,7 +22,9 @@ var searchTool = &Tool{
 		"Matching is by words, not meaning, so with every question also give alternatives: two or three short keyword queries " +
 		"in the words that the document would use. Case, accents and word endings do not matter, and not every word must occur. " +
 		`Put a phrase in "double quotes" to require it. unmatchedTerms lists the words of query that no document has, ` +
-		"and nearTerms what was searched in their place.",
+		"and nearTerms what was searched in their place. " +
+		"A hit's match is all if it has every word of some phrasing, and else partial: if other words too give only partial hits, the documents may not say. " +
+		"For the latest of anything, set newest and compare the hits' dates. A hit with ocr: true was read from a scan, so a digit may be wrong.",
 	Input: inputOf[Search](),
 	New:   func() Request { return new(Search) }, result: new(SearchResult),
 	adapt: describeSubstringSearch,
@@ -37,6 +39,7 @@ func describeSubstringSearch(t *Tool, s Settings) {
 	t.Input = object(maps.Clone(t.Input.Properties), t.Input.Required...)
 	t.Input.Properties["query"] = stringOf("What to look for.")
 	delete(t.Input.Properties, "path")
+	delete(t.Input.Properties, "newest")
 	delete(t.Input.Properties, "alternatives")
 }
 
@@ -50,6 +53,7 @@ type Search struct {
 	ImageIDs     []string `json:"imageIds,omitempty"`
 	Limit        *int     `json:"limit,omitempty" min:"1" help:"The most hits. The server has a maximum, which is also the default."`
 	Path         string   `json:"path,omitempty"`
+	Newest       bool     `json:"newest,omitempty" help:"Put the newest of the best 100 hits first, by their documents' dates. Those without a date come last."`
 	Brief        bool     `json:"brief,omitempty" help:"Give short excerpts and fewer digests, to survey the hits before reading one."`
 }
 
@@ -61,7 +65,7 @@ type SearchResult struct {
 	// UnmatchedTerms is nil, and left out, for Knolo's substring search.
 	UnmatchedTerms []string          `json:"unmatchedTerms,omitzero"`
 	NearTerms      []search.NearTerm `json:"nearTerms,omitempty"`
-	// Note explains a result that is empty because of a mistaken path.
+	// Note explains a result that is empty because of its path, or hits that have no text.
 	Note string `json:"note,omitempty"`
 }
 
@@ -72,6 +76,9 @@ type SearchHit struct {
 	ObjectID image.Digest `json:"objectId"`
 	Kind     string       `json:"kind"`
 	Source
+	// Date is the document's, and Table the name in SQL of the first table in the excerpt.
+	Date    string      `json:"date,omitempty"`
+	Table   string      `json:"table,omitempty"`
 	Match   entry.Match `json:"match,omitempty"`
 	Excerpt string      `json:"excerpt"`
 	Start   int         `json:"start"`
@@ -121,10 +128,15 @@ func (*Search) Permit(m *Mount) error { return m.require(policy.Query, document.
 func (r *Search) Check(s Settings) error {
 	r.Query = normalQuery(r.Query, s.MaxQueryBytes)
 	err := cmp.Or(checkText("query", r.Query, s.MaxQueryBytes), r.checkAlternatives(s), checkImageIDs(r.ImageIDs), checkAtLeast("limit", r.Limit, 1), checkPrefix(&r.Path))
-	if err == nil && r.Path != "" && !s.Ranked {
+	switch {
+	case err != nil || s.Ranked:
+		return err
+	case r.Path != "":
 		return invalid("this server's search cannot filter by path; leave path out")
+	case r.Newest:
+		return invalid("this server's search cannot order by date; leave newest out")
 	}
-	return err
+	return nil
 }
 
 func normalQuery(typed string, maxBytes int) string {
@@ -184,8 +196,8 @@ func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 	}
 	result := &SearchResult{Version: 1, Hits: make([]SearchHit, len(shown)), Receipts: []SearchReceipt{}, UnmatchedTerms: found.unmatched, NearTerms: found.near}
 	if len(shown) == 0 && r.Path != "" {
-		if docs, err := j.documents(ctx, r.Path); err == nil && len(docs) == 0 {
-			result.Note = "No image that was searched has that path. Search without it, and take paths from the hits."
+		if result.Note, err = j.explainPath(ctx, r.Path); err != nil {
+			return nil, err
 		}
 	}
 	for i, m := range j.Mounts {
@@ -208,7 +220,14 @@ func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 		if j.Match != entry.MatchAll {
 			j.Match = e.match
 		}
-		hit := j.showHit(e)
+		l, err := j.Mounts[e.mount].library(ctx)
+		if err != nil {
+			return nil, err
+		}
+		hit := j.showHit(l, e)
+		if e.withheld {
+			result.Note = "A policy does not let this agent read some of these hits, so they have no text."
+		}
 		if !r.Brief {
 			proof := result.Receipts[e.mount]
 			hit.StateRoot, hit.PlanRoot, hit.ResultRoot, hit.ReceiptID = proof.StateRoot, proof.PlanRoot, proof.ResultRoot, proof.ReceiptID
@@ -218,14 +237,31 @@ func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 	return result, nil
 }
 
+// explainPath says why a search under a path found nothing, if the path is the cause.
+func (j *Job) explainPath(ctx context.Context, path string) (string, error) {
+	docs, err := j.documents(ctx, path)
+	if err != nil || len(docs) == 0 {
+		return "No image that was searched has that path. Search without it, and take paths from the hits.", err
+	}
+	if unread := unreadOf(docs[0].Card()).Reason; docs[0].Path == path && unread != "" {
+		j.disclosePath(docs[0].mount, path)
+		return "That document is unread: " + unread + ".", nil
+	}
+	return "", nil
+}
+
 // showHit discloses an excerpt, and after it the other paths of its passage.
-func (j *Job) showHit(e excerpt) SearchHit {
+func (j *Job) showHit(l *library, e excerpt) SearchHit {
 	m := j.Mounts[e.mount]
 	o := m.Image.Object(e.object)
 	source := j.sourceOf(o)
+	if e.withheld { // these are the chunk's own words too
+		source.Heading, source.Columns = "", ""
+	}
 	j.disclose(m, o, e.start, e.end, source.labels())
 	hit := SearchHit{
 		ImageID: m.ID, ObjectID: o.ID, Kind: o.Kind, Source: source, Match: e.match,
+		Date: l.dateOf(source.Path), Table: l.tableNameAt(o, e.start, e.end),
 		Excerpt: string(o.Bytes[e.start:e.end]), Start: e.start, End: e.end, AlsoInMore: e.moreCopies,
 	}
 	for _, c := range e.copies {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -43,6 +44,8 @@ type excerpt struct {
 	match                     entry.Match
 	copies                    []search.Copy
 	moreCopies                bool
+	// withheld says that a rule denies read, so that the range is empty.
+	withheld bool
 }
 
 func (r *Search) findSubstrings(ctx context.Context, j *Job, limit int) (ranking, error) {
@@ -73,7 +76,14 @@ func (r *Search) findRanked(ctx context.Context, j *Job, limit int) (ranking, er
 		}
 		sources[i] = search.Source{ImageID: m.ID, Index: index}
 	}
-	result, err := search.Search(ctx, search.Request{Query: r.Query, Alternatives: r.Alternatives, Path: r.Path, Limit: limit, Brief: r.Brief}, sources)
+	request := search.Request{Query: r.Query, Alternatives: r.Alternatives, Path: r.Path, Limit: limit, Brief: r.Brief}
+	if r.Newest {
+		request.Limit = max(limit, newestAmong)
+	}
+	result, err := search.Search(ctx, request, sources)
+	if err == nil && r.Newest {
+		err = j.keepNewest(ctx, result, limit)
+	}
 	if err != nil {
 		return ranking{}, err
 	}
@@ -97,15 +107,40 @@ func (r *Search) findRanked(ctx context.Context, j *Job, limit int) (ranking, er
 	for _, hit := range result.Merged {
 		e := excerpt{mount: hit.Source, object: hit.Object, match: matchOf(hit)}
 		e.copies, e.moreCopies = result.Copies(hit)
-		// A window that follows the query would let query alone walk through a whole chunk.
-		if m := j.Mounts[hit.Source]; m.allows(policy.Read, document.ChunkKind) {
+		switch m := j.Mounts[hit.Source]; {
+		case m.allows(policy.Read, document.ChunkKind):
 			e.start, e.end = result.Excerpt(hit, maxBytes)
-		} else {
+		case m.Policy.Denies(m.Principal, policy.Read, document.ChunkKind):
+			e.withheld = true
+		default: // a window that follows the query would let query alone walk through a whole chunk
 			e.start, e.end = text.Narrow(m.Image.Object(hit.Object).Bytes, 0, maxBytes)
 		}
 		found.excerpts = append(found.excerpts, e)
 	}
 	return found, nil
+}
+
+// newestAmong is how many of the best hits a search for the newest chooses from.
+// Superseded minutes can fill the best 50.
+const newestAmong = 100
+
+// keepNewest leaves a result its newest hits. Those of one date keep their rank.
+func (j *Job) keepNewest(ctx context.Context, result *search.Result, limit int) error {
+	dates := map[search.Hit]string{}
+	for _, hit := range result.Merged {
+		l, err := j.Mounts[hit.Source].library(ctx)
+		if err != nil {
+			return err
+		}
+		dates[hit] = l.dateOf(document.Describe(l.img.Object(hit.Object)).Path)
+	}
+	slices.SortStableFunc(result.Merged, func(a, b search.Hit) int { return cmp.Compare(dates[b], dates[a]) })
+	result.Merged, result.Plan.Newest = result.Merged[:min(len(result.Merged), limit)], true
+	clear(result.Own)
+	for _, hit := range result.Merged {
+		result.Own[hit.Source] = append(result.Own[hit.Source], hit)
+	}
+	return nil
 }
 
 func matchOf(hit search.Hit) entry.Match {

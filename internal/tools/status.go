@@ -11,6 +11,7 @@ import (
 var statusTool = &Tool{
 	Name: "knolo_status", Title: "List images", Record: Unrecorded, Quick: true,
 	Description: "List the images that you may use: what each holds, its state root, its size and its reading tools. " +
+		"unread counts the files of which some or all text could not be read, so a search cannot find it. " +
 		"One with searchByDefault false is searched, listed and grepped only when you name it.",
 	Input: inputOf[Status](),
 	New:   func() Request { return new(Status) }, result: new(StatusResult),
@@ -34,6 +35,8 @@ type MountStatus struct {
 	Tools       []string     `json:"tools"`
 	Documents   *int         `json:"documents,omitempty"`
 	Chunks      *int         `json:"chunks,omitempty"`
+	// Unread counts the files that have no text here, or lack that of some pages.
+	Unread *int `json:"unread,omitempty"`
 	// SearchByDefault is there only if it is false.
 	SearchByDefault *bool `json:"searchByDefault,omitempty"`
 }
@@ -71,9 +74,22 @@ func (*Status) Run(ctx context.Context, j *Job) (Result, error) {
 			if err != nil {
 				return nil, err
 			}
-			status.Documents, status.Chunks = new(len(catalog.Documents)), new(catalog.Chunks())
+			status.count(catalog)
 		}
 		result.Mounts = append(result.Mounts, status)
 	}
 	return result, nil
+}
+
+func (s *MountStatus) count(catalog *document.Catalog) {
+	documents, unread := 0, 0
+	for _, doc := range catalog.Documents {
+		if len(doc.Chunks) > 0 {
+			documents++
+		}
+		if unreadOf(doc.Card()).Reason != "" {
+			unread++
+		}
+	}
+	s.Documents, s.Chunks, s.Unread = &documents, new(catalog.Chunks()), &unread
 }

@@ -8,6 +8,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -38,7 +39,7 @@ type Tool struct {
 	// New returns an empty request to decode arguments into.
 	New func() Request
 
-	result Result // any value of the result's type
+	result Result // any value of the result's type, or nil if the reply is a picture
 	// adapt, if set, changes what a model is told under some settings.
 	adapt func(*Tool, Settings)
 }
@@ -69,12 +70,17 @@ func (t *Tool) OfferedBy(m pin.Mount) bool {
 	return (t.OptIn == "" || slices.Contains(m.Tools, t.OptIn)) && (!t.NeedsGraph || m.KAR != nil)
 }
 
-// Output returns the schema of the tool's result.
-func (t *Tool) Output() *Schema { return schemaOf(reflect.TypeOf(t.result), nil) }
+// Output returns the schema of the tool's result, or nil if its reply is not structured.
+func (t *Tool) Output() *Schema {
+	if t.result == nil {
+		return nil
+	}
+	return schemaOf(reflect.TypeOf(t.result), nil)
+}
 
 // All lists the tools in the order that clients see.
 var All = []*Tool{
-	searchTool, getTool, verifyTool, statusTool, listTool, readTool, grepTool, citeTool, queryTool,
+	searchTool, getTool, verifyTool, statusTool, listTool, readTool, grepTool, citeTool, sqlTool, viewTool, queryTool,
 	karEvaluateTool, karVerifyTool, cortexVerifyTool,
 }
 
@@ -102,6 +108,18 @@ type Request interface {
 	Permit(*Mount) error
 	// Run returns the result, and notes in the Job all that it discloses.
 	Run(context.Context, *Job) (Result, error)
+}
+
+// UseImage names an image wherever a request must name one and does not. The
+// request is recorded as it then stands, so a replay needs no config.
+func UseImage(request Request, id string) {
+	needy, needsImage := request.(interface{ imageIDs() []*string })
+	if !needsImage {
+		return
+	}
+	for _, named := range needy.imageIDs() {
+		*named = cmp.Or(*named, id)
+	}
 }
 
 // A Result is one of this package's result types.

@@ -99,7 +99,7 @@ func TestCheckpoints(t *testing.T) {
 		}
 	}
 	rewrite(t, d.active(), func(s string) string { return s[:strings.Index(s, "\n")+1] })
-	d.remove("journal.state") // or the cut shows without any checkpoint
+	d.remove("journal.state qr_*") // or the cut shows without any checkpoint
 	d = d.restart(small)
 	want(marks[7], "")
 	want(marks[8], "entry 8: the journal ends at entry 7")

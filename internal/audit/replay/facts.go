@@ -47,7 +47,7 @@ func (c checker) checkPinsAndDisclosures() (failure error) {
 		_, err := c.images.Mount(p)
 		failure = graver(failure, err)
 	}
-	return graver(failure, c.checkDisclosures(""))
+	return graver(graver(failure, c.checkDisclosures("")), c.checkTables())
 }
 
 // graver prefers an error that shows the record to be false, which a missing image must not hide.
@@ -94,9 +94,13 @@ func (c checker) checkObject(d entry.Disclosure) error {
 	} else if err != nil {
 		return err
 	}
+	if isWholePicture := o.Kind == document.PictureKind && d.End-d.Start == len(o.Bytes); d.Picture && !isWholePicture {
+		return shelf.Falsef("it shows %s as a picture, which those bytes are not", d.ObjectID)
+	}
 	source := document.DescribeFully(o)
 	// An auditor finds entries by these paths. An imported entry has none.
-	if c.Type != trail.TypeImport && d.Path != text.Clip(source.Path, tools.MaxNameBytes) {
+	namesPath := c.Type != trail.TypeImport || d.Path != ""
+	if namesPath && d.Path != text.Clip(source.Path, tools.MaxNameBytes) {
 		return shelf.Falsef("it has %s under the path %.200q, and the image under %.200q", d.ObjectID, d.Path, source.Path)
 	}
 	if _, err := d.Labels.In(source); err != nil {

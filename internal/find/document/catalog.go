@@ -41,6 +41,9 @@ func (d *Document) CardObject() (image.Object, bool) {
 	return *d.card, true
 }
 
+// IsPictureOnly reports a picture file of which no text is known. It does not count as unread.
+func (c *Card) IsPictureOnly() bool { return c.Unread == "picture" }
+
 // Card returns the facts of the document's file, or nil in an image without cards.
 func (d *Document) Card() *Card {
 	if d.card == nil {
@@ -86,9 +89,13 @@ func NewCatalog(img *image.Image) *Catalog {
 			byPath[source.Path] = append(byPath[source.Path], place(i, o, source))
 		}
 	}
-	for path := range cards {
-		if path != "" && byPath[path] == nil {
-			byPath[path] = []placed{}
+	for path, o := range cards {
+		if path == "" || byPath[path] != nil {
+			continue
+		}
+		// A photograph that is not stored has nothing to read or to see.
+		if card, _ := CardOf(*o); !card.IsPictureOnly() || card.Pictures > 0 {
+			byPath[path] = nil
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {

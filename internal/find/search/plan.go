@@ -11,7 +11,8 @@ type Plan struct {
 	Alternatives []string `json:"alternatives,omitempty"`
 	Path         string   `json:"path,omitempty"`
 	Brief        bool     `json:"brief,omitempty"`
-	Relaxed      bool     `json:"relaxed"` // no chunk had the phrases, so their words were searched
+	Newest       bool     `json:"newest,omitempty"` // the caller chose its hits from these by date
+	Relaxed      bool     `json:"relaxed"`          // no chunk had the phrases, so their words were searched
 	Words        []string `json:"words"`
 	Unmatched    []string `json:"unmatched,omitempty"`
 	Pool         *Pool    `json:"pool,omitempty"`
