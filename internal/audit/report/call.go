@@ -53,7 +53,7 @@ func (p *Page) list(ref Ref, e *trail.Entry, passages []shown.Passage, gone []fi
 	question := filter.QuestionOf(e)
 	c := &Call{
 		Ref: ref, Asker: askerOf(e), Action: actionOf(e), Subject: subjectOf(e),
-		Alternatives: label(strings.Join(question.Alternatives, "; "), maxLabelBytes), Path: label(question.Path, maxLabelBytes),
+		Alternatives: label(strings.Join(question.Alternatives, "; "), maxLabelBytes), Path: heldTo(question),
 		IDs:       label(strings.Join(e.IDs(), ", "), maxLabelBytes),
 		ClientIDs: label(strings.Join(slices.Sorted(maps.Values(e.ClientIDs)), ", "), maxLabelBytes),
 		Imported:  e.Type == trail.TypeImport, Refusals: refusalsOf(e), Evidence: listing.EvidenceOf(e), Stale: len(gone) > 0,

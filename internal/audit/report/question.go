@@ -32,10 +32,7 @@ type Question struct {
 }
 
 func questionOf(e *trail.Entry, miss filter.Miss) (QuestionKey, Question) {
-	q := Question{Action: actionOf(e), Text: subjectOf(e), Miss: labelled(miss)}
-	if q.Path = label(filter.QuestionOf(e).Path, maxLabelBytes); q.Path == q.Text {
-		q.Path = ""
-	}
+	q := Question{Action: actionOf(e), Text: subjectOf(e), Path: heldTo(filter.QuestionOf(e)), Miss: labelled(miss)}
 	if len(e.Arguments) <= maxArgumentsBytes {
 		q.call = entry.Call{Tool: e.Tool, Arguments: json.RawMessage(string(e.Arguments)), Limits: e.Limits, Pins: e.Pins}
 		q.ranked = len(e.Receipts) > 0 && entry.RankedPlan(e.Receipts[0]) != nil
@@ -45,6 +42,14 @@ func questionOf(e *trail.Entry, miss filter.Miss) (QuestionKey, Question) {
 		key.words = q.Text
 	}
 	return key, q
+}
+
+// heldTo returns the path of a search or a grep. That of any other call is its subject.
+func heldTo(q filter.Question) string {
+	if q.Query == "" && q.Pattern == "" {
+		return ""
+	}
+	return label(q.Path, maxLabelBytes)
 }
 
 // retry asks the question of the present images. One that cannot be asked stays as it is.
