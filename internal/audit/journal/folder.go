@@ -53,21 +53,13 @@ func (f Dir) path(seq uint64, suffix string) string { return f.Path(nameOf(seq, 
 
 func nameOf(seq uint64, suffix string) string { return fmt.Sprintf("journal/%020d%s", seq, suffix) }
 
-// Deleted reports whether an audit folder shows that it once had a journal, and
-// has none now. A writer makes the state before the lock file and removes neither,
-// so a lock file alone is what remains when the other two were deleted.
-func Deleted(fsys fs.FS) bool {
+// StateDeleted reports whether an audit folder once had a state, and has none now.
+// A writer makes the state before the lock file, and removes neither.
+func StateDeleted(fsys fs.FS) bool {
 	// In this order, so that a first writer at work meanwhile is no alarm.
 	_, noLock := fs.Stat(fsys, lockName)
 	_, noState := fs.Stat(fsys, stateName)
-	written := noLock == nil && errors.Is(noState, fs.ErrNotExist) || lastState(fsys).tail.Seq > 0
-	return written && Empty(fsys)
-}
-
-// Empty reports whether an audit folder surely holds no part of a journal.
-func Empty(fsys fs.FS) bool {
-	found, err := list(fsys)
-	return err == nil && found.bytes == 0
+	return noLock == nil && errors.Is(noState, fs.ErrNotExist)
 }
 
 // Size returns the bytes in dir that count towards a journal's limit, as [Tx.Bytes] does.

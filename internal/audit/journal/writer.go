@@ -91,7 +91,7 @@ func (w *Writer) Update(ctx context.Context, change func(*Tx) error) error {
 	tx := &Tx{w: w, stateFile: stateFile}
 	defer tx.close()
 	// A missing state is made only when it is saved. Until the loss of a journal
-	// is recorded, its absence is the evidence: see Deleted.
+	// is recorded, its absence is the evidence: see StateDeleted.
 	if err == nil {
 		tx.saved = readState(stateFile)
 	} else if !errors.Is(err, fs.ErrNotExist) {
@@ -106,7 +106,7 @@ func (w *Writer) Update(ctx context.Context, change func(*Tx) error) error {
 	return err
 }
 
-// start makes the folder, the state and then the lock file: see [Deleted].
+// start makes the folder, the state and then the lock file: see [StateDeleted].
 func (w *Writer) start() error {
 	if err := w.disk.makeFolder(string(w.dir)); err != nil {
 		return err

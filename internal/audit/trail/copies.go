@@ -1,12 +1,7 @@
 package trail
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"io"
 	"io/fs"
-	"maps"
 	"math"
 	"slices"
 
@@ -66,10 +61,7 @@ func (c *copyCheck) entry(e *Entry) {
 	}
 }
 
-func (c *copyCheck) finish() {
-	for _, id := range slices.Sorted(maps.Keys(c.unmatched)) {
-		c.stray(id)
-	}
+func (c *copyCheck) warnOfMissing() {
 	_, note := journal.LastWritten(c.files.FS)
 	evicted := max(c.evicted, evictedThrough(note))
 	c.missing = slices.DeleteFunc(c.missing, func(at journal.Place) bool { return at.Seq <= evicted })
@@ -80,27 +72,4 @@ func (c *copyCheck) finish() {
 		}
 		c.verdict.warn(at, "the loose file is missing%s; the journal holds the receipt", more)
 	}
-}
-
-// stray reports a file that no entry holds.
-func (c *copyCheck) stray(id string) {
-	at := journal.Place{File: loose.Name(id)}
-	_, unsound := parseLoose(c.files, id)
-	if errors.Is(unsound, fs.ErrNotExist) {
-		return // pruned meanwhile, with its entry
-	}
-	c.verdict.LooseFiles++
-	c.verdict.qualify(Unchecked)
-	if unsound == nil {
-		c.verdict.warn(at, "a stray receipt, which the journal does not hold: it was put there, or its entry is gone")
-	} else if data, err := c.files.Read(id); err == nil && cutShort(data) {
-		c.verdict.warn(at, "a stray receipt, which the journal does not hold, and it is empty or cut short")
-	} else {
-		c.verdict.problem(Damaged, at, "a stray receipt, which the journal does not hold, and it does not verify: %v", unsound)
-	}
-}
-
-func cutShort(data []byte) bool {
-	err := json.NewDecoder(bytes.NewReader(bytes.TrimRight(data, "\x00\n"))).Decode(new(json.RawMessage))
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

@@ -56,10 +56,8 @@ func PlanImport(files loose.Files, ids []string, afterLoss bool) ImportPlan {
 		}
 		found := foundReceipt{id: id, createdAt: e.ClaimedTime(), size: loose.Of(&e.Call)[0].Size()}
 		if len(e.Receipts) > 0 {
-			// Knolo writes no receipt of a ranked search, and we write one only after its entry.
-			ranked := entry.RankedPlan(e.Receipts[0])
-			plan.AfterLoss = plan.AfterLoss || ranked != nil
-			found.identify(e.Receipts[0], ranked)
+			plan.AfterLoss = plan.AfterLoss || wasJournaled(e)
+			found.identify(e.Receipts[0], entry.RankedPlan(e.Receipts[0]))
 		}
 		receipts = append(receipts, found)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
+	"github.com/knolomcp/knolo-mcp/internal/base/text"
 )
 
 // maxLosses bounds the losses of one trail, and with them a reader's memory.
@@ -21,6 +22,8 @@ const (
 	LostEnd LossKind = "end"
 	// LostSegment is a gap in the numbers that no prune accounts for.
 	LostSegment LossKind = "segment"
+	// LostCalls is calls that only their receipt files tell of.
+	LostCalls LossKind = "calls"
 )
 
 // A Loss is entries that were written, and are gone.
@@ -29,11 +32,14 @@ type Loss struct {
 	// After is the last entry before them, and Last the last of them that is known. Either may be zero.
 	After journal.Head `json:"after,omitzero"`
 	Last  journal.Head `json:"last,omitzero"`
-	// From and Until are the times of the entries on either side, where there are any.
+	// From and Until are the times of the entries on either side, where there are any,
+	// or for [LostCalls] the dates of the first and the last receipt.
 	From  string `json:"from,omitempty"`
 	Until string `json:"until,omitempty"`
-	// Record is the first entry of type [TypeLost] that tells of a lost end.
-	Record       journal.Head     `json:"record,omitzero"`
+	// Record is the first entry that tells of a lost end.
+	Record journal.Head `json:"record,omitzero"`
+	// Receipts are the ids of the files that are left of lost calls.
+	Receipts     []string         `json:"receipts,omitempty"`
 	Acknowledged *Acknowledgement `json:"acknowledged,omitempty"`
 }
 
@@ -50,6 +56,10 @@ func (l Loss) Recorded() bool { return l.Kind != LostEnd || l.Record.Seq > 0 }
 
 // What says which entries are missing, and from when.
 func (l Loss) What() string {
+	if l.Kind == LostCalls {
+		return fmt.Sprintf("entries are missing: the journal does not hold the calls of %s, dated from %s to %s; it was cut short or replaced, or another program writes here",
+			text.Count(len(l.Receipts), "receipt file"), l.From, l.Until)
+	}
 	first := l.After.Seq + 1
 	entries := fmt.Sprintf("entries %d to %d are missing", first, l.Last.Seq)
 	switch {
@@ -90,14 +100,20 @@ func (l Loss) String() string {
 func Account(user, host string) string { return strings.TrimSuffix(user+"@"+host, "@") }
 
 // A lossKey is the same wherever one loss is told. A gap that has grown has another.
-type lossKey struct{ record, after, last journal.Head }
+type lossKey struct {
+	record, after, last journal.Head
+	receipt             string
+}
 
 // Same reports whether two records tell of one loss.
 func (l Loss) Same(other Loss) bool { return l.key() == other.key() }
 
 func (l Loss) key() lossKey {
-	if l.Record.Seq > 0 {
+	switch {
+	case l.Record.Seq > 0:
 		return lossKey{record: l.Record}
+	case l.Kind == LostCalls && len(l.Receipts) > 0:
+		return lossKey{receipt: l.Receipts[0]}
 	}
 	return lossKey{after: l.After, last: l.Last}
 }
@@ -108,6 +124,8 @@ type lossBook struct {
 	losses    []*Loss
 	byKey     map[lossKey]*Loss
 	sightings []sighting
+	// implied is a deletion that only an import shows, which is all that release 0.1 recorded of some.
+	implied *Loss
 }
 
 // A sighting is a head that was found missing. It may be part of a loss that is known.
@@ -127,6 +145,9 @@ func (b *lossBook) add(loss Loss) *Loss {
 		return &loss
 	}
 	known.Acknowledged = cmp.Or(known.Acknowledged, loss.Acknowledged)
+	if len(loss.Receipts) > 0 {
+		known.Receipts = loss.Receipts
+	}
 	known.widen(loss.Last)
 	return known
 }
@@ -140,6 +161,13 @@ func (l *Loss) widen(last journal.Head) {
 func (b *lossBook) record(e *Entry, after journal.Head, from string) {
 	loss := Loss{Kind: LostEnd, After: after, Last: *e.LostHead, From: from, Until: e.Time, Record: e.Line.Mark.Head}
 	b.sightings = append(b.sightings, sighting{loss, e.LostTime})
+}
+
+// imported notes that a receipt was once in another journal, if it was.
+func (b *lossBook) imported(e *Entry) {
+	if b.implied == nil && wasJournaled(e) {
+		b.implied = &Loss{Kind: LostEnd, Until: e.Time, Record: e.Line.Mark.Head}
+	}
 }
 
 // suspect notes a lost end that no entry records.
@@ -175,6 +203,10 @@ func (b *lossBook) settle() (losses []Loss) {
 			byHead[s.Last] = same
 		}
 	}
+	isDeletion := func(l *Loss) bool { return l.Kind == LostEnd && l.After.Seq == 0 }
+	if b.implied != nil && !slices.ContainsFunc(b.losses, isDeletion) {
+		b.add(*b.implied)
+	}
 	for _, loss := range b.losses {
 		losses = append(losses, *loss)
 	}
@@ -185,7 +217,7 @@ func (b *lossBook) settle() (losses []Loss) {
 // isPartOf reports whether a head was already missing when a loss came to light.
 func (s sighting) isPartOf(loss *Loss) bool {
 	switch {
-	case s.Last.Seq == 0:
+	case s.Last.Seq == 0, loss.Kind == LostCalls:
 		return false
 	case s.Last == loss.Last:
 		return true

@@ -63,6 +63,7 @@ type reading struct {
 	damagedTo  uint64 // the number of the last damaged line
 	importTime string // of the last import
 	unimported int
+	hasCalls   bool // which come only after the last import
 }
 
 func (r *reading) run(ctx context.Context) error {
@@ -101,12 +102,14 @@ func (r *reading) run(ctx context.Context) error {
 	}
 	r.checkStart()
 	r.checkEnd(view)
-	if noJournal := r.Entries == 0 && r.Valid; noJournal || importing {
+	if noJournal := r.Entries == 0 && r.Valid; noJournal || importing && !r.hasCalls {
 		if err := r.readReceipts(ctx, noJournal); err != nil {
 			return err
 		}
 	}
-	r.copies.finish()
+	r.Losses = r.losses.settle()
+	r.accountForStrays()
+	r.copies.warnOfMissing()
 	r.conclude()
 	return nil
 }
@@ -164,8 +167,11 @@ func (r *reading) chain(e *Entry) {
 	r.reach(r.Head, line.Place)
 	r.checkClock(e)
 	switch e.Type {
+	case TypeCall:
+		r.hasCalls = true
 	case TypeImport:
 		r.importTime = e.Time
+		r.losses.imported(e)
 	case TypeTorn:
 		r.warn(line.Place, "at %s an interrupted write of %d bytes was set aside in journal/%s", e.Time, e.Torn.Bytes, e.Torn.File)
 		return
@@ -259,7 +265,7 @@ func (r *reading) checkEnd(view *journal.View) {
 // readReceipts passes on the receipts that a server's next call would import.
 func (r *reading) readReceipts(ctx context.Context, noJournal bool) error {
 	files := r.copies.files
-	deleted := noJournal && (r.written.Seq > 0 || journal.Deleted(r.fsys))
+	deleted := noJournal && (r.written.Seq > 0 || journal.StateDeleted(r.fsys))
 	plan := PlanImport(files, slices.Collect(maps.Keys(r.copies.unmatched)), deleted)
 	if noJournal && plan.AfterLoss && r.written.Seq == 0 {
 		r.losses.suspect(Loss{Kind: LostEnd})
@@ -297,9 +303,11 @@ func (r *reading) conclude() {
 		r.Warnings.addFirst(Finding{Message: fmt.Sprintf("%d of the entries were imported from receipt files, and stand for all calls before %s: %s",
 			r.Imported, r.importTime, doubt)})
 	}
-	r.Losses = r.losses.settle()
 	for _, loss := range slices.Backward(r.Losses) {
 		finding := Finding{Seq: loss.After.Seq + 1, Message: loss.String()}
+		if loss.Kind == LostCalls {
+			finding.Seq = 0
+		}
 		if loss.Acknowledged == nil {
 			r.fail(Missing)
 			r.Problems.addFirst(finding)
