@@ -17,7 +17,6 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
-	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
 )
 
 // strace counts calls by thread, and Go moves work between threads, so a fault
@@ -30,6 +29,10 @@ var (
 )
 
 const firstOthers = 3
+
+// A goroutine that returns from a slow call stays on its thread if a processor is idle,
+// and unless the collector or a signal stops it. So most faults hit at the first try, also on a busy machine.
+var keepToOneThread = []string{"GOMAXPROCS=8", "GOGC=off", "GODEBUG=asyncpreemptoff=1"}
 
 const oneSearch = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"strace","version":"0"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
@@ -90,7 +93,7 @@ func TestAuditUnderStrace(t *testing.T) {
 					}
 				}
 			}
-			if t.Logf("faults by call: %v", hits); hits["fdatasync"] == 0 || hits["openat"] == 0 {
+			if t.Logf("%d runs; faults by call: %v", stage.runs, hits); hits["fdatasync"] == 0 || hits["openat"] == 0 {
 				t.Error("strace did not see the journal being written")
 			}
 		})
@@ -105,6 +108,7 @@ type straceStage struct {
 	saved   string   // a copy of the folder's parent
 	paths   []string // all that the command touches
 	kept    []string // the ids that a clean run leaves in the journal
+	runs    int
 }
 
 func newStraceStage(t *testing.T, s auditSite, command []string) *straceStage {
@@ -120,7 +124,8 @@ func newStraceStage(t *testing.T, s auditSite, command []string) *straceStage {
 	reply, _ := stage.trace(stage.paths)
 	stage.check(filepath.WalkDir(parent, note))
 	stage.paths = slices.Compact(slices.Sorted(slices.Values(stage.paths)))
-	stage.kept = slices.DeleteFunc(stage.ids(), func(id string) bool { return id == answerID.FindString(reply) })
+	held, _ := stage.read()
+	stage.kept = slices.DeleteFunc(held, func(id string) bool { return id == answerID.FindString(reply) })
 	if command == nil && !answerID.MatchString(reply) {
 		t.Fatalf("a clean run gave %s", reply)
 	}
@@ -129,6 +134,7 @@ func newStraceStage(t *testing.T, s auditSite, command []string) *straceStage {
 
 // trace restores the folder, and runs the command under strace, which sees only calls on paths.
 func (s *straceStage) trace(paths []string, options ...string) (stdout, log string) {
+	s.runs++
 	s.check(os.RemoveAll(s.AuditDir))
 	s.check(os.CopyFS(filepath.Dir(s.AuditDir), os.DirFS(s.saved)))
 	logPath := filepath.Join(s.Dir, "strace.log")
@@ -137,6 +143,7 @@ func (s *straceStage) trace(paths []string, options ...string) (stdout, log stri
 		args = append(args, "-P", path)
 	}
 	cmd := exec.CommandContext(s.t.Context(), "strace", slices.Concat(args, []string{testenv.Binary(s.t, "knolo-mcp"), "--config", s.Config}, s.command)...)
+	cmd.Env = append(os.Environ(), keepToOneThread...)
 	var out, stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(oneSearch), &out, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() > 1 || err != nil && options == nil {
@@ -183,21 +190,21 @@ func (s *straceStage) checkAfter(fault, reply, log string) {
 		s.t.Error("the call was neither answered nor refused")
 	}
 	next := s.search("submarine")
-	held := s.ids()
+	held, report := s.read()
 	for _, id := range append([]string{answered, next}, s.kept...) {
 		if id != "" && !slices.Contains(held, id) {
 			s.t.Errorf("%s was answered, but is not in the journal", id)
 		}
 	}
-	report := trail.Read(s.t.Context(), journal.Dir(s.AuditDir), func(*trail.Entry) error { return nil })
 	if found := fmt.Sprint(report.Warnings); report.Status != trail.Sound || regexp.MustCompile("not finished|ends in an").MatchString(found) {
 		s.t.Errorf("after the next start: %+v", report)
 	}
 }
 
-func (s *straceStage) ids() (ids []string) {
-	for _, e := range testtrail.Entries(s.t, s.AuditDir) {
+func (s *straceStage) read() (ids []string, _ *trail.Verdict) {
+	verdict := trail.Read(s.t.Context(), journal.Dir(s.AuditDir), func(e *trail.Entry) error {
 		ids = append(ids, e.IDs()...)
-	}
-	return ids
+		return nil
+	})
+	return ids, verdict
 }
