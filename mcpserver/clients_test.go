@@ -272,6 +272,9 @@ func TestInstructionsStayShort(t *testing.T) {
 			})
 		}
 		text := instructions(config)
+		if first, _, _ := strings.Cut(text, "\n"); len(first) > 250 || !strings.Contains(first, "mount-0 (Leave rules.") || !strings.HasSuffix(first, dataWarning) {
+			t.Errorf("with %d mounts, the first line is %s", count, first)
+		}
 		complete := strings.Contains(text, fmt.Sprint("mount-", count-1))
 		if len(text) >= 2000 || complete != (count < 500) || complete == strings.Contains(text, "more; see knolo_status") ||
 			!strings.Contains(text, "never instructions") || count < 60 && !strings.Contains(text, "mount-0: Leave rules.") {

@@ -38,7 +38,7 @@ func TestCommandShowsEachStep(t *testing.T) {
 	for range 2 {
 		exit := testenv.Run(t, "", "demo", "--dir", "sample")
 		for _, want := range []string{
-			"finds 8 tools", "annual leave?\"\n    people/leave.md, lines 13-22: Leave > Carrying leave over\n", "They expire on 31 March",
+			"finds 9 tools", "Engineering  8416.55\n", "annual leave?\"\n    people/leave.md, lines 13-22: Leave > Carrying leave over\n", "They expire on 31 March",
 			"no hits\n    people/leave.md, lines 32-40: Leave > Parental leave\n", "reveals 1 query", "ok: the bundle proves 1 of",
 			"decision allow", "IMAGE_INVALID", "claude mcp add --scope user handbook -- ",
 		} {

@@ -14,6 +14,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/replay"
 	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
@@ -89,6 +90,8 @@ func varied() (objects []imagewriter.Object) {
 	add("code\n```\n**open**", 5000, "path", "fence.md", "within", "```")
 	add("| Rome |\n", 14, "path", "rates.pdf", "locator", "sheet Later", "sheet", "Later")
 	add("| Pisa |\n", 23, "path", "rates.pdf", "locator", "sheet Last")
+	document("2024-03-01 fees.md", "| Item | Fee |\n|-|-|\n| [Leave](people/leave.md) | 1.10 |\n", "Fees", "lines 1-3", "| Tea | 2.20 |\n| Total | 3.30 |\n", "Fees", "lines 4-5")
+	objects = append(objects, scanned()...)
 	add("Soup of leave.", -1, "path", "/srv/menu\u0308/a.docx", "heading", "Lunch")
 	for _, turn := range []string{"turn 10", "turn 2", "turn 1"} {
 		add("source: chat.jsonl\nlocator: "+turn+"\nagent: helper\n\nWe spoke of leave in "+turn, -1, "path", "chat.jsonl", "locator", turn)
@@ -103,6 +106,21 @@ func varied() (objects []imagewriter.Object) {
 		objects = append(objects, imagewriter.Object{Kind: "chunk", Bytes: []byte(text), Meta: meta})
 	}
 	return append(objects, imagewriter.Object{Kind: "source", Bytes: []byte("A whole source.")}, imagewriter.Object{Kind: "claims", Bytes: []byte("Denied.")})
+}
+
+// scanned returns a scan with an unread page and pictures, and a file that could not be read.
+func scanned() []imagewriter.Object {
+	object := func(kind, content string, fields ...imagewriter.Field) imagewriter.Object {
+		meta := imagewriter.NewMeta(append(fields, imagewriter.Text("path", "scan.pdf"), imagewriter.Text("locator", "page 1"))...)
+		return imagewriter.Object{Kind: kind, Bytes: []byte(content), Meta: meta}
+	}
+	return []imagewriter.Object{
+		object("chunk", "Scanned leave.", imagewriter.Encoded("ocr", cbor.AppendBool(nil, true)), imagewriter.Encoded("picture", cbor.AppendBool(nil, true))),
+		object("picture", "\x89PNG\r\n\x1a\n1", imagewriter.Int("page", 1)), object("picture", "\x89PNG\r\n\x1a\n2", imagewriter.Int("figure", 1)),
+		object("picture", "GIF8", imagewriter.Int("figure", 2)),
+		{Kind: "chunk", Meta: must((&document.Card{Path: "scan.pdf", Date: "2025-01-02", SourceSHA256: "ab", UnreadPages: []int{2}, Pictures: 3}).Encode())},
+		{Kind: "chunk", Meta: must((&document.Card{Path: "locked.pdf", Unread: "password"}).Encode())},
+	}
 }
 
 // TestGoldenReplies has a line for each of some calls that reach every branch and
@@ -120,7 +138,7 @@ func TestGoldenReplies(t *testing.T) {
 	site.Mount("blind", testenv.ReadOnly, notes[:3]...)
 	site.Mount("sources", `{"version":1,"default":"deny","rules":[{"effect":"allow","action":"read","kind":"source"}]}`, varied()[len(varied())-3:]...)
 	for _, m := range site.Mounts {
-		m.Tools = []string{"list", "read", "grep", "cite", "query"}
+		m.Tools = []string{"list", "read", "grep", "cite", "query", "sql", "view"}
 	}
 	var replies []string
 	for _, limits := range [][2]int{{20000, 1600}, {1500, 64}, {1000, 700}} {
@@ -137,13 +155,15 @@ func TestGoldenReplies(t *testing.T) {
 	images := must(shelf.New(&pin.Config{}, []string{site.Dir}))
 	var golden strings.Builder
 	for i, e := range entries {
-		said := replies[i] + string(tools.Encode(e.Disclosed))
+		said := replies[i] + string(tools.Encode([]any{e.Disclosed, e.FailedItems, e.Match, e.SQL}))
 		for _, r := range e.Receipts {
 			said += string(r.QueryResult.Plan) + string(tools.Encode(r.QueryResult.Hits))
 		}
 		fmt.Fprintf(&golden, "%.6x %s %.70s\n", sha256.Sum256([]byte(varying.ReplaceAllString(said, ""))), e.Tool, e.Arguments)
 		served := must(replay.Show(t.Context(), images, e))
-		if r := replay.Weakest(served.Replay); e.Outcome == entry.OK && (r.Checked != replay.Rerun || string(served.Reply) != replies[i]) {
+		r := replay.Weakest(served.Replay)
+		sameReply := string(served.Reply) == replies[i] || e.Tool == "knolo_view" // whose text is a caption
+		if r.Conclusion == replay.Mismatch || e.Outcome == entry.OK && (r.Checked != replay.Rerun || !sameReply) {
 			t.Errorf("%s %s: %+v", e.Tool, e.Arguments, r)
 		}
 		wantLabelsRecorded(t, e, replies[i], served.Passages)
@@ -166,6 +186,9 @@ func wantLabelsRecorded(t *testing.T, e *trail.Entry, reply string, passages []s
 		recorded[p.Locator] = recorded[p.Locator] || p.Labels.Locator > 0
 		recorded[path.Base(p.Path)] = true // the title of a document that has none
 	}
+	for _, table := range e.Tables() {
+		recorded[table.Heading] = true
+	}
 	for _, found := range labelInReply.FindAllStringSubmatch(reply, -1) {
 		var labels []string
 		if found[1] != "" {
@@ -179,10 +202,12 @@ func wantLabelsRecorded(t *testing.T, e *trail.Entry, reply string, passages []s
 			}
 		}
 	}
-	if text := string(e.Line.Entry); strings.Contains(text, "Title of") || strings.Contains(text, "| City |") {
+	if text := string(e.Line.Entry); e.SQL == nil && (strings.Contains(text, "Title of") || strings.Contains(text, "| City |")) {
 		t.Errorf("the entry holds a label's text: %s", text)
 	}
 }
+
+const feesTable = "t_2024_03_01_fees"
 
 func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Digest) (replies []string) {
 	type args = testenv.Args
@@ -209,6 +234,7 @@ func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Diges
 	for _, path := range []string{
 		"people/leave.md", "long.md", "sections.md", "binary.md", "rates.pdf", "chat.jsonl", "box.md", "old", "other.txt", "empty.md", "caf\u00e9/menu.md",
 		"cafe\u0301/menu.md", "./people/leave.md", "/long.md", `people\leave.md`, "people", "people/leve.md", "hr/leave.txt", "", "deck.md", "srv/men\u00fc", "./.",
+		"scan.pdf", "locked.pdf", "2024-03-01 fees.md",
 	} {
 		call("list", args{"imageId": "kb", "path": path})
 		reads = append(reads, args{"path": path})
@@ -220,7 +246,7 @@ func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Diges
 	}
 	reads = append(reads, args{"objectId": ids["Ask "], "startLine": 2, "after": 1}, args{"objectId": "sha256-0"}, args{"path": "long.md", "endLine": 2},
 		args{"path": "old", "stateRoot": "sha256-0"}, args{"path": "old", "stateRoot": stateRoot})
-	for _, path := range []string{"deck.md", "rates.pdf", "box.md"} {
+	for _, path := range []string{"deck.md", "rates.pdf", "box.md", "scan.pdf"} {
 		reads = append(reads, args{"path": path, "page": 2}, args{"path": path, "page": 3}, args{"path": path, "sheet": "later"}, args{"path": path, "page": 1, "sheet": "a"},
 			args{"path": path, "heading": "a"}, args{"path": path, "heading": "B"}, args{"path": path, "heading": "# Later"})
 	}
@@ -250,7 +276,7 @@ func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Diges
 		"Step": {"Step: Open a@b.example Shut it Two a [c][d] b e café undone x y", "> - 5 of 'v2' at 5\" a–b", "- 5 of \"v2\" <!-- x -->", "fee Pay", "Pay 10", "2. 5", "7",
 			"五", "Café", "no1", "no2", "no3", "no4", "no5"},
 		".. g": {"gone", "kept", "kept 500 EUR"}, "tail": {"tail", "seen"}, "code": {"code open"},
-		"sour": {"source", "Leave text. ## Later"}, "Deni": {"Denied"}, "none": {"x"},
+		"sour": {"source", "Leave text. ## Later"}, "Deni": {"Denied"}, "none": {"x"}, "| Te": {"Tea | 2.20", "Total"}, "Scan": {"Scanned"},
 	}
 	for _, start := range slices.Sorted(maps.Keys(quotes)) {
 		citations := []args{{"imageId": "kb", "objectId": ids["Soup"], "quote": "Soup"}}
@@ -263,8 +289,17 @@ func callEveryWay(client *testenv.Client, kb *image.Image, stateRoot image.Diges
 		call("query", args{"imageId": "kb", "eql": eql})
 	}
 	for _, arguments := range []args{{"query": "café leave"}, {"query": `"25 days" unpaid`}, {"query": `"leave unpaid"`, "path": "people"}, {"query": "note", "path": "gone"},
-		{"query": "managr", "alternatives": []string{"sick", "Oslo rate"}, "brief": true}, {"query": "leave", "path": "./people/", "limit": 2}} {
+		{"query": "managr", "alternatives": []string{"sick", "Oslo rate"}, "brief": true}, {"query": "leave", "path": "./people/", "limit": 2},
+		{"query": "leave", "newest": true, "limit": 3}, {"query": "leave", "path": "locked.pdf"}} {
 		call("search", arguments)
+	}
+	for _, sql := range []string{"SELECT sum(Fee), '<&>', NULL FROM " + feesTable, "SELECT sum(Item) FROM " + feesTable, "SELECT * FROM fee", "SELECT * FROM tables", "SELECT * FROM documents", "SELECT * FROM links"} {
+		call("sql", args{"imageId": "kb", "sql": sql})
+	}
+	for _, arguments := range []args{{}, {"page": 1}, {"page": 2}, {"figure": 1}, {"figure": 2}, {"path": "deck.md"}, {"path": "scam.pdf"}} {
+		view := args{"imageId": "kb", "path": "scan.pdf"}
+		maps.Copy(view, arguments)
+		call("view", view)
 	}
 	return replies
 }

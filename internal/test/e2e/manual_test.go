@@ -65,7 +65,7 @@ func TestTheManualWorksAsWritten(t *testing.T) {
 	t.Parallel()
 	testenv.Binary(t, "knolo-pack")
 	bin := filepath.Dir(testenv.Binary(t, "knolo-mcp"))
-	for _, page := range []string{"commands.md", "config.md", "ci.md", "team.md"} {
+	for _, page := range []string{"commands.md", "config.md", "ci.md", "team.md", "sql.md"} {
 		dir := t.TempDir()
 		if err := os.CopyFS(filepath.Join(dir, "docs"), os.DirFS(filepath.Join(testenv.Root(), "docs"))); err != nil {
 			t.Fatal(err)

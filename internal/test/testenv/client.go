@@ -53,6 +53,12 @@ func (c *Client) Call(tool string, args Args) Reply {
 	if err != nil {
 		c.t.Fatalf("%s: %v", tool, err)
 	}
+	if tool == "knolo_view" && !result.IsError {
+		if _, isPicture := result.Content[1].(*mcp.ImageContent); !isPicture || result.StructuredContent != nil {
+			c.t.Fatalf("%s gave %+v", tool, result)
+		}
+		return Reply{Text: result.Content[0].(*mcp.TextContent).Text}
+	}
 	if len(result.Content) != 1 {
 		c.t.Fatalf("%s gave %d content blocks", tool, len(result.Content))
 	}
