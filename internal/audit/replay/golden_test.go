@@ -115,7 +115,7 @@ func scanned() []imagewriter.Object {
 		return imagewriter.Object{Kind: kind, Bytes: []byte(content), Meta: meta}
 	}
 	return []imagewriter.Object{
-		object("chunk", "Scanned leave.", imagewriter.Encoded("ocr", cbor.AppendBool(nil, true)), imagewriter.Encoded("picture", cbor.AppendBool(nil, true))),
+		object("chunk", "Scanned leave.", imagewriter.Encoded("ocr", cbor.AppendTrue(nil)), imagewriter.Encoded("picture", cbor.AppendTrue(nil))),
 		object("picture", "\x89PNG\r\n\x1a\n1", imagewriter.Int("page", 1)), object("picture", "\x89PNG\r\n\x1a\n2", imagewriter.Int("figure", 1)),
 		object("picture", "GIF8", imagewriter.Int("figure", 2)),
 		{Kind: "chunk", Meta: must((&document.Card{Path: "scan.pdf", Date: "2025-01-02", SourceSHA256: "ab", UnreadPages: []int{2}, Pictures: 3}).Encode())},

@@ -164,7 +164,7 @@ func TestAPictureIsShownAsItIsStored(t *testing.T) {
 	page := []imagewriter.Field{imagewriter.Text("path", "scan.pdf"), imagewriter.Text("locator", "page 2"), imagewriter.Int("page", 2)}
 	objects := []imagewriter.Object{
 		{Kind: document.PictureKind, Bytes: png, Meta: imagewriter.NewMeta(page...)},
-		{Kind: "chunk", Bytes: []byte("Balance 1O0"), Meta: imagewriter.NewMeta(append(page, imagewriter.Encoded("ocr", cbor.AppendBool(nil, true)), imagewriter.Encoded("picture", cbor.AppendBool(nil, true)))...)},
+		{Kind: "chunk", Bytes: []byte("Balance 1O0"), Meta: imagewriter.NewMeta(append(page, imagewriter.Encoded("ocr", cbor.AppendTrue(nil)), imagewriter.Encoded("picture", cbor.AppendTrue(nil)))...)},
 	}
 	site, c := oneMount(t, testenv.AllowAll, objects...)
 	id := read(c, args{"path": "scan.pdf"}).ObjectIDs[0]
