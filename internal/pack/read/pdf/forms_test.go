@@ -7,7 +7,8 @@ import (
 	"testing"
 )
 
-// annotated builds a page with annotations. Object 3 is an appearance that shows the word Drawn.
+// annotated builds a page with annotations. Object 3 is an appearance that shows the word Drawn,
+// and the one after the annotations is black.
 func annotated(content string, annotations ...string) []byte {
 	const font = "/Font<</R<</Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>"
 	objects := []string{pdfStream("/Subtype/Form/BBox[0 0 100 14]/Resources<<"+font+">>", drawn("R 10", 0, 4, "Drawn"))}
@@ -19,6 +20,7 @@ func annotated(content string, annotations ...string) []byte {
 			fmt.Fprintf(&fields, "%d 0 R ", 4+i)
 		}
 	}
+	objects = append(objects, pdfStream("/Subtype/Form/BBox[0 0 1 1]", "0 0 1 1 re f"))
 	return pdfOf("/AcroForm<</DA(/R 10 Tf 0 g)/DR<<"+font+">>/Fields["+fields.String()+"]>>", "/Annots["+all.String()+"]", objects, content)
 }
 
@@ -26,21 +28,26 @@ func TestAnnotationsAndFields(t *testing.T) {
 	const beside, over = "/Rect[100 596 200 610]", "/Rect[70 596 95 610]"
 	const field, box = "/Subtype/Widget/FT/Tx/T(a)" + beside, "/Subtype/Widget/FT/Btn/T(a)/Rect[58 598 68 608]"
 	for name, test := range map[string]struct{ annotation, seen, leftOut string }{
-		"a field":                           {field + "/V(1)/AP<</N 3 0 R>>", "City: Drawn", ""},
-		"a field with no appearance":        {field + "/V(Oslo)", "City: Oslo", ""},
-		"a value in a font that it lacks":   {field + "/V<FEFF041A0438043504320020>", "City: Киев", ""},
-		"a password":                        {field + "/V(abc)/Ff 8192", "City: ***", ""},
-		"a field that is not for viewing":   {field + "/V(Oslo)/F 32/AP<</N 3 0 R>>", "City:", "hidden: Oslo"},
-		"a field in white":                  {field + "/V(Oslo)/DA(/R 10 Tf 1 g)", "City:", "no-contrast: Oslo"},
-		"a ticked box":                      {box + "/V/Yes/AS/Yes", "☒ City:", ""},
-		"an empty box":                      {box + "/V/Off/AS/Off", "☐ City:", ""},
-		"typed text":                        {"/Subtype/FreeText/Contents(Drawn)/AP<</N 3 0 R>>" + beside, "City: Drawn", ""},
-		"typed text with no appearance":     {"/Subtype/FreeText/Contents(Oslo)" + beside, "City: Oslo", ""},
-		"a callout":                         {"/Subtype/FreeText/IT/FreeTextCallout/Contents(Drawn)/AP<</N 3 0 R>>" + beside, "City:", "comment: Drawn"},
-		"a note":                            {"/Subtype/Text/Contents(Sure?)" + over, "City:", "comment: Sure?"},
-		"a black square with no appearance": {"/Subtype/Square/IC[0 0 0]" + over, "", "covered: City:"},
-		"a highlight":                       {"/Subtype/Highlight/C[1 1 0]/QuadPoints[70 610 95 610 70 596 95 596]" + over, "City:", ""},
-		"a strike-out":                      {"/Subtype/StrikeOut/C[1 0 0]/QuadPoints[70 609 95 609 70 597 95 597]" + over, "~~City:~~", ""},
+		"a field":                               {field + "/V(1)/AP<</N 3 0 R>>", "City: Drawn", ""},
+		"a field with no appearance":            {field + "/V(Oslo)", "City: Oslo", ""},
+		"a value in a font that it lacks":       {field + "/V<FEFF041A0438043504320020>", "City: Киев", ""},
+		"a password":                            {field + "/V(abc)/Ff 8192", "City: ***", ""},
+		"a field that is not for viewing":       {field + "/V(Oslo)/F 32/AP<</N 3 0 R>>", "City:", "hidden: Oslo"},
+		"a field in white":                      {field + "/V(Oslo)/DA(/R 10 Tf 1 g)", "City:", "no-contrast: Oslo"},
+		"a ticked box":                          {box + "/V/Yes/AS/Yes", "☒ City:", ""},
+		"an empty box":                          {box + "/V/Off/AS/Off", "☐ City:", ""},
+		"typed text":                            {"/Subtype/FreeText/Contents(Drawn)/AP<</N 3 0 R>>" + beside, "City: Drawn", ""},
+		"typed text with no appearance":         {"/Subtype/FreeText/Contents(Oslo)" + beside, "City: Oslo", ""},
+		"typed text in a layer":                 {"/Subtype/FreeText/OC<</Type/OCG>>/Contents(Drawn)/AP<</N 3 0 R>>" + beside, "City:", "hidden: Drawn"},
+		"a field in a layer":                    {field + "/OC<</Type/OCG>>/V(Oslo)", "City:", "hidden: Oslo"},
+		"a stamp in a layer":                    {"/Subtype/Stamp/OC<</Type/OCG>>/AP<</N 3 0 R>>" + beside, "City:", ""},
+		"a black square in a layer":             {"/Subtype/Square/OC<</Type/OCG>>/IC[0 0 0]" + over, "", "covered: City:"},
+		"a callout":                             {"/Subtype/FreeText/IT/FreeTextCallout/Contents(Drawn)/AP<</N 3 0 R>>" + beside, "City:", "comment: Drawn"},
+		"a note":                                {"/Subtype/Text/Contents(Sure?)" + over, "City:", "comment: Sure?"},
+		"a black square with no appearance":     {"/Subtype/Square/IC[0 0 0]" + over, "", "covered: City:"},
+		"a black redaction that is not applied": {"/Subtype/Redact/AP<</N 5 0 R>>" + over, "", "covered: City:"},
+		"a highlight":                           {"/Subtype/Highlight/C[1 1 0]/QuadPoints[70 610 95 610 70 596 95 596]" + over, "City:", ""},
+		"a strike-out":                          {"/Subtype/StrikeOut/C[1 0 0]/QuadPoints[70 609 95 609 70 597 95 597]" + over, "~~City:~~", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			content := drawn("R 10", 72, 600, "City:") + drawn("R 10", 72, 500, "End.")

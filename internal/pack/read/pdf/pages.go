@@ -35,6 +35,11 @@ type job struct {
 // picturedText is the gap of a page that has text, and more in a picture.
 var picturedText = &doc.Gap{Name: "pictured-text", Found: "it has text in pictures", Remedy: "to read that, pass --ocr eng, or the language that it is in"}
 
+var layeredAnnotation = &doc.Gap{
+	Name: "layered-annotation", Found: "it has a field, stamp or typed annotation in a layer that may be off, which is left out",
+	Remedy: "if it is meant to be read, print the file to a new PDF",
+}
+
 func newReader(pages int, out *doc.Builder) *reader {
 	return &reader{
 		out: out, pages: pages, byOCR: map[int]bool{},
@@ -101,6 +106,9 @@ func (r *reader) accountForAnnotations(page *pdfium.Page, index int) {
 	}
 	for _, value := range page.HiddenValues {
 		r.out.LeaveOutAt(place, doc.Hidden, value)
+	}
+	for range page.LayeredAnnotations {
+		r.out.Unread(layeredAnnotation)
 	}
 	for range page.EmbeddedFiles {
 		r.out.Unread(doc.EmbeddedFile)

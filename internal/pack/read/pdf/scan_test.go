@@ -80,7 +80,7 @@ func TestTextInAPictureIsWarnedOfOrRead(t *testing.T) {
 }
 
 func TestPicturesShowThePageAsItsReaderSeesIt(t *testing.T) {
-	data := annotated(drawn("B 60", 72, 400, "IIII")+"BT /R 10 Tf 1 g 72 300 Td (suspect) Tj ET",
+	data := annotated(drawn("B 60", 72, 400, "IIII")+"BT /B 60 Tf .98 g 72 200 Td (IIII) Tj ET",
 		"/Subtype/Square/IC[0 0 0]/Rect[0 692 100 792]", "/Subtype/Text/Contents(Sure?)/Rect[500 0 600 100]")
 	data = bytes.Replace(data, []byte("/Type/Page/Parent"), []byte("/Rotate 90/Parent"), 1)
 	got, err := readtest.Read("a.pdf", data, doc.Options{Pictures: doc.AllPictures})
@@ -97,13 +97,14 @@ func TestPicturesShowThePageAsItsReaderSeesIt(t *testing.T) {
 	}{
 		"the black box": {image.Rect(1000, 20, 1080, 100), true},
 		"the text":      {image.Rect(550, 90, 620, 200), true},
+		"faint text":    {image.Rect(270, 90, 350, 200), false},
 		"the comment":   {image.Rect(0, 680, 150, 850), false},
 	} {
 		isInked := false
 		for y := test.area.Min.Y; y < test.area.Max.Y; y++ {
 			for x := test.area.Min.X; x < test.area.Max.X; x++ {
 				shade, _ := color.GrayModel.Convert(picture.At(x, y)).(color.Gray)
-				isInked = isInked || shade.Y < 240
+				isInked = isInked || shade.Y < 254
 			}
 		}
 		if isInked != test.isInked {

@@ -39,7 +39,7 @@ var (
 
 // withResources builds a page that has the layer /Off, the see-through state /Thin and the form /X.
 func withResources(form, content string) []byte {
-	const font = "/Font<</R<</Subtype/Type1/BaseFont/Helvetica>>" +
+	const font = "/Font<</R<</Subtype/Type1/BaseFont/Helvetica>>/Z<</Subtype/Type1/BaseFont/ZapfDingbats>>" +
 		"/C<</Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Subtype/CIDFontType0/BaseFont/STSong-Light" +
 		"/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 0>>>>]>>>>"
 	return pdfOf("/OCProperties<</OCGs[3 0 R]/D<</OFF[3 0 R]>>>>",
@@ -68,27 +68,35 @@ func wantSeen(t *testing.T, data []byte, want, wantLeftOut string) {
 
 func TestTextThatAReaderCannotSee(t *testing.T) {
 	const bar, chinese = " 70 695 200 16 re f ", "BT /C 10 Tf 72 700 Td <4ED3> Tj 10 0 Td <5E93> Tj ET "
+	const longChinese = "BT /C 10 Tf 72 700 Td <4ED35E934ED35E934ED35E934ED35E93> Tj ET "
 	secret := drawn("R 10", 72, 700, "secret")
 	for name, test := range map[string]struct{ form, content, seen, leftOut string }{
-		"under a black box":              {"", secret + bar, "", "covered: secret"},
-		"on a black box":                 {"", bar + secret, "", "no-contrast: secret"},
-		"under a marker pen":             {"", secret + "14 w 70 703 m 200 703 l S", "", "covered: secret"},
-		"under a picture":                {"", secret + inlinePicture([4]int{60, 690, 90, 30}, 45, 1, func(x, _ int) byte { return byte(x % 2 * 255) }), "", "covered: secret"},
-		"white":                          {"", "1 g " + secret, "", "no-contrast: secret"},
-		"white, and crossed by a rule":   {"", "70 702 m 200 702 l S 1 g " + secret, "", "no-contrast: secret"},
-		"unpainted":                      {"", "3 Tr " + secret, "", "unpainted: secret"},
-		"transparent":                    {"", "/None gs " + secret, "", "unpainted: secret"},
-		"clipped":                        {"", "0 0 9 9 re W n " + secret, "", "clipped: secret"},
-		"in a layer that is off":         {"", "/OC/Off BDC " + secret + "EMC", "", "hidden-layer: secret"},
-		"in a form whose layer is off":   {"/OC 3 0 R", "/X Do", "", "hidden: secret"},
-		"tiny":                           {"", "BT /R .4 Tf 72 700 Td (secret) Tj ET", "", "tiny: secret"},
-		"squeezed":                       {"", "1 Tz " + secret, "", "tiny: secret"},
-		"off the page":                   {"", drawn("R 10", 700, 700, "secret"), "", "off-page: secret"},
-		"in part":                        {"", drawn("R 10", 72, 700, "123456789012") + "70 695 46 16 re f", "…9012", "covered: 12345678"},
-		"typed over, in a form":          {"", drawn("R 10", 73, 700, "former") + "1 g" + bar + "0 g /X Do", "secret", "covered: former"},
-		"blacked out of a scan":          {"", printedPage + "3 Tr " + secret + "70 695 36 16 re f", "", "unpainted: secret"},
-		"a digit blacked out of a scan":  {"", printedPage + "3 Tr " + drawn("R 10", 72, 700, "12") + "72 696 11 16 re f", "", "unpainted: 12"},
-		"blacked out, in a missing font": {"", chinese + bar, "", "covered: 仓库"},
+		"under a black box":               {"", secret + bar, "", "covered: secret"},
+		"on a black box":                  {"", bar + secret, "", "no-contrast: secret"},
+		"under a marker pen":              {"", secret + "14 w 70 703 m 200 703 l S", "", "covered: secret"},
+		"under a picture":                 {"", secret + inlinePicture([4]int{60, 690, 90, 30}, 45, 1, func(x, _ int) byte { return byte(x % 2 * 255) }), "", "covered: secret"},
+		"white":                           {"", "1 g " + secret, "", "no-contrast: secret"},
+		"white, and crossed by a rule":    {"", "70 702 m 200 702 l S 1 g " + secret, "", "no-contrast: secret"},
+		"unpainted":                       {"", "3 Tr " + secret, "", "unpainted: secret"},
+		"transparent":                     {"", "/None gs " + secret, "", "unpainted: secret"},
+		"clipped":                         {"", "0 0 9 9 re W n " + secret, "", "clipped: secret"},
+		"in a layer that is off":          {"", "/OC/Off BDC " + secret + "EMC", "", "hidden-layer: secret"},
+		"in a form whose layer is off":    {"/OC 3 0 R", "/X Do", "", "hidden: secret"},
+		"tiny":                            {"", "BT /R .4 Tf 72 700 Td (secret) Tj ET", "", "tiny: secret"},
+		"squeezed":                        {"", "1 Tz " + secret, "", "tiny: secret"},
+		"off the page":                    {"", drawn("R 10", 700, 700, "secret"), "", "off-page: secret"},
+		"in part":                         {"", drawn("R 10", 72, 700, "123456789012") + "70 695 46 16 re f", "…9012", "covered: 12345678"},
+		"typed over, in a form":           {"", drawn("R 10", 73, 700, "former") + "1 g" + bar + "0 g /X Do", "secret", "covered: former"},
+		"blacked out of a scan":           {"", printedPage + "3 Tr " + secret + "70 695 36 16 re f", "", "unpainted: secret"},
+		"a digit blacked out of a scan":   {"", printedPage + "3 Tr " + drawn("R 10", 72, 700, "12") + "72 696 11 16 re f", "", "unpainted: 12"},
+		"blacked out, in a missing font":  {"", chinese + bar, "", "covered: 仓库"},
+		"whited out, in a missing font":   {"", chinese + "1 g" + bar, "", "covered: 仓库"},
+		"clipped, in a missing font":      {"", "0 0 9 9 re W n " + chinese, "", "clipped: 仓库"},
+		"in a layer and a missing font":   {"", "/OC/Off BDC " + chinese + "EMC", "", "hidden-layer: 仓库"},
+		"in part, in a missing font":      {"", longChinese + "1 g 111 695 90 16 re f", "仓库仓库…", "covered: 仓库仓库"},
+		"blacked out of a scan in part":   {"", printedPage + "3 Tr " + drawn("R 10", 72, 700, "123456789012") + "70 695 48 16 re f", "…9012", "unpainted: 12345678"},
+		"under a box lower than its line": {"", printedPage + "3 Tr " + secret + "70 699 40 7.5 re f", "", "unpainted: secret"},
+		"under typed blocks":              {"", secret + "BT /Z 20 Tf -3 Tc 70 696 Td (nnnn) Tj ET", "■■■■", "covered: secret"},
 
 		"white on black":               {"", bar + "1 g " + drawn("R 10", 72, 700, "a - 5 ."), "a - 5 .", ""},
 		"under a see-through fill":     {"", secret + "/Thin gs" + bar, "secret", ""},
@@ -99,6 +107,9 @@ func TestTextThatAReaderCannotSee(t *testing.T) {
 		"recognised in a scan":         {"", printedPage + "3 Tr " + secret, "secret", ""},
 		"recognised, under its scan":   {"", secret + printedPage, "secret", ""},
 		"on a fill, in a missing font": {"", "/Thin gs" + bar + chinese, "仓库", ""},
+		"marked, in a missing font":    {"", longChinese + "/Thin gs 1 1 0 rg" + bar, "仓库仓库仓库仓库", ""},
+		"white, in a missing font":     {"", bar + "1 g " + longChinese, "仓库仓库仓库仓库", ""},
+		"marked in a scan":             {"", printedPage + "3 Tr " + secret + "/Thin gs 1 1 0 rg" + bar, "secret", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			data := withResources(test.form, "q "+test.content+" Q "+drawn("R 10", 72, 500, "Shown."))

@@ -18,11 +18,13 @@ const (
 	annotationLink       = 2
 	annotationTyped      = 3
 	annotationFirstMark  = 4 // lines, shapes, highlights, stamps and ink
+	annotationStamp      = 13
 	annotationLastMark   = 15
 	annotationPopup      = 16
 	annotationAttachment = 17
 	annotationField      = 20
 	annotationWatermark  = 24
+	annotationRedaction  = 28
 )
 
 // The flags of annotations that viewers do not show.
@@ -87,6 +89,12 @@ func (p *Page) readAnnotation(annotation int) (isShown bool) {
 	kind := f.call("FPDFAnnot_GetSubtype", annotation)
 	e := entry{Box: f.rectangle("FPDFAnnot_GetRect", annotation)}
 	isShown = f.call("FPDFAnnot_GetFlags", annotation)&(flagInvisible|flagHidden|flagNoView) == 0
+	// PDFium does not tell whether an annotation's layer is on. One that only draws a shape stays, as it may be a cover.
+	saysSomething := slices.Contains([]int{annotationField, annotationTyped, annotationStamp, annotationWatermark}, kind)
+	if isShown && saysSomething && f.is("FPDFAnnot_HasKey", annotation, f.constant("OC")) {
+		isShown = false
+		p.LayeredAnnotations++
+	}
 	switch {
 	case kind == annotationField:
 		e.value, e.isBox = f.fieldValue(annotation)
@@ -101,7 +109,8 @@ func (p *Page) readAnnotation(annotation int) (isShown bool) {
 		if comment := property("Contents"); comment != "" {
 			p.Comments = append(p.Comments, comment)
 		}
-		return isShown && (kind >= annotationFirstMark && kind <= annotationLastMark || kind == annotationWatermark)
+		isMark := kind >= annotationFirstMark && kind <= annotationLastMark
+		return isShown && (isMark || kind == annotationWatermark || kind == annotationRedaction)
 	}
 	short, _ := sides(e.Box)
 	switch isShown = isShown && short > 0; {

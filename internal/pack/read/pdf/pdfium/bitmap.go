@@ -51,19 +51,21 @@ func (p *Page) render(v view, part image.Rectangle, rotation int) *image.RGBA {
 	return picture
 }
 
-// show makes the text objects active for which is holds, and no others.
+// show makes the text objects active for which is holds, and no others but bars, which may cover something.
 func (p *Page) show(is func(*textObject) bool) {
 	for i := range p.texts {
 		active := 0
-		if is(&p.texts[i]) {
+		if t := &p.texts[i]; t.isBar || is(t) {
 			active = 1
 		}
 		p.file.call("FPDFPageObj_SetIsActive", p.texts[i].handle, active)
 	}
 }
 
-func noText(*textObject) bool  { return false }
-func allText(*textObject) bool { return true }
+func noText(*textObject) bool { return false }
+
+// seenText leaves out what is too faint for a reader, and need not be for OCR or a model.
+func seenText(t *textObject) bool { return !t.isUnseen }
 
 func colourAt(picture *image.RGBA, x, y int) colour {
 	pixel := picture.Pix[picture.PixOffset(x, y):]
@@ -122,7 +124,7 @@ func columnEdges(picture *image.RGBA, area image.Rectangle) (counts []int) {
 // is dpi, or less if mostPixels demands it; it is returned too.
 func (p *Page) Draw(dpi, mostPixels int, withText bool) (*image.RGBA, int, error) {
 	v := viewAt(p.Box, dpi, mostPixels)
-	p.show(func(*textObject) bool { return withText })
+	p.show(func(t *textObject) bool { return withText && seenText(t) })
 	picture, err := p.draw(v)
 	return picture, max(1, scaled(v.width, 72*pdflayout.Point, p.Box.Width())), err
 }
@@ -130,7 +132,7 @@ func (p *Page) Draw(dpi, mostPixels int, withText bool) (*image.RGBA, int, error
 // DrawWithin is Draw for a picture with so many pixels on its longer side.
 func (p *Page) DrawWithin(side int) (*image.RGBA, error) {
 	_, long := sides(p.Box)
-	p.show(allText)
+	p.show(seenText)
 	return p.draw(view{p.Box, max(1, scaled(p.Box.Width(), side, long)), max(1, scaled(p.Box.Height(), side, long))})
 }
 

@@ -56,6 +56,8 @@ type textObject struct {
 	mode      int
 	isClipped bool
 	hasGlyphs bool // PDFium reports none of an object that repeats another
+	isBar     bool // it is all solid blocks, as are typed over what is to be hidden
+	isUnseen  bool // a reader sees none of its glyphs
 }
 
 // A setting is what an object takes from the forms that hold it.

@@ -11,6 +11,8 @@ type Page struct {
 	Comments      []string // of annotations, which are no part of the page
 	HiddenValues  []string // of fields and typed annotations that are not shown
 	EmbeddedFiles int
+	// LayeredAnnotations counts those that are left out because their layer may be off.
+	LayeredAnnotations int
 	// IsScan marks a page whose words are in pictures or outlines, but for a stamp.
 	IsScan bool
 	// HasPicturedText marks a page that is no scan, and has a picture of print beside its text.
@@ -45,13 +47,35 @@ func (f *File) Page(index int) (*Page, error) {
 		f.fail(errDamaged)
 	}
 	p.readGlyphs(text)
-	p.markUnseen(text)
+	p.findBars()
+	isAltered := p.markUnseen(text)
 	f.call("FPDFText_ClosePage", text)
+	p.noteUnseenObjects()
+	if isAltered {
+		p.restore(index)
+	}
 	p.findBoxes()
 	p.addEntries()
 	p.IsScan, p.HasFigure = p.isScan(), p.hasFigure()
 	p.HasPicturedText = !p.IsScan && p.hasPicturedText()
 	return p, f.err
+}
+
+// restore loads the page again, to be rid of stand-ins. Only the handles of its objects change.
+func (p *Page) restore(index int) {
+	p.file.loadPage(index)
+	fresh := Page{file: p.file, fonts: map[int]*font{}}
+	fresh.readObjects()
+	if len(fresh.texts) != len(p.texts) || len(fresh.shapes) > len(p.shapes) {
+		p.file.fail(errDamaged)
+		return
+	}
+	for i, t := range fresh.texts {
+		p.texts[i].handle = t.handle
+	}
+	for i, s := range fresh.shapes {
+		p.shapes[i].handle = s.handle
+	}
 }
 
 func (f *File) loadPage(index int) {

@@ -27,44 +27,74 @@ type trial struct {
 	view     view
 	paper    *image.RGBA // the page without its text
 	unseen   []bool      // for each glyph
+	inks     []image.Rectangle
 	isScan   bool
 }
 
-// markUnseen sets Hidden on the glyphs that a reader cannot see.
-func (p *Page) markUnseen(text int) {
+// markUnseen sets Hidden on the glyphs that a reader cannot see. It reports whether
+// it has put stand-ins on the page.
+func (p *Page) markUnseen(text int) (isAltered bool) {
 	t := trial{Page: p, suspects: p.findSuspects(), view: viewAt(p.Box, sightDPI, maxSightPixels)}
 	if len(t.suspects) == 0 {
-		return
+		return false
 	}
-	t.unseen, t.isScan = make([]bool, len(p.Glyphs)), p.isMostlyPicture()
-	renderings := p.separate(t.suspects, t.view)
+	t.unseen, t.inks, t.isScan = make([]bool, len(p.Glyphs)), make([]image.Rectangle, len(p.Glyphs)), p.isMostlyPicture()
 	// Only the part of the page that has suspects is drawn.
-	inks, parts := make([]image.Rectangle, len(p.Glyphs)), make([]image.Rectangle, renderings)
 	var whole image.Rectangle
 	for i, from := range p.file.sources {
-		s := t.suspects[from.object]
-		if s == nil {
+		if t.suspects[from.object] == nil {
 			continue
 		}
-		whole = whole.Union(t.view.pixels(p.Glyphs[i].Box).Intersect(t.view.bounds()))
-		if t.unseen[i] = from.object.isUnpainted(); !t.unseen[i] {
-			inks[i] = t.inkOf(text, from)
-			whole, parts[s.rendering] = whole.Union(inks[i]), parts[s.rendering].Union(inks[i])
+		if t.unseen[i] = true; !from.object.isUnpainted() {
+			t.inks[i] = t.inkOf(text, from)
+			t.unseen[i] = !t.inks[i].Empty()
 		}
+		whole = whole.Union(t.inks[i]).Union(t.pixelsOf(p.Glyphs[i].Box))
 	}
+	renderings := p.separate(t.suspects, t.view)
 	p.show(noText)
 	t.paper = p.render(t.view, whole, 0)
-	for n, part := range parts {
-		// Text that is drawn twice is reported once, perhaps from the copy that is hidden.
-		p.show(func(o *textObject) bool { return !o.hasGlyphs || t.isIn(n, o) })
-		printed := p.render(t.view, part, 0)
-		for i, from := range p.file.sources {
-			if t.isIn(n, from.object) && !inks[i].Empty() {
-				t.unseen[i] = !t.isSeen(p.Glyphs[i].Rune, from.object, inks[i], printed)
-			}
-		}
+	t.compare(renderings)
+	if isAltered = t.placeStandIns(); isAltered {
+		t.compare(p.separate(t.suspects, t.view))
 	}
 	t.judgeWords()
+	return isAltered
+}
+
+func (t *trial) pixelsOf(b pdflayout.Box) image.Rectangle {
+	return t.view.pixels(b).Intersect(t.view.bounds())
+}
+
+// compare clears the glyphs that change the paper.
+func (t *trial) compare(renderings int) {
+	for n := range renderings {
+		var part image.Rectangle
+		var doubtful []int
+		for i, from := range t.file.sources {
+			if t.unseen[i] && t.isIn(n, from.object) {
+				part, doubtful = part.Union(t.inks[i]), append(doubtful, i)
+			}
+		}
+		// Text that is drawn twice is reported once, perhaps from the copy that is hidden.
+		t.show(func(o *textObject) bool { return !o.hasGlyphs || t.isIn(n, o) })
+		printed := t.render(t.view, part, 0)
+		for _, i := range doubtful {
+			t.unseen[i] = !t.isSeen(t.file.sources[i].object, t.inks[i], printed)
+		}
+	}
+}
+
+// noteUnseenObjects tells the objects of which no glyph is seen.
+func (p *Page) noteUnseenObjects() {
+	for i := range p.texts {
+		p.texts[i].isUnseen = p.texts[i].hasGlyphs
+	}
+	for i, from := range p.file.sources {
+		if from.object != nil && p.Glyphs[i].Hidden == nil {
+			from.object.isUnseen = false
+		}
+	}
 }
 
 func (t *trial) isIn(rendering int, o *textObject) bool {
@@ -82,7 +112,7 @@ func (t *trial) inkOf(text int, from source) image.Rectangle {
 	return t.view.pixels(tight).Inset(-1).Intersect(t.view.bounds())
 }
 
-func (t *trial) isSeen(r rune, o *textObject, ink image.Rectangle, printed *image.RGBA) bool {
+func (t *trial) isSeen(o *textObject, ink image.Rectangle, printed *image.RGBA) bool {
 	alike, changed := 0, false
 	for y := ink.Min.Y; y < ink.Max.Y; y++ {
 		for x := ink.Min.X; x < ink.Max.X; x++ {
@@ -96,12 +126,7 @@ func (t *trial) isSeen(r rune, o *textObject, ink image.Rectangle, printed *imag
 		}
 	}
 	// What changes only where a line crosses it cannot be read.
-	if alike*3 > ink.Dx()*ink.Dy()*2 {
-		return false
-	}
-	// A viewer has fonts that PDFium lacks here, so their colour is all that can be judged.
-	isUndrawn := o.font.isAbsent && r > unicode.MaxLatin1 && !unicode.IsPunct(r)
-	return changed || isUndrawn
+	return changed && alike*3 <= ink.Dx()*ink.Dy()*2
 }
 
 // judgeWords lets the glyphs of each word decide together.
@@ -134,7 +159,12 @@ func (t *trial) judgeWord(start, end int) {
 	mayBeLayer := object.isUnpainted() || t.isScan && t.suspects[object].onPicture
 	if mayBeLayer && t.liesOnPrint(word) {
 		t.hasLayer = true
-		return
+		if !t.suspects[object].onPatch {
+			return
+		}
+		for i, g := range word {
+			unseen[i] = t.isBlank(g)
+		}
 	}
 	missing, longestSeen := 0, 0
 	eachRun(unseen, func(from, to int) {
@@ -188,4 +218,16 @@ func (t *trial) liesOnPrint(word []pdflayout.Glyph) bool {
 	// A digit or a dash has as few edges as a box that covers it, but has paper in its middle.
 	middle := area.Inset(min(area.Dx(), area.Dy()) / 4)
 	return along+across > 0 && lightShare(t.paper, middle) > 0
+}
+
+// isBlank reports a glyph whose middle has one colour throughout, as under a box. Above
+// and below a box, the lines beside it may reach into the glyph's place.
+func (t *trial) isBlank(g pdflayout.Glyph) bool {
+	area := t.view.pixels(g.Box).Intersect(t.paper.Rect)
+	margin := image.Pt(0, area.Dy()/3)
+	if g.Turn%2 == 1 {
+		margin = image.Pt(area.Dx()/3, 0)
+	}
+	middle := image.Rectangle{Min: area.Min.Add(margin), Max: area.Max.Sub(margin)}
+	return !middle.Empty() && slices.Max(rowEdges(t.paper, middle))+slices.Max(columnEdges(t.paper, middle)) == 0
 }

@@ -2,6 +2,8 @@ package pdfium
 
 import (
 	"image"
+	"strings"
+	"unicode"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf/pdflayout"
@@ -20,7 +22,29 @@ const (
 type suspect struct {
 	reason    *doc.Reason // why, if it proves so
 	onPicture bool
-	rendering int // from 0
+	onPatch   bool // a box or a bar is drawn on that picture, and touches it
+	rendering int  // from 0
+}
+
+// solidBlocks are the characters that fill their place with ink.
+const solidBlocks = "█▉▊▇▆▓■▮⬛"
+
+// findBars adds the text that is typed to black something out to the page's shapes.
+func (p *Page) findBars() {
+	var last *textObject
+	for i, from := range p.file.sources {
+		if o := from.object; o != nil {
+			r := p.Glyphs[i].Rune
+			o.isBar = (o != last || o.isBar) && r > unicode.MaxLatin1 && strings.ContainsRune(solidBlocks, r)
+			last = o
+		}
+	}
+	for i := range p.texts {
+		t := &p.texts[i]
+		if t.isBar = t.isBar && !t.isUnpainted(); t.isBar {
+			p.shapes = append(p.shapes, shape{object: t.object, kind: kindText, covers: true})
+		}
+	}
 }
 
 // findSuspects names the text that only a rendering can clear. Most pages have none.
@@ -35,10 +59,10 @@ func (p *Page) findSuspects() map[*textObject]*suspect {
 	suspects := map[*textObject]*suspect{}
 	for i := range p.texts {
 		t := &p.texts[i]
-		if !t.hasGlyphs {
+		if !t.hasGlyphs || t.isBar {
 			continue
 		}
-		found := suspect{reason: doc.Covered, onPicture: true}
+		found := suspect{reason: doc.Covered, onPicture: true, onPatch: true}
 		if !isCrowded {
 			found = suspicionOfShapes(t, covers)
 		}
@@ -55,6 +79,7 @@ func suspicionOfShapes(t *textObject, covers []shape) (found suspect) {
 		if !s.Touches(t.Box, 0) {
 			continue
 		}
+		found.onPatch = found.onPatch || found.onPicture && s.kind != kindPicture
 		found.onPicture = found.onPicture || s.kind == kindPicture
 		mayMatch := s.kind != kindPath || s.colour.distance(t.colour) < nearColour
 		if s.order > t.order {
