@@ -60,6 +60,12 @@ func TestHiddenHTMLGoesAndLinesKeepTheirNumbers(t *testing.T) {
 	readtest.WantText(t, "a.md", []byte("a <div hidden>b\n<div>c</div>\nd</div> e\n"), "a <div hidden>\n\n</div> e\n")
 }
 
+func TestAStyleElementHidesText(t *testing.T) {
+	const page = "<style>\n.own, .note i {display: none}\n@media print {.web {display: none}}\n</style>\n\n```\n<style>\n.web {display: none}\n</style>\n```\n\n" +
+		`<div class="note">one <i>secret</i></div> <i>two</i> <b class="own">private</b> <b class="web">three</b> <b STYLE="display:none">unseen</b>`
+	readtest.WantAccounted(t, "a.md", []byte(page), []string{"one", "two", "three"}, []string{"secret", "private", "unseen"})
+}
+
 func TestEveryWordIsPackedOrCounted(t *testing.T) {
 	showing := []string{"%s", "# %s", "- [ ] %s", "`<b hidden>%s</b>`", "```\n<p hidden>%s</p>\n```", `<b style="color:white">%s</b>`, "<div role=tabpanel hidden>%s</div>"}
 	hiding := []string{`<span style="display:none">%s</span>`, "<p hidden>\n\n%s\n\n</p>", `<i style="font-size:0">%s</i>`}
