@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"io"
 	"path"
 	"strings"
@@ -39,6 +40,25 @@ func (a *Archive) Load(name string) []byte {
 		return nil
 	}
 	return data
+}
+
+// IsOpaque reports a JPEG, or a PNG that has no way to be clear.
+func (a *Archive) IsOpaque(name string) bool {
+	const colourType, hasAlpha = 25, 4
+	file := a.files[PartKey(name)]
+	if file == nil {
+		return false
+	}
+	part, err := file.Open()
+	if err != nil {
+		return false
+	}
+	start, _ := io.ReadAll(io.LimitReader(part, 16<<10)) // what cannot be read is not known to be opaque
+	settings, _, isWhole := bytes.Cut(start, []byte("IDAT"))
+	if bytes.HasPrefix(start, []byte("\x89PNG")) && isWhole && len(settings) > colourType {
+		return settings[colourType]&hasAlpha == 0 && !bytes.Contains(settings, []byte("tRNS"))
+	}
+	return bytes.HasPrefix(start, []byte("\xff\xd8\xff"))
 }
 
 // Show hands figures over, at the present point of the document.

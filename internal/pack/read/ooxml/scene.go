@@ -2,6 +2,7 @@ package ooxml
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/picture"
@@ -156,6 +157,27 @@ func hasMarks(shape *xmltree.Node) bool {
 	}
 	line := shape.Child("spPr", "ln")
 	return line.Child("noFill") == nil && (len(line.Nodes()) > 0 || shape.Child("style", "lnRef").Number("idx", 0) > 0)
+}
+
+// FindOpaquePictures lets the pictures through which nothing shows hide the text behind them.
+func (s *Scene) FindOpaquePictures(p Part) {
+	hasText := false
+	for i, item := range s.Items {
+		blip := item.Child("blipFill", "blip")
+		hasEffect := slices.ContainsFunc(blip.Nodes(), func(n *xmltree.Node) bool { return n.Name != "" && n.Name != "extLst" })
+		fillsBox := s.Canvas[i].FillsBox && !hasEffect && !hasMargin(item.Child("blipFill"))
+		if hasText && fillsBox && p.IsOpaque(p.ByID[blip.Attr("r:embed")].Part) {
+			s.Canvas[i].Fill = paint.Paint{Kind: paint.Opaque}
+		}
+		hasText = hasText || item.First("t") != nil
+	}
+}
+
+// hasMargin reports a picture that is cropped outwards, and so leaves a part of its frame clear.
+func hasMargin(fill *xmltree.Node) bool {
+	return slices.ContainsFunc([]string{"l", "t", "r", "b"}, func(edge string) bool {
+		return share(fill.Child("srcRect"), edge) < 0 || share(fill.Child("stretch", "fillRect"), edge) > 0
+	})
 }
 
 // Figure returns the picture that an item shows, unless it is hidden, an icon,

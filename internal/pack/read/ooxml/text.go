@@ -22,6 +22,8 @@ type TextStyle struct {
 	Ground paint.Paint
 	// Hidden is set if none of the text is seen.
 	Hidden *doc.Reason
+	// Covered has the paragraphs that [Scene.CoveredParagraphs] has read.
+	Covered map[*xmltree.Node]doc.Text
 }
 
 // Levels returns the properties of a paragraph, and then those that it inherits.
@@ -98,6 +100,9 @@ func (s TextStyle) Text(body *xmltree.Node) (text doc.Text) {
 
 // Paragraph returns the text of one paragraph of a shape.
 func (s TextStyle) Paragraph(p *xmltree.Node) doc.Text {
+	if text, isRead := s.Covered[p]; isRead {
+		return text
+	}
 	return paint.Level(s.appendRuns(nil, p, s.Levels(p)))
 }
 
@@ -133,9 +138,14 @@ func IsShown(out *doc.Builder, reason *doc.Reason, n *xmltree.Node) bool {
 	return reason == nil
 }
 
-// TextBox estimates where the text of a shape lies, given the shape's box. One
-// line takes only a part of it, and many lines can run over its edges.
-func (s TextStyle) TextBox(box paint.Box, body *xmltree.Node, models []*xmltree.Node) paint.Box {
+// A textFrame is the room that a shape has for its text.
+type textFrame struct {
+	paint.Box
+	anchor         string
+	wraps, isLevel bool
+}
+
+func textFrameOf(box paint.Box, body *xmltree.Node, models []*xmltree.Node) textFrame {
 	setting := func(name, usual string) string {
 		value := body.Child("bodyPr").Attr(name)
 		for _, model := range models {
@@ -143,24 +153,34 @@ func (s TextStyle) TextBox(box paint.Box, body *xmltree.Node, models []*xmltree.
 		}
 		return cmp.Or(value, usual)
 	}
-	if setting("vert", "horz") != "horz" || setting("rot", "0") != "0" {
-		return box
-	}
 	inset := func(name, usual string) int64 {
 		value, _ := strconv.ParseInt(setting(name, usual), 10, 32)
 		return value
 	}
-	box = paint.Box{
-		Left: box.Left + inset("lIns", "91440"), Right: box.Right - inset("rIns", "91440"),
-		Top: box.Top + inset("tIns", "45720"), Bottom: box.Bottom - inset("bIns", "45720"),
+	return textFrame{
+		Box: paint.Box{
+			Left: box.Left + inset("lIns", "91440"), Right: box.Right - inset("rIns", "91440"),
+			Top: box.Top + inset("tIns", "45720"), Bottom: box.Bottom - inset("bIns", "45720"),
+		},
+		anchor: setting("anchor", "t"), wraps: setting("wrap", "square") != "none", isLevel: setting("vert", "horz") == "horz" && setting("rot", "0") == "0",
 	}
-	room, wraps := max(box.Right-box.Left, 1), setting("wrap", "square") != "none"
+}
+
+// TextBox estimates where the text of a shape lies, given the shape's box. One
+// line takes only a part of it, and many lines can run over its edges.
+func (s TextStyle) TextBox(box paint.Box, body *xmltree.Node, models []*xmltree.Node) paint.Box {
+	frame := textFrameOf(box, body, models)
+	if !frame.isLevel {
+		return box
+	}
+	box = frame.Box
+	room := max(box.Right-box.Left, 1)
 	var width, height, lines int64
 	var align string
 	for p := range body.Each("p") {
 		line := s.measure(p)
 		count := line.breaks + 1
-		if wraps {
+		if frame.wraps {
 			count, line.width = count+line.width/room, min(line.width, room)
 		}
 		width, height, lines, align = max(width, line.width), height+min(count, 1<<20)*line.height, lines+count, line.align
@@ -172,12 +192,15 @@ func (s TextStyle) TextBox(box paint.Box, body *xmltree.Node, models []*xmltree.
 		width, height = max(width, room), max(height, box.Bottom-box.Top)
 	}
 	box.Left, box.Right = aligned(box.Left, box.Right, width, align)
-	box.Top, box.Bottom = aligned(box.Top, box.Bottom, height, setting("anchor", "t"))
+	box.Top, box.Bottom = aligned(box.Top, box.Bottom, height, frame.anchor)
 	if lines == 1 { // letters do not reach the edges of their line
 		box.Top, box.Bottom = box.Top+height/5, box.Bottom-height/6
 	}
 	return box
 }
+
+// The sizes of text, in hundredths of a point.
+const usualSize, largestSize = 1800, 400_000
 
 type measure struct {
 	width, height, breaks int64
@@ -185,7 +208,7 @@ type measure struct {
 }
 
 func (s TextStyle) measure(p *xmltree.Node) (m measure) {
-	const usualSize, largestSize, firstWide = 1800, 400_000, 0x2e80
+	const firstWide = 0x2e80
 	levels := s.Levels(p)
 	sizeOf := func(rPr *xmltree.Node) int64 {
 		size := rPr.Number("sz", 0)

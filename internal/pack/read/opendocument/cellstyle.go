@@ -11,17 +11,16 @@ import (
 )
 
 // cellStyle returns how a cell looks under its style's conditions, and the style of its number.
-func (r *odsReader) cellStyle(name string, value float64, isNumber bool) (surroundings, *xmltree.Node) {
+func (r *odsReader) cellStyle(name string, column int, value float64, isNumber bool) (surroundings, *xmltree.Node) {
 	style := r.styles.get("table-cell", name)
 	around, data := surroundings{font: style.odfFont, ground: style.ground, isCell: true}, style.data
-	for _, rule := range style.conditions {
-		other := r.styles.byName[[2]string{"table-cell", rule.Attr("apply-style-name")}]
-		condition := numberformat.ParseCondition(strings.TrimPrefix(rule.Attr("condition"), "cell-content()"))
-		if condition == nil || !isNumber { // only a spreadsheet program could work it out
+	for _, rule := range r.rulesAt(column, name) {
+		other := r.styles.byName[[2]string{"table-cell", rule.style}]
+		if holds, isKnown := r.seen.Holds(rule.Formula, column); !isKnown {
 			if other.ink.Shows() || other.ground.Shows() {
 				around.ground = paint.Doubtful
 			}
-		} else if condition.Holds(value) {
+		} else if holds {
 			around.font, data = other.over(around.font), cmp.Or(other.data, data)
 			if around.ground != paint.Doubtful {
 				around.ground = cmp.Or(other.ground, around.ground)

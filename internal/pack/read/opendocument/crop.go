@@ -21,7 +21,7 @@ func cropOf(clip string, file []byte) picture.Crop {
 	}
 	across, down := resolution(file)
 	share := func(edge string, perInch float64, pixels int) int {
-		inches := float64(length(edge)) / (72 * paint.PointEMU)
+		inches := float64(paint.Length(edge)) / (72 * paint.PointEMU)
 		return int(min(max(inches*perInch/float64(max(pixels, 1)), 0), 1) * picture.Whole)
 	}
 	return picture.Crop{

@@ -37,11 +37,11 @@ func (o *odfReader) floating(n *xmltree.Node) paint.Floating {
 func (o *odfReader) shapeOf(n *xmltree.Node) paint.Shape {
 	style := o.styles.get("graphic", n.Attr("style-name"))
 	shape := paint.Shape{Box: paint.Anywhere, Fill: style.ground, HasMarks: n.Name != "frame" || n.Child("text-box") != nil}
-	x, y, width, height := length(n.Attr("x")), length(n.Attr("y")), length(n.Attr("width")), length(n.Attr("height"))
+	x, y, width, height := paint.Length(n.Attr("x")), paint.Length(n.Attr("y")), paint.Length(n.Attr("width")), paint.Length(n.Attr("height"))
 	if n.Attr("transform") == "" && width > 0 && height > 0 {
 		outline := n.Child("enhanced-geometry").Attr("type")
 		shape.Box = paint.Box{Left: x, Top: y, Right: x + width, Bottom: y + height}
-		shape.FillsBox = n.Name == "rect" || outline == "rectangle" || outline == "ooxml-rect"
+		shape.FillsBox = n.Name == "rect" || n.Child("text-box") != nil || outline == "rectangle" || outline == "ooxml-rect"
 	}
 	if n.Child("image") != nil || n.Name == "g" {
 		shape.Fill = paint.Doubtful
@@ -68,7 +68,7 @@ func (o *odfReader) appendShapes(blocks []doc.Block, parent *xmltree.Node, isCle
 
 // appendPlaced reads the drawing at an index of a canvas, unless another covers it.
 func (o *odfReader) appendPlaced(blocks []doc.Block, n *xmltree.Node, canvas paint.Canvas, index int, isClear bool) []doc.Block {
-	if isCovered, _ := canvas.Cover(index, canvas[index].Box); isCovered {
+	if isCovered := canvas.Covers(index, canvas[index].Box); isCovered {
 		o.w.LeaveOut(doc.Covered, n.Words())
 		return blocks
 	}
@@ -78,8 +78,8 @@ func (o *odfReader) appendPlaced(blocks []doc.Block, n *xmltree.Node, canvas pai
 // appendAnchored reads a drawing that stands in the text.
 func (o *odfReader) appendAnchored(blocks []doc.Block, n *xmltree.Node) []doc.Block {
 	how := o.floating(n)
-	if how == paint.InFront && o.shapeOf(n).IsBlackBox() && doc.IsBlank(n.Words()) {
-		paint.WarnOfBlackBox(o.w)
+	if how == paint.InFront {
+		o.cover(n)
 	}
 	return o.appendShape(blocks, n, !o.flow.MayBeDrawnOver(how))
 }
@@ -96,7 +96,7 @@ func (o *odfReader) appendShape(blocks []doc.Block, n *xmltree.Node, isClear boo
 		return append(blocks, doc.Block{Aside: true, Text: o.controls[n.Attr("control")]})
 	}
 	style, outer := o.styles.get("graphic", n.Attr("style-name")), o.around
-	o.around = surroundings{ground: style.ground.Over(paint.Doubtful), tables: outer.tables}
+	o.around = surroundings{ground: style.ground.Over(paint.Doubtful), tables: outer.tables, isApart: true}
 	var own []doc.Block
 	isObject := false
 	for _, c := range n.Nodes() {
@@ -121,7 +121,7 @@ func (o *odfReader) appendShape(blocks []doc.Block, n *xmltree.Node, isClear boo
 }
 
 func (o *odfReader) addFigure(source, frame, properties *xmltree.Node) {
-	width, height := length(frame.Attr("width")), length(frame.Attr("height"))
+	width, height := paint.Length(frame.Attr("width")), paint.Length(frame.Attr("height"))
 	if archive.IsIcon(width/paint.PointEMU, height/paint.PointEMU) || properties.Attr("image-opacity") == "0%" {
 		return
 	}

@@ -65,7 +65,8 @@ type odfLevel struct {
 	isUnmarked             bool   // its items have neither a number nor a bullet
 	sample, prefix, suffix string // no sample for a bullet
 	sign                   string // a bullet that is a box or a tick
-	start, shown           int    // shown is how many levels its label has
+	indent                 int64
+	start, shown           int // shown is how many levels its label has
 }
 
 func (s *odfStyles) newLevels(style *xmltree.Node) *odfLevels {
@@ -82,7 +83,8 @@ func (s *odfStyles) newLevels(style *xmltree.Node) *odfLevels {
 		level := odfLevel{
 			sign:   paint.BulletSign(n.Attr("bullet-char"), s.faceOf(n.Child("text-properties"))),
 			sample: sampleOf(n.Attr("num-format")), prefix: doc.Brief(n.Attr("num-prefix")), suffix: doc.Brief(n.Attr("num-suffix")),
-			start: n.Number("start-value", 1), shown: n.Number("display-levels", 1),
+			indent: paint.Length(n.First("list-level-label-alignment").Attr("margin-left")),
+			start:  n.Number("start-value", 1), shown: n.Number("display-levels", 1),
 		}
 		if strings.HasSuffix(n.Attr("num-prefix"), " ") { // as in "Article 1"
 			level.prefix += " "
@@ -130,7 +132,11 @@ func sampleOf(format string) string {
 }
 
 func (o *odfReader) item(n *xmltree.Node, label string, depth int, levels *odfLevels) []doc.Block {
+	if levels != nil {
+		o.column.indent = levels[min(depth, listnumber.Levels-1)].indent
+	}
 	blocks := o.paragraph(n, true)
+	o.column.indent = 0
 	switch {
 	case len(blocks) == 0, blocks[0].Aside, blocks[0].Kind == doc.Note, blocks[0].Kind == doc.Tabular:
 	case blocks[0].Kind == doc.Heading:

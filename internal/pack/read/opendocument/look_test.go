@@ -89,3 +89,27 @@ func TestABoxCoversCells(t *testing.T) {
 	file := styledFile(t, "spreadsheet", `<table name="S">`+box+officetest.ODFRow("above", "right")+officetest.ODFRow("under", "beside")+"</table>")
 	readtest.WantAccounted(t, "a.ods", file, []string{"above", "right", "beside"}, []string{"under"})
 }
+
+func TestConditionalFormats(t *testing.T) {
+	const styles = `<style family="table-cell" name="Gone" display-name="Is gone"><text-properties text-line-through-style="solid"/></style>
+		<style family="table-cell" name="Task"><map condition="is-true-formula([.$B9]=&quot;done&quot;)" apply-style-name="Gone" base-cell-address="S.A9"/></style>`
+	const byRange = `<conditional-formats><conditional-format target-range-address="'S'.A2:'S'.A3">
+		<condition apply-style-name="Is gone" value="begins-with(&quot;y&quot;)" base-cell-address="S.A2"/></conditional-format></conditional-formats>`
+	row, task := officetest.ODFRow, func(text string) string { return officetest.ODFCell(`style-name="Task"`, text) }
+	for ranges, want := range map[string]string{"": "| ~~x~~ | done |\n| y | open |\n", byRange: "| x | done |\n| ~~y~~ | open |\n"} {
+		table := `<table name="S">` + row("a", "b") + row(task("x"), "done") + row(task("y"), "open") + ranges + "</table>"
+		file := readtest.Zip(t, readtest.Parts{"content.xml": officetest.ODFContent(styles, "spreadsheet", table)})
+		readtest.WantText(t, "a.ods", file, "[sheet S]\n# S\n\n| a | b |\n| --- | --- |\n"+want)
+	}
+}
+
+func TestWordsUnderAFloatingShape(t *testing.T) {
+	const styles = `<style family="graphic" name="Lid"><graphic-properties fill="solid" fill-color="#ffffff" wrap="run-through"/></style>
+		<style family="paragraph" name="Typed"><paragraph-properties margin-left="10pt"/><text-properties font-family="Courier New" font-size="10pt"/></style>`
+	const body = `<p style-name="Typed"><rect anchor-type="paragraph" style-name="Lid" x="10pt" y="11pt" width="30pt" height="12pt"/>alpha bravo gamma delta kappa</p>`
+	file := readtest.Zip(t, readtest.Parts{
+		"content.xml": officetest.ODFContent(styles, "text", body),
+		"styles.xml":  `<styles><automatic-styles><page-layout><page-layout-properties page-width="230pt" margin="50pt"/></page-layout></automatic-styles></styles>`,
+	})
+	readtest.WantAccounted(t, "a.odt", file, []string{"alpha", "bravo", "gamma", "kappa"}, []string{"delta"})
+}

@@ -31,6 +31,7 @@ type odfReader struct {
 
 	flow      paint.Flow
 	page      paint.Paint
+	column    odfColumn
 	around    surroundings
 	controls  map[string]doc.Text
 	objects   map[string]*xmltree.Node
@@ -40,10 +41,11 @@ type odfReader struct {
 
 // The surroundings of a paragraph are what its cell, section or frame gives it.
 type surroundings struct {
-	font   odfFont
-	ground paint.Paint // unset on the page itself
-	tables int         // how many tables of several columns it is in
-	isCell bool        // of a sheet, whose paragraphs have no styles of their own
+	font    odfFont
+	ground  paint.Paint // unset on the page itself
+	tables  int         // how many tables of several columns it is in
+	isApart bool        // from the lines of the body
+	isCell  bool        // of a sheet, whose paragraphs have no styles of their own
 }
 
 func openODF(data []byte, w *doc.Builder) (*odfReader, error) {
@@ -88,6 +90,11 @@ func (o *odfReader) readPages(styles *xmltree.Node) {
 			o.page = paint.Doubtful
 		}
 	}
+	for layout := range styles.Child("automatic-styles").Each("page-layout") {
+		if layout.Attr("name") == styles.Child("master-styles", "master-page").Attr("page-layout-name") {
+			o.column.setPage(layout.Child("page-layout-properties"))
+		}
+	}
 	for master := range styles.Child("master-styles").Each("master-page") {
 		for _, part := range master.Nodes() {
 			if part.Attr("display") != "false" {
@@ -104,7 +111,7 @@ func (o *odfReader) readPages(styles *xmltree.Node) {
 func reachesIntoBody(n *xmltree.Node) bool {
 	const margin = 72 * paint.PointEMU
 	if odfShapes[n.Name] && n.Attr("anchor-type") != "as-char" {
-		return n.Attr("transform") == "" && max(length(n.Attr("y")), 0)+length(n.Attr("height")) > margin
+		return n.Attr("transform") == "" && max(paint.Length(n.Attr("y")), 0)+paint.Length(n.Attr("height")) > margin
 	}
 	return slices.ContainsFunc(n.Nodes(), reachesIntoBody)
 }

@@ -72,7 +72,7 @@ func (r *odsReader) addDrawing(n *xmltree.Node, x, y int64) {
 		r.page = paint.Doubtful
 	}
 	shape := r.shapeOf(n)
-	shape.Box = paint.Box{Left: shape.Box.Left + x, Top: shape.Box.Top + y, Right: shape.Box.Right + x, Bottom: shape.Box.Bottom + y}
+	shape.Box = shape.Box.Moved(x, y)
 	r.drawings = append(r.drawings, sheetDrawing{n, shape})
 	doc.Enforce(len(r.drawings), doc.MaxLists, "drawings on one sheet")
 }
@@ -86,16 +86,12 @@ func (r *odsReader) readDrawings() {
 	}
 	for i, d := range r.drawings {
 		r.sheet.Boxes = r.appendPlaced(r.sheet.Boxes, d.Node, canvas, i, true)
-		// A note in a box is often moved aside by its reader, so the cells under one stay.
-		if !d.shape.Hides() || d.Is("table-background") || !doc.IsBlank(d.Words()) {
+		if !d.shape.Hides() || d.Is("table-background") {
 			continue
 		}
 		var area worksheet.Area
 		area.Left, area.Right = r.across.within(d.shape.Box.Left, d.shape.Box.Right, doc.MaxColumns)
 		area.Top, area.Bottom = r.down.within(d.shape.Box.Top, d.shape.Box.Bottom, doc.MaxRows)
-		r.sheet.Cover(area, false)
-		if (area.Left > area.Right || area.Top > area.Bottom) && d.shape.IsBlackBox() {
-			paint.WarnOfBlackBox(r.w)
-		}
+		r.sheet.CoverWith(d.shape, !doc.IsBlank(d.Words()), area)
 	}
 }

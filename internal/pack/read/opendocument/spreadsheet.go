@@ -3,10 +3,12 @@ package opendocument
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/formula"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/numberformat"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/worksheet"
@@ -24,6 +26,8 @@ type odsReader struct {
 	rowCells     []doc.Cell
 	across, down ruler
 	drawings     []sheetDrawing
+	conditions   *conditions   // nil before the first sheet
+	seen         formula.Cells // by the conditions
 	// hasColourScales is set if some rule may put a colour of its own under a cell.
 	hasColourScales func() bool
 }
@@ -50,7 +54,10 @@ func (r *odsReader) enter(n *xmltree.Node) bool {
 	switch n.Name {
 	case "table":
 		r.endSheet()
-		r.sheetName = n.Attr("name")
+		if r.conditions == nil {
+			r.conditions = r.readConditions()
+		}
+		r.sheetName, r.seen = n.Attr("name"), r.conditions.all.Fresh()
 		if !r.styles.get("table", n.Attr("style-name")).isHidden() {
 			r.sheet = worksheet.Start(r.w, n.Attr("name"))
 		}
@@ -68,7 +75,7 @@ func (r *odsReader) endSheet() {
 	}
 	r.showFigures()
 	r.page = paint.White
-	*r = odsReader{odfReader: r.odfReader, hasColourScales: r.hasColourScales}
+	*r = odsReader{odfReader: r.odfReader, conditions: r.conditions, hasColourScales: r.hasColourScales}
 }
 
 func (r *odsReader) visit(n *xmltree.Node) {
@@ -103,35 +110,60 @@ func (r *odsReader) visit(n *xmltree.Node) {
 func (r *odsReader) row(n *xmltree.Node) {
 	r.leaveOutCovered(n)
 	r.down.add(r.rows, r.extent(n))
+	end := r.rows + max(n.Number("number-rows-repeated", 1), 1)
+	if isCollapsed(n) {
+		r.sheet.HideRows(r.rows, end)
+	}
+	// A sheet ends in a million repeats of an empty row, which must cost nothing.
+	isEmpty := !slices.ContainsFunc(n.Nodes(), hasContent)
+	for first := r.rows; r.rows < end && !isEmpty; r.rows++ {
+		if r.rows == first || r.seen.IsUsed() && isBrief(n) { // a condition can tell one repeat from the next
+			r.readCells(n)
+		} else if len(r.rowCells) == 0 {
+			break
+		} else {
+			r.w.CountCells(len(r.rowCells))
+		}
+		r.sheet.AddRow(r.rows, r.rowCells)
+	}
+	r.rows = end
+}
+
+// isBrief reports a cell or a row that is cheap to read again for each repeat.
+func isBrief(n *xmltree.Node) bool {
+	const most = 1000
+	return len(n.Nodes()) < most && len(n.Words()) < most
+}
+
+func hasContent(tc *xmltree.Node) bool { return len(tc.Nodes()) > 0 || storedValue(tc) != "" }
+
+func (r *odsReader) readCells(n *xmltree.Node) {
+	if r.seen.IsUsed() {
+		r.w.CountCells(1) // even if all of them are hidden
+		r.seen.StartRow(r.rows)
+		eachODFCell(n, func(tc *xmltree.Node, c doc.Cell, repeats int) { r.seen.Set(c.Column, repeats, valueOf(tc)) })
+	}
 	own := doc.Row{Cells: r.rowCells[:0]}
-	eachODFCell(n, func(tc *xmltree.Node, c doc.Cell, repeats int) {
-		if c = r.cell(tc, c, n.Attr("default-cell-style-name")); c.Text == "" {
+	eachODFCell(n, func(tc *xmltree.Node, place doc.Cell, repeats int) {
+		if !hasContent(tc) {
 			return
 		}
 		r.w.CountCells(repeats)
-		for range repeats {
-			own.Add(c)
-			c.Column++
+		var c doc.Cell
+		for i := range repeats {
+			if i == 0 || r.seen.IsUsed() && isBrief(tc) {
+				c = r.cell(tc, place, n.Attr("default-cell-style-name"))
+			}
+			if c.Column = place.Column; c.Text != "" {
+				own.Add(c)
+			}
+			place.Column++
 		}
 	})
-	repeats := max(n.Number("number-rows-repeated", 1), 1)
-	if isCollapsed(n) {
-		r.sheet.HideRows(r.rows, r.rows+repeats)
-	}
-	// A sheet ends in a million repeats of an empty row, which must cost nothing.
-	if len(own.Cells) > 0 {
-		r.w.CountCells((repeats - 1) * len(own.Cells))
-		for i := range repeats {
-			r.sheet.AddRow(r.rows+i, own.Cells)
-		}
-	}
-	r.rows, r.rowCells = r.rows+repeats, own.Cells
+	r.rowCells = own.Cells
 }
 
 func (r *odsReader) cell(tc *xmltree.Node, c doc.Cell, rowStyle string) doc.Cell {
-	if len(tc.Nodes()) == 0 && storedValue(tc) == "" {
-		return c
-	}
 	name := cmp.Or(tc.Attr("style-name"), rowStyle)
 	if name == "" && c.Column < len(r.columnStyles) {
 		name = r.columnStyles[c.Column]
@@ -140,7 +172,7 @@ func (r *odsReader) cell(tc *xmltree.Node, c doc.Cell, rowStyle string) doc.Cell
 	if stored := tc.Attr("value"); stored != "" {
 		value, isNumber = numberformat.Parse(stored)
 	}
-	around, format := r.cellStyle(cmp.Or(name, "Default"), value, isNumber)
+	around, format := r.cellStyle(cmp.Or(name, "Default"), c.Column, value, isNumber)
 	var content []doc.Block
 	for _, n := range tc.Nodes() {
 		switch {

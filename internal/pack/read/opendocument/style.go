@@ -2,7 +2,6 @@ package opendocument
 
 import (
 	"cmp"
-	"math"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
@@ -38,6 +37,7 @@ type odfStyle struct {
 	ground       paint.Paint
 	extent       int64           // the width of a column or the height of a row
 	graphic      *xmltree.Node   // its properties, if it is for drawings
+	layers       []*xmltree.Node // its properties for paragraphs, and then those that it inherits
 	conditions   []*xmltree.Node // under which another style applies
 }
 
@@ -45,6 +45,7 @@ type odfStyle struct {
 type odfStyles struct {
 	byName   map[[2]string]odfStyle // by family and name; that with no name is the family's default
 	resolved map[[2]string]*odfStyle
+	byTitle  map[string]string // the names of the styles of cells, by those that a user sees
 	faces    map[string]string // the families of the declared fonts
 	numbers  map[string]*xmltree.Node
 	lists    map[string]*odfLevels
@@ -54,7 +55,7 @@ type odfStyles struct {
 func newODFStyles() odfStyles {
 	return odfStyles{
 		byName: map[[2]string]odfStyle{}, resolved: map[[2]string]*odfStyle{},
-		faces: map[string]string{}, numbers: map[string]*xmltree.Node{}, lists: map[string]*odfLevels{},
+		byTitle: map[string]string{}, faces: map[string]string{}, numbers: map[string]*xmltree.Node{}, lists: map[string]*odfLevels{},
 	}
 }
 
@@ -67,6 +68,9 @@ func (s *odfStyles) add(parent *xmltree.Node) {
 			s.faces[n.Attr("name")] = n.Attr("font-family")
 		case "style", "default-style":
 			s.byName[[2]string{n.Attr("family"), n.Attr("name")}] = s.newStyle(n)
+			if n.Attr("family") == "table-cell" {
+				s.byTitle[cmp.Or(n.Attr("display-name"), n.Attr("name"))] = n.Attr("name")
+			}
 		case "number-style", "currency-style", "percentage-style", "text-style", "date-style", "time-style", "boolean-style":
 			s.numbers[n.Attr("name")] = n
 		case "list-style":
@@ -95,11 +99,11 @@ func (s *odfStyles) newStyle(n *xmltree.Node) odfStyle {
 		},
 		name: odfStyleName(n.Attr("name")), parent: doc.Brief(n.Attr("parent-style-name")),
 		outline: n.Number("default-outline-level", 0), list: doc.Brief(n.Attr("list-style-name")), data: doc.Brief(n.Attr("data-style-name")),
-		graphic: n.Child("graphic-properties"), conditions: n.Find("map"),
+		graphic: n.Child("graphic-properties"), conditions: n.Find("map"), layers: n.Find("paragraph-properties"),
 	}
-	style.extent = length(cmp.Or(n.Child("table-column-properties").Attr("column-width"), n.Child("table-row-properties").Attr("row-height")))
+	style.extent = paint.Length(cmp.Or(n.Child("table-column-properties").Attr("column-width"), n.Child("table-row-properties").Attr("row-height")))
 	if size := text.Attr("font-size"); size != "" {
-		style.size = cmp.Or(int(length(size)*doc.Point/paint.PointEMU), -1)
+		style.size = cmp.Or(int(paint.Length(size)*doc.Point/paint.PointEMU), -1)
 	}
 	for _, properties := range n.Nodes() {
 		isOwn := strings.HasPrefix(properties.Name, n.Attr("family")) || properties.Name == "graphic-properties"
@@ -141,18 +145,6 @@ func groundOf(properties *xmltree.Node) paint.Paint {
 	return paint.Doubtful
 }
 
-var units = map[string]float64{"pt": 1, "pc": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
-
-// length reads one such as 2.5cm in the unit of drawings, or gives 0.
-func length(text string) int64 {
-	cut := max(len(text)-len("cm"), 0)
-	value, ok := numberformat.Parse(text[:cut])
-	if !ok || math.Abs(value) > 1e7 {
-		return 0
-	}
-	return int64(math.Round(value * units[text[cut:]] * paint.PointEMU))
-}
-
 // get returns a style with what it inherits. Its name is that of the nearest
 // style that has a meaning, since most paragraphs have one made up for them.
 func (s *odfStyles) get(family, name string) *odfStyle {
@@ -172,9 +164,7 @@ func (s *odfStyles) get(family, name string) *odfStyle {
 		style.odfFont, style.ground = style.over(next.odfFont), cmp.Or(style.ground, next.ground)
 		style.outline, style.list, style.data = cmp.Or(style.outline, next.outline), cmp.Or(style.list, next.list), cmp.Or(style.data, next.data)
 		style.graphic, style.extent = cmp.Or(style.graphic, next.graphic), cmp.Or(style.extent, next.extent)
-		if depth == 0 {
-			style.conditions = next.conditions
-		}
+		style.layers = append(style.layers, next.layers[:min(len(next.layers), 1)]...)
 		if name == "" {
 			break
 		}

@@ -22,6 +22,10 @@ func (o *odfReader) appendTable(blocks []doc.Block, n *xmltree.Node) []doc.Block
 	if isGrid {
 		o.around.tables++
 	}
+	if !outer.isApart {
+		o.column.Break()
+	}
+	o.around.isApart = true
 	t := o.w.NewTable()
 	for index, tr := range rows {
 		if isCollapsed(tr) {

@@ -9,6 +9,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/equation"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/typeset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
 )
 
@@ -106,6 +107,7 @@ func (o *odfReader) appendSection(blocks []doc.Block, n *xmltree.Node) []doc.Blo
 // An odfParagraph is the text of a paragraph, and the frames and notes that follow it.
 type odfParagraph struct {
 	text   doc.Text
+	faces  []typeset.Face // of its runs, if shapes may lie on it
 	after  []doc.Block
 	ground paint.Paint
 }
@@ -123,6 +125,7 @@ func (o *odfReader) paragraph(n *xmltree.Node, inList bool) []doc.Block {
 	}
 	p := odfParagraph{ground: style.ground.Over(o.around.ground.Over(o.flow.Page(o.page)))}
 	o.inline(&p, n, font)
+	o.hideCovered(&p, n, style)
 	b := doc.Block{Kind: doc.StyleKind(style.name), Text: o.w.Shown(paint.Level(p.text))}
 	switch {
 	case b.Kind != doc.CodeLine && b.Text.IsBlank():
@@ -159,6 +162,9 @@ func (o *odfReader) inline(p *odfParagraph, parent *xmltree.Node, font odfFont) 
 		default:
 			o.embedded(p, n, font)
 		}
+		if o.column.IsCovered() || o.flow.HasShapesNear() {
+			p.faces = typeset.Extend(p.faces, p.text, font.typeface())
+		}
 	}
 }
 
@@ -192,7 +198,7 @@ func (o *odfReader) note(p *odfParagraph, n *xmltree.Node) {
 	o.noteCount++
 	label := cmp.Or(doc.Brief(n.Child("note-citation").Text()), strconv.Itoa(o.noteCount))
 	outer := o.around
-	o.around = surroundings{tables: outer.tables}
+	o.around = surroundings{tables: outer.tables, isApart: true}
 	text := o.w.Flatten(o.appendBlocks(nil, n.Child("note-body")))
 	o.around = outer
 	p.text.AddNoteMark(label)

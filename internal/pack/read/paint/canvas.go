@@ -1,6 +1,10 @@
 package paint
 
-import "slices"
+import (
+	"math"
+	"slices"
+	"strconv"
+)
 
 // A Box is an upright rectangle.
 type Box struct{ Left, Top, Right, Bottom int64 }
@@ -54,28 +58,33 @@ func (c Canvas) Behind(index int, box Box, page Paint) Paint {
 	return ground
 }
 
-// Cover reports whether a shape in front of the one at an index hides all of a
-// box, and else whether a black one with nothing on it hides a part.
-func (c Canvas) Cover(index int, box Box) (whole, partly bool) {
-	if len(c) > mostCompared {
-		return false, false
-	}
-	for _, s := range c[index+1:] {
-		if s.Hides() && s.Box.Contains(box) {
-			return true, false
+// Moved returns the box at another place.
+func (b Box) Moved(x, y int64) Box { return Box{b.Left + x, b.Top + y, b.Right + x, b.Bottom + y} }
+
+// InFront returns the indexes of the shapes that hide some of the one at an index.
+func (c Canvas) InFront(index int) (indexes []int) {
+	for i := index + 1; i < len(c) && len(c) <= mostCompared; i++ {
+		if c[i].Hides() && c[i].Box.Overlaps(c[index].Box) {
+			indexes = append(indexes, i)
 		}
-		partly = partly || s.IsBlackBox() && s.Box.Overlaps(box)
 	}
-	return false, partly
+	return indexes
+}
+
+// Covers reports whether a shape in front of the one at an index hides all of a box.
+func (c Canvas) Covers(index int, box Box) bool {
+	return len(c) <= mostCompared && slices.ContainsFunc(c[index+1:], func(s Shape) bool { return s.Hides() && s.Box.Contains(box) })
 }
 
 // Hides reports whether nothing in the shape's box is seen through it.
 func (s Shape) Hides() bool { return s.FillsBox && (s.Fill.Kind == Solid || s.Fill.Kind == Opaque) }
 
-// IsBlackBox reports a shape that may be there to black words out. A rule is too thin for that.
-func (s Shape) IsBlackBox() bool {
+// IsMask reports a shape that may be there to hide words: a black one, or a white one
+// with nothing on it. A rule is too thin for that.
+func (s Shape) IsMask(hasText bool) bool {
 	const thinnest = 6 * PointEMU
-	return s.FillsBox && s.Fill.Matches(Black) && min(s.Box.Right-s.Box.Left, s.Box.Bottom-s.Box.Top) >= thinnest
+	isPlain := s.Fill.Matches(Black) || s.Fill.Matches(White) && !hasText
+	return s.FillsBox && isPlain && min(s.Box.Right-s.Box.Left, s.Box.Bottom-s.Box.Top) >= thinnest
 }
 
 // PointEMU is a typographic point in the unit of drawings.
@@ -86,4 +95,16 @@ func (c Canvas) IsDrawnOver(index int) bool {
 	return len(c) > mostCompared || slices.ContainsFunc(c[index+1:], func(s Shape) bool {
 		return (s.Fill.Shows() || s.HasMarks) && s.Box.Overlaps(c[index].Box)
 	})
+}
+
+var units = map[string]float64{"pt": 1, "pc": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
+
+// Length reads one such as 2.5cm in the unit of drawings, or gives 0.
+func Length(text string) int64 {
+	cut := max(len(text)-len("cm"), 0)
+	value, err := strconv.ParseFloat(text[:cut], 64)
+	if err != nil || !(math.Abs(value) <= 1e7) {
+		return 0
+	}
+	return int64(math.Round(value * units[text[cut:]] * PointEMU))
 }

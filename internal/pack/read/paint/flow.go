@@ -94,6 +94,9 @@ func (f *Flow) Page(colour Paint) Paint {
 	return colour
 }
 
+// HasShapesNear reports whether a drawing floats in front of the text near the present block.
+func (f *Flow) HasShapesNear() bool { return f.within(1, InFront) > 0 }
+
 // MayBeDrawnOver reports whether another drawing floats near a picture of the present block.
 func (f *Flow) MayBeDrawnOver(own Floating) bool {
 	switch own {

@@ -114,7 +114,7 @@ var (
 	PhoneticGuide = &doc.Reason{Name: "phonetic-guide"}
 )
 
-// WarnOfBlackBox tells of a box whose place among the words only a rendering could give.
-func WarnOfBlackBox(out *doc.Builder) {
-	out.Warn("it has a black box in front of its text, and the words under the box may be packed; delete those that it is meant to hide")
+// WarnOfMask tells of a box whose place among the words only a rendering could give.
+func WarnOfMask(out *doc.Builder) {
+	out.Warn("it has a black or white box in front of its text, and which words lie under the box can only be estimated; delete those that it is meant to hide, or they may be packed")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/formula"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/numberformat"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
@@ -30,6 +31,8 @@ type xlsxSheet struct {
 
 	index      int // of the last row
 	rowRules   []rule
+	rowValues  []placedValue
+	seen       formula.Cells // by the rules
 	rowCells   []doc.Cell
 	unsaved    int // formulas with no stored value
 	firstFault error
@@ -63,7 +66,7 @@ func (s *xlsxSheet) read() error {
 	}
 	s.settleHeader()
 	for _, area := range s.merges {
-		s.Cover(area, true)
+		s.Merge(area)
 	}
 	figures, err := s.readDrawings()
 	s.End(s.window == nil)
@@ -94,7 +97,7 @@ func (s *xlsxSheet) readSettings() {
 			s.rules = append(s.rules[:min(len(s.rules), mostRules)], colouredArea(wholeSheet))
 		case "mergeCells":
 			for merge := range n.Each("mergeCell") {
-				if area, ok := areaOf(merge.Attr("ref")); ok {
+				if area, ok := worksheet.AreaOf(merge.Attr("ref")); ok {
 					s.merged[[2]int{area.Top, area.Left}], s.merges = len(s.merges), append(s.merges, area)
 				}
 			}
@@ -104,7 +107,7 @@ func (s *xlsxSheet) readSettings() {
 	for name := range s.part.OfKind("table") {
 		table := s.part.SideTree(name)
 		s.tables = append(s.tables, table)
-		if area, ok := areaOf(table.Attr("ref")); ok && table.Child("tableStyleInfo").Attr("name") != "" {
+		if area, ok := worksheet.AreaOf(table.Attr("ref")); ok && table.Child("tableStyleInfo").Attr("name") != "" {
 			s.rules = append(s.rules, colouredArea(area))
 		}
 	}
@@ -119,7 +122,7 @@ func (s *xlsxSheet) settleHeader() {
 	if len(s.tables) != 1 {
 		return
 	}
-	if area, ok := areaOf(s.tables[0].Attr("ref")); ok && s.IsWithin(area) {
+	if area, ok := worksheet.AreaOf(s.tables[0].Attr("ref")); ok && s.IsWithin(area) {
 		s.HeaderRows = cmp.Or(min(s.tables[0].Number("headerRowCount", 1), 1), doc.NoHeader)
 	}
 }
@@ -145,8 +148,32 @@ func (s *xlsxSheet) row(n *xmltree.Node) {
 	if n.Is("hidden") || n.Is("customHeight") && isSliver(n.Attr("ht"), 1) {
 		s.HideRows(index, index+1)
 	}
-	r, column := doc.Row{Cells: s.rowCells[:0]}, -1
-	for c := range n.Each("c") {
+	s.readValues(n)
+	r := doc.Row{Cells: s.rowCells[:0]}
+	for _, v := range s.rowValues {
+		cell, column := s.cell(v.value, v.column, v.style), v.column
+		if i, isMerged := s.merged[[2]int{index, column}]; isMerged {
+			cell.Right, cell.Down = int32(s.merges[i].Right-column), int32(s.merges[i].Bottom-index)
+		}
+		s.bytes += len(cell.Text) // a format or a shared string can make a short cell long
+		doc.EnforceOutput(s.bytes)
+		r.Add(cell)
+	}
+	s.w.CountCells(len(r.Cells))
+	s.AddRow(index, r.Cells)
+	s.rowCells = r.Cells
+}
+
+type placedValue struct {
+	value
+	column, style int
+}
+
+// readValues reads a whole row, since a rule may look at any cell of it.
+func (s *xlsxSheet) readValues(row *xmltree.Node) {
+	s.rowValues = s.rowValues[:0]
+	column := -1
+	for c := range row.Each("c") {
 		column++
 		if place := c.Attr("r"); place != "" {
 			number, err := excelize.ColumnNameToNumber(strings.TrimRight(place, "0123456789"))
@@ -156,18 +183,15 @@ func (s *xlsxSheet) row(n *xmltree.Node) {
 			}
 			column = number - 1
 		}
-		cell := s.cell(c, column)
-		if i, isMerged := s.merged[[2]int{index, column}]; isMerged {
-			cell.Right, cell.Down = int32(s.merges[i].Right-column), int32(s.merges[i].Bottom-index)
-		}
-		s.bytes += len(cell.Text) // a format or a shared string can make a short cell long
-		doc.EnforceOutput(s.bytes)
-		r.Add(cell)
+		s.rowValues = append(s.rowValues, placedValue{s.value(c), column, c.Number("s", 0)})
 	}
-	slices.SortStableFunc(r.Cells, func(a, b doc.Cell) int { return cmp.Compare(a.Column, b.Column) })
-	s.w.CountCells(len(r.Cells))
-	s.AddRow(index, r.Cells)
-	s.rowCells = r.Cells
+	slices.SortStableFunc(s.rowValues, func(a, b placedValue) int { return cmp.Compare(a.column, b.column) })
+	if s.seen.IsUsed() {
+		s.seen.StartRow(s.index)
+		for _, v := range s.rowValues {
+			s.seen.Set(v.column, 1, v.operand())
+		}
+	}
 }
 
 // A value is what a cell holds, before any format.
@@ -175,6 +199,8 @@ type value struct {
 	text              string
 	runs              []richRun
 	isNumber, isError bool
+	isLogical         bool
+	isUnknown         bool // to a rule
 }
 
 func (s *xlsxSheet) value(c *xmltree.Node) (v value) {
@@ -184,7 +210,7 @@ func (s *xlsxSheet) value(c *xmltree.Node) (v value) {
 		v.text, v.runs = s.richText(c.Child("is"))
 	case stored == "":
 		if c.Child("f") != nil && (kind != "str" || c.Child("v") == nil) {
-			s.unsaved++
+			s.unsaved, v.isUnknown = s.unsaved+1, true
 		}
 	case kind == "s":
 		i, err := strconv.Atoi(strings.TrimSpace(stored))
@@ -194,19 +220,18 @@ func (s *xlsxSheet) value(c *xmltree.Node) (v value) {
 		}
 		v.text, v.runs = s.strings[i], s.rich[i]
 	case kind == "b" && (stored == "0" || stored == "false"):
-		v.text = "FALSE"
+		v.text, v.isLogical = "FALSE", true
 	case kind == "b":
-		v.text = "TRUE"
+		v.text, v.isLogical = "TRUE", true
 	case kind == "d":
-		v.text = worksheet.ISODate(stored)
+		v.text, v.isUnknown = worksheet.ISODate(stored), true
 	default:
 		v.text, v.isNumber, v.isError = doc.OneLine(unescaped(stored)), kind != "str" && kind != "e", kind == "e"
 	}
 	return v
 }
 
-func (s *xlsxSheet) cell(c *xmltree.Node, column int) doc.Cell {
-	v := s.value(c)
+func (s *xlsxSheet) cell(v value, column, styleIndex int) doc.Cell {
 	if v.text == "" {
 		return doc.Cell{}
 	}
@@ -215,10 +240,10 @@ func (s *xlsxSheet) cell(c *xmltree.Node, column int) doc.Cell {
 		return doc.Cell{}
 	}
 	var style xlsxStyle
-	if i := c.Number("s", 0); i < len(s.styles.cells) {
-		style = s.styles.cells[i]
+	if styleIndex < len(s.styles.cells) {
+		style = s.styles.cells[styleIndex]
 	}
-	change, inDoubt := ruled(s.rowRules, column, v)
+	change, inDoubt := s.ruled(column)
 	style.format, style.fill = cmp.Or(change.format, style.format), cmp.Or(change.fill, style.fill)
 	if inDoubt {
 		style.fill = paint.Doubtful

@@ -84,8 +84,8 @@ func (s *xlsxSheet) readDrawings() (figures []archive.Figure, err error) {
 			continue
 		}
 		scene.AddAt(anchor, box, isExact)
-		if last := len(scene.Canvas) - 1; anchor.Child("sp") != nil && scene.Canvas[last].FillsBox {
-			s.coverCells(scene.Canvas[last], anchor.First("t") != nil)
+		if last := len(scene.Canvas) - 1; anchor.Child("sp") != nil && scene.Canvas[last].Hides() {
+			s.CoverWith(scene.Canvas[last], anchor.First("t") != nil, cellsUnder(scene.Canvas[last].Box))
 		}
 	}
 	for i := range scene.Items {
@@ -95,26 +95,13 @@ func (s *xlsxSheet) readDrawings() (figures []archive.Figure, err error) {
 	return figures, nil
 }
 
-// coverCells leaves out the cells under a blank shape. A note in a box is often
-// moved aside by its reader, so the cells under one stay.
-func (s *xlsxSheet) coverCells(shape paint.Shape, hasText bool) {
-	if hasText || !shape.Hides() {
-		return
-	}
-	area := cellsUnder(shape.Box)
-	s.Cover(area, false)
-	if (area.Left > area.Right || area.Top > area.Bottom) && shape.IsBlackBox() {
-		paint.WarnOfBlackBox(s.w)
-	}
-}
-
 func (s *xlsxSheet) readShape(scene *ooxml.Scene, i int, graphics ooxml.Graphics) {
 	item, shape := scene.Items[i], scene.Canvas[i]
 	style := ooxml.TextStyle{
 		Out: s.w, Theme: &s.theme, Lists: []*xmltree.Node{item.Child("txBody", "lstStyle")},
 		Ink: s.theme.Colour(item.Child("style", "fontRef")), Ground: shape.Fill.Over(paint.Doubtful),
 	}
-	if isCovered, _ := scene.Canvas.Cover(i, shape.Box); item.IsHidden {
+	if isCovered := scene.Canvas.Covers(i, shape.Box); item.IsHidden {
 		style.Hidden = doc.Hidden
 	} else if isCovered {
 		style.Hidden = doc.Covered

@@ -66,11 +66,17 @@ func TestLooks(t *testing.T) {
 	}
 	numbers := "<c><v>0.5</v></c>,<c><v>2</v></c>"
 	for name, test := range map[string]struct{ cells, after, drawing, controls, want string }{
-		"a symbol and a time":         {cells: styled(5, "ü") + `,<c s="6"><v>0.5</v></c>`, want: "| ✓ | 12:00 |\n"},
-		"a rule that hides":           {cells: numbers, after: rule(`type="cellIs" operator="equal" dxfId="0"`, "2"), want: "| 0.5 | |\n"},
-		"a rule that formats":         {cells: numbers, after: rule(`type="cellIs" operator="lessThan" dxfId="1"`, "1"), want: "| ~~50%~~ | 2 |\n"},
-		"a rule that may give a fill": {cells: "x," + styled(1, "white"), after: rule(`type="expression" dxfId="2"`, "C1"), want: "| x | white |\n"},
-		"a box over a cell":           {cells: "x,no", drawing: anchor(1, 1, blackBox), want: "| x | |\n"},
+		"a symbol and a time":           {cells: styled(5, "ü") + `,<c s="6"><v>0.5</v></c>`, want: "| ✓ | 12:00 |\n"},
+		"a rule that hides":             {cells: numbers, after: rule(`type="cellIs" operator="equal" dxfId="0"`, "2"), want: "| 0.5 | |\n"},
+		"a rule that formats":           {cells: numbers, after: rule(`type="cellIs" operator="lessThan" dxfId="1"`, "1"), want: "| ~~50%~~ | 2 |\n"},
+		"a rule that may give a fill":   {cells: "x," + styled(1, "white"), after: rule(`type="expression" dxfId="2"`, "C1>TODAY()"), want: "| x | white |\n"},
+		"a rule that gives no fill":     {cells: "x," + styled(1, "white"), after: rule(`type="expression" dxfId="2"`, "C1"), want: "| x | |\n"},
+		"a formula that strikes a row":  {cells: "x,Done", after: rule(`type="expression" dxfId="1"`, `$B2="done"`), want: "| ~~x~~ | ~~Done~~ |\n"},
+		"a formula that hides a repeat": {cells: "x,b", after: rule(`type="expression" dxfId="0"`, "A2=A1"), want: "| x | |\n"},
+		"a box over a cell":             {cells: "x,no", drawing: anchor(1, 1, blackBox), want: "| x | |\n"},
+		"a labelled box over a cell": {
+			cells: "x,no", drawing: anchor(1, 1, strings.Replace(blackBox, "</sp>", "<txBody><p><r><t>Withheld</t></r></p></txBody></sp>", 1)), want: "| x | |\n\nWithheld\n",
+		},
 		"a chart": {
 			cells: "x,y", drawing: anchor(5, 5, `<graphicFrame><graphic><graphicData><chart r:id="c"/></graphicData></graphic></graphicFrame>`),
 			want: "| x | y |\n\n" + officetest.SampleChartText,
@@ -90,6 +96,11 @@ func TestLooks(t *testing.T) {
 func TestAMergedCellShowsThoughItsFirstColumnIsHidden(t *testing.T) {
 	sheet := `<cols><col min="1" max="1" hidden="1"/></cols>` + officetest.SheetRows("Title") + `<mergeCells><mergeCell ref="A1:C1"/></mergeCells>`
 	readtest.WantText(t, "a.xlsx", officetest.Xlsx(t, sheet, nil), "[sheet S]\n# S\n\nTitle\n")
+}
+
+func TestAMergedCellShowsThoughABoxCoversItsCorner(t *testing.T) {
+	sheet := officetest.SheetRows("Title") + `<mergeCells><mergeCell ref="A1:F1"/></mergeCells>`
+	readtest.WantAccounted(t, "a.xlsx", drawnOn(t, sheet, anchor(0, 0, blackBox), ""), []string{"Title"}, nil)
 }
 
 func TestANumberThatReadsAsAnotherIsStored(t *testing.T) {

@@ -3,8 +3,10 @@ package sheet
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/formula"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/numberformat"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/worksheet"
@@ -21,8 +23,7 @@ type ruleBody struct {
 	priority int
 	change   xlsxStyle
 	stops    bool
-	// meets is nil for a rule that only a spreadsheet program could work out.
-	meets func(v value) bool
+	test     *formula.Formula
 }
 
 // mostRules bounds the work for each cell. Past it, the look of every cell is in doubt.
@@ -36,76 +37,98 @@ func colouredArea(area worksheet.Area) rule {
 var wholeSheet = worksheet.Area{Right: math.MaxInt, Bottom: math.MaxInt}
 
 func (s *xlsxSheet) addRules(n *xmltree.Node) {
+	var areas []worksheet.Area
+	for reference := range strings.FieldsSeq(n.Attr("sqref") + " " + n.Child("sqref").Text()) {
+		area, ok := worksheet.AreaOf(reference)
+		if !ok || len(areas) > mostRules {
+			s.rules = append(s.rules[:min(len(s.rules), mostRules)], colouredArea(wholeSheet))
+			return
+		}
+		areas = append(areas, area)
+	}
+	row, column := baseOf(areas)
 	for r := range n.Each("cfRule") {
-		body := &ruleBody{priority: r.Number("priority", 0), stops: r.Is("stopIfTrue"), meets: testOf(r)}
+		if len(s.rules) > mostRules {
+			return
+		}
+		body := &ruleBody{priority: r.Number("priority", 0), stops: r.Is("stopIfTrue"), test: formula.Parse(formulaOf(r), row, column)}
 		if i := r.Number("dxfId", len(s.styles.conditional)); i < len(s.styles.conditional) {
 			body.change = s.styles.conditional[i]
 		} else if r.Attr("type") != "iconSet" && !body.stops { // a scale or a bar of colour, or a rule of a later Excel
-			body.change.fill, body.meets = paint.Doubtful, nil
+			body.change.fill, body.test = paint.Doubtful, nil
 		}
-		for reference := range strings.FieldsSeq(n.Attr("sqref") + " " + n.Child("sqref").Text()) {
-			switch area, ok := areaOf(reference); {
-			case len(s.rules) > mostRules:
-				return
-			case ok:
-				s.rules = append(s.rules, rule{area, body})
-			default:
-				s.rules = append(s.rules, colouredArea(wholeSheet))
-			}
+		s.seen.Watch(body.test)
+		for _, area := range areas {
+			s.rules = append(s.rules, rule{area, body})
 		}
 	}
+}
+
+// baseOf returns the cell for which the formulas of some areas are written. Programs
+// agree on that only if the first area starts above and to the left of the others.
+func baseOf(areas []worksheet.Area) (row, column int) {
+	if len(areas) == 0 || slices.ContainsFunc(areas, func(a worksheet.Area) bool { return a.Top < areas[0].Top || a.Left < areas[0].Left }) {
+		return -1, -1
+	}
+	return areas[0].Top, areas[0].Left
 }
 
 var operators = map[string]string{
 	"lessThan": "<", "lessThanOrEqual": "<=", "equal": "=", "notEqual": "<>", "greaterThanOrEqual": ">=", "greaterThan": ">",
 }
 
-// testOf returns the test of a rule that compares a cell with constants, or else nil.
-func testOf(r *xmltree.Node) func(value) bool {
+// formulaOf spells a rule as a formula, or gives "". Most kinds of rule hold their own.
+func formulaOf(r *xmltree.Node) string {
 	formulas := append(r.Find("formula"), nil, nil)
-	first, operator := formulas[0].Text(), r.Attr("operator")
-	low, hasLow := numberformat.Parse(first)
-	high, hasHigh := numberformat.Parse(formulas[1].Text())
-	isText := strings.Count(first, `"`) == 2 && strings.HasPrefix(first, `"`) && strings.HasSuffix(first, `"`)
-	switch kind := r.Attr("type"); {
+	first, second := formulas[0].Text(), formulas[1].Text()
+	switch kind, operator := r.Attr("type"), r.Attr("operator"); {
 	case kind == "containsErrors":
-		return func(v value) bool { return v.isError }
-	case kind == "containsText" && r.Attr("text") != "":
-		wanted := strings.ToLower(r.Attr("text"))
-		return func(v value) bool { return strings.Contains(strings.ToLower(v.text), wanted) }
+		return "ISERROR(@)"
+	case formula.TextTests[kind] != nil && r.Attr("text") != "":
+		return formula.TextTests[kind](formula.Quote(r.Attr("text")))
 	case kind != "cellIs":
-	case isText && operator == "equal":
-		return func(v value) bool { return !v.isNumber && strings.EqualFold(v.text, first[1:len(first)-1]) }
-	case hasLow && operators[operator] != "":
-		condition := numberformat.Condition{Operator: operators[operator], Limit: low}
-		return func(v value) bool { return !v.isError && condition.Holds(v.rank()) }
-	case hasLow && hasHigh && (operator == "between" || operator == "notBetween"):
-		return func(v value) bool {
-			isBetween := min(low, high) <= v.rank() && v.rank() <= max(low, high)
-			return !v.isError && isBetween == (operator == "between")
+		return first
+	case operator == "between":
+		return formula.Between(first, second)
+	case operator == "notBetween":
+		return "NOT(" + formula.Between(first, second) + ")"
+	default:
+		return formula.Self + operators[operator] + "(" + first + ")"
+	}
+}
+
+// operand returns a value as a condition sees it.
+func (v value) operand() formula.Value {
+	switch {
+	case v.isUnknown:
+		return formula.Unknown
+	case v.isError:
+		return formula.Error
+	case v.isLogical:
+		return formula.LogicalOf(v.text == "TRUE")
+	case v.isNumber:
+		if number, ok := numberformat.Parse(v.text); ok {
+			return formula.NumberOf(number)
 		}
+		return formula.Unknown
+	case v.text == "":
+		return formula.Value{}
 	}
-	return nil
+	return formula.TextOf(v.text)
 }
 
-// rank returns a value as Excel compares it with numbers, all of which come before text.
-func (v value) rank() float64 {
-	if number, ok := numberformat.Parse(v.text); ok && v.isNumber {
-		return number
-	}
-	return math.Inf(1)
-}
-
-// ruled returns what the rules of a row change in one of its cells.
-func ruled(rules []rule, column int, v value) (change xlsxStyle, inDoubt bool) {
-	for _, r := range rules {
-		switch {
-		case column < r.Left || column > r.Right:
-		case r.meets == nil && (r.stops || r.change.format != nil):
+// ruled returns what the rules of the present row change in one of its cells.
+func (s *xlsxSheet) ruled(column int) (change xlsxStyle, inDoubt bool) {
+	for _, r := range s.rowRules {
+		if column < r.Left || column > r.Right {
+			continue
+		}
+		switch holds, isKnown := s.seen.Holds(r.test, column); {
+		case !isKnown && (r.stops || r.change.format != nil):
 			return change, true
-		case r.meets == nil:
+		case !isKnown:
 			inDoubt = inDoubt || r.change.ink.Shows() || r.change.fill.Shows()
-		case r.meets(v):
+		case holds:
 			change.ink, change.fill = cmp.Or(change.ink, r.change.ink), cmp.Or(change.fill, r.change.fill)
 			change.format, change.Struck = cmp.Or(change.format, r.change.format), change.Struck || r.change.Struck
 			if r.stops {

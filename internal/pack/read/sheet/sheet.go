@@ -4,9 +4,6 @@ package sheet
 import (
 	"cmp"
 	"strconv"
-	"strings"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/numberformat"
@@ -92,7 +89,7 @@ func readEmbedded(src doc.Source, w *doc.Builder) error {
 	if err != nil {
 		return err
 	}
-	window, isKnown := areaOf(x.book.Child("oleSize").Attr("ref"))
+	window, isKnown := worksheet.AreaOf(x.book.Child("oleSize").Attr("ref"))
 	entries, active := x.book.Child("sheets").Find("sheet"), x.book.Child("bookViews", "workbookView").Number("activeTab", 0)
 	if !isKnown || active >= len(entries) {
 		return doc.Damage("it does not say which cells are shown")
@@ -137,13 +134,4 @@ func (x *xlsxReader) leaveOutSheet(entry *xmltree.Node) {
 		x.w.CountCells(0) // stops if the time is up
 		x.w.LeaveOutAt(place, doc.HiddenPart, doc.JoinWithin(values, " "))
 	}, "row")
-}
-
-// areaOf reads a range such as A1:C2, or one cell.
-func areaOf(reference string) (area worksheet.Area, ok bool) {
-	first, last, _ := strings.Cut(reference, ":")
-	left, top, firstErr := excelize.CellNameToCoordinates(first)
-	right, bottom, lastErr := excelize.CellNameToCoordinates(cmp.Or(last, first))
-	area = worksheet.Area{Left: left - 1, Top: top - 1, Right: max(left, right) - 1, Bottom: max(top, bottom) - 1}
-	return area, firstErr == nil && lastErr == nil
 }

@@ -61,7 +61,9 @@ func TestLooks(t *testing.T) {
 	symbols := box("", `<sym typeface="Symbol"/>`, "5 \uf06dg") + box("", `<latin typeface="Wingdings"/>`, "þ")
 	readtest.WantText(t, "a.pptx", deck(t, symbols, ""), "[slide 1]\n# Slide 1\n\n5 µg\n\n☑\n")
 	partly := box(place(0, 0, 600, 40), "", "The price is twelve million") + box(place(100, 0, 200, 40)+fill("tx1"), "", "")
-	if got := readtest.PagedText(t, "a.pptx", deck(t, partly, "")); !strings.Contains(got, "black box") {
+	readtest.WantAccounted(t, "a.pptx", deck(t, partly, ""), []string{"The", "price"}, []string{"twelve", "million"})
+	onTable := strings.Replace(graphicFrame("<tbl><tr>"+slideCell("", "a")+slideCell("", "b")+"</tr></tbl>"), ">", ">"+place(0, 0, 300, 50), 1)
+	if got := readtest.PagedText(t, "a.pptx", deck(t, onTable+box(place(0, 0, 99, 40)+fill("bg1"), "", ""), "")); !strings.Contains(got, "white box") {
 		t.Errorf("got %q, want a warning", got)
 	}
 }
@@ -73,4 +75,12 @@ func TestFigures(t *testing.T) {
 	}
 	officetest.WantFigures(t, "a.pptx", deck(t, text+pic(0)+pic(620)+pic(900), ""), 200, 100)
 	officetest.WantFigures(t, "a.pptx", deck(t, text+pic(0)+box(place(50, 50, 20, 20)+fill("tx1"), "", ""), ""))
+}
+
+func TestAnOpaquePictureCoversText(t *testing.T) {
+	pic := func(y int, effect string) string {
+		return `<pic><blipFill><blip r:embed="p">` + effect + `</blip></blipFill><spPr>` + place(0, y, 300, 40) + "</spPr></pic>"
+	}
+	shapes := box(place(0, 0, 300, 40), "", "under") + pic(0, "") + box(place(0, 100, 300, 40), "", "through") + pic(100, `<alphaModFix amt="30000"/>`)
+	readtest.WantAccounted(t, "a.pptx", deck(t, shapes+pic(200, "")+box(place(0, 200, 300, 40), "", "over"), ""), []string{"through", "over"}, []string{"under"})
 }

@@ -46,6 +46,7 @@ func (d *deck) newSlide(part ooxml.Part, root *xmltree.Node) *slideReader {
 		}
 	}
 	s.Add(root.Child("cSld", "spTree"))
+	s.FindOpaquePictures(part)
 	return s
 }
 
@@ -91,19 +92,25 @@ func (s *slideReader) cutToPage(figure archive.Figure, i int) archive.Figure {
 // unseen returns why nothing of an item that lies in a box is seen, or nil.
 func (s *slideReader) unseen(i int, box paint.Box) *doc.Reason {
 	item := s.Items[i]
-	isCovered, isPartlyBlack := s.Canvas.Cover(i, box)
 	switch {
 	case item.IsHidden:
 		return doc.Hidden
 	case item.IsAnimated:
 	case !s.page.Overlaps(box) && !s.page.Contains(box):
 		return doc.OffPage
-	case isCovered:
+	case s.Canvas.Covers(i, box):
 		return doc.Covered
-	case isPartlyBlack && item.IsPlaced:
-		paint.WarnOfBlackBox(s.w)
 	}
 	return nil
+}
+
+// warnOfMasks is for an item that is seen, if only in part.
+func (s *slideReader) warnOfMasks(i int, box paint.Box) {
+	for _, j := range s.Canvas.InFront(i) {
+		if s.Items[i].IsPlaced && s.Canvas[j].Box.Overlaps(box) && s.Canvas[j].IsMask(s.Items[j].First("t") != nil) {
+			paint.WarnOfMask(s.w)
+		}
+	}
 }
 
 func (s *slideReader) behind(i int, box paint.Box) paint.Paint {
@@ -149,6 +156,10 @@ func (s *slideReader) shape(i int) {
 	} else {
 		style.Hidden = s.unseen(i, text)
 	}
+	if style.Hidden == nil && item.IsPlaced {
+		style.Covered = s.CoveredParagraphs(i, style)
+		s.warnOfMasks(i, text)
+	}
 	if placeholder != nil && role(placeholder) == "title" && s.title == "" {
 		s.title = s.w.Line(style.Text(body))
 		return
@@ -175,6 +186,7 @@ func (s *slideReader) frame(i int) {
 	if hidden != nil {
 		s.w.LeaveOut(hidden, s.w.Flatten(blocks))
 	} else {
+		s.warnOfMasks(i, box)
 		s.blocks = append(s.blocks, blocks...)
 	}
 }

@@ -94,6 +94,7 @@ func (d *docxReader) drawing(p *docxParagraph, parent *xmltree.Node) {
 			d.drawing(p, n)
 			d.figures = d.figures[:figures]
 		default:
+			d.coverFromVML(n)
 			d.drawing(p, n)
 		}
 	}
@@ -112,7 +113,7 @@ func (d *docxReader) graphic(p *docxParagraph, data, anchor *xmltree.Node) {
 	}
 	for i, item := range scene.Items {
 		shape, content := scene.Canvas[i], item.First("txbxContent")
-		isCovered, _ := scene.Canvas.Cover(i, shape.Box)
+		isCovered := scene.Canvas.Covers(i, shape.Box)
 		switch {
 		case item.IsHidden:
 			d.w.LeaveOut(doc.Hidden, item.Words())
@@ -124,8 +125,8 @@ func (d *docxReader) graphic(p *docxParagraph, data, anchor *xmltree.Node) {
 			p.after = append(p.after, doc.Boxed(d.graphics.Blocks(item.Child("graphic", "graphicData")))...)
 			p.after = append(p.after, doc.Block{Aside: true, Text: ooxml.TextStyle{Out: d.w, Theme: d.styles.theme}.Text(item.First("txBody"))})
 		}
-		if how == paint.InFront && shape.IsBlackBox() && item.First("t") == nil {
-			paint.WarnOfBlackBox(d.w)
+		if how == paint.InFront && anchor.Child("wrapNone") != nil {
+			d.coverFromAnchor(shape, item.First("t") != nil, anchor)
 		}
 		if !d.flow.MayBeDrawnOver(how) {
 			d.figures = append(d.figures, scene.Figure(i, d.graphics.Part)...)
@@ -135,7 +136,9 @@ func (d *docxReader) graphic(p *docxParagraph, data, anchor *xmltree.Node) {
 
 func vmlFill(shape *xmltree.Node) paint.Paint {
 	colour, _, _ := strings.Cut(shape.Attr("fillcolor"), " ")
-	if shape.Attr("filled") == "f" || shape.Attr("filled") == "false" || shape.Child("fill") != nil {
+	fill := shape.Child("fill")
+	isPlain := cmp.Or(fill.Attr("type"), "solid") == "solid" && fill.Attr("opacity") == "" && fill.Attr("on") == "" && fill.Attr("color") == ""
+	if shape.Attr("filled") == "f" || shape.Attr("filled") == "false" || !isPlain {
 		return paint.Doubtful
 	}
 	return cmp.Or(highlights[colour], paint.Hex(colour), paint.White)

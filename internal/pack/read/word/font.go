@@ -36,6 +36,7 @@ type docxFont struct {
 	align, position                    string
 	size                               int
 	asciiFace, otherFace, privateFace  string
+	family                             string
 }
 
 var highlights = map[string]paint.Paint{
@@ -80,7 +81,8 @@ func newDocxFont(rPr *xmltree.Node, theme *ooxml.Theme) (f docxFont) {
 		case "sz":
 			f.size = twips(n.Attr("val"))
 		case "rFonts":
-			f.asciiFace = symbolFace(cmp.Or(theme.Face(n.Attr("asciiTheme")), n.Attr("ascii")))
+			f.family = cmp.Or(theme.Face(n.Attr("asciiTheme")), n.Attr("ascii"))
+			f.asciiFace = symbolFace(f.family)
 			f.otherFace = symbolFace(cmp.Or(theme.Face(n.Attr("hAnsiTheme")), n.Attr("hAnsi")))
 			f.privateFace = symbolFace(cmp.Or(n.Attr("eastAsia"), n.Attr("cs")))
 		}
@@ -149,7 +151,7 @@ func (f docxFont) over(base docxFont) docxFont {
 		bold: cmp.Or(f.bold, base.bold), edged: cmp.Or(f.edged, base.edged),
 		ink: cmp.Or(f.ink, base.ink), highlight: cmp.Or(f.highlight, base.highlight), shade: cmp.Or(f.shade, base.shade), fill: cmp.Or(f.fill, base.fill),
 		align: cmp.Or(f.align, base.align), position: cmp.Or(f.position, base.position),
-		size:      cmp.Or(f.size, base.size),
+		size: cmp.Or(f.size, base.size), family: cmp.Or(f.family, base.family),
 		asciiFace: cmp.Or(f.asciiFace, base.asciiFace), otherFace: cmp.Or(f.otherFace, base.otherFace), privateFace: cmp.Or(f.privateFace, base.privateFace),
 	}
 }

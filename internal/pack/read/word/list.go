@@ -19,6 +19,7 @@ type docxLevel struct {
 	start               int
 	isLegal             bool // its label shows every level in digits
 	neverRestarts       bool
+	paragraph           *xmltree.Node // its indents
 }
 
 // A docxList is a numbering that paragraphs name. Those that have the same
@@ -78,6 +79,7 @@ func newDocxLevel(n *xmltree.Node) docxLevel {
 		sample:        sampleOf(format),
 		sign:          paint.BulletSign(text, n.Child("rPr", "rFonts").Attr("ascii")),
 		style:         n.Child("pStyle").Attr("val"),
+		paragraph:     n.Child("pPr"),
 		start:         n.Child("start").Number("val", 0),
 		isLegal:       ooxml.IsOn(n.Child("isLgl"), false),
 		neverRestarts: n.Child("lvlRestart").Attr("val") == "0",

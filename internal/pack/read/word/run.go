@@ -8,6 +8,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/equation"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/typeset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
 )
 
@@ -18,7 +19,10 @@ func (d *docxReader) inline(p *docxParagraph, parent *xmltree.Node) {
 		case "del", "moveFrom":
 			d.w.LeaveOut(doc.Deleted, n.Words())
 		case "r":
-			d.run(p, n, d.fontOf(p, n.Child("rPr")))
+			font := d.fontOf(p, n.Child("rPr"))
+			if d.run(p, n, font); d.column.IsCovered() || d.flow.HasShapesNear() {
+				p.faces = typeset.Extend(p.faces, p.text, font.face())
+			}
 		case "oMath":
 			p.text.Add(equation.Office(n, func(part *xmltree.Node) bool { return ooxml.IsShown(d.w, d.unseenInEquation(p, part), part) }))
 		case "AlternateContent":

@@ -18,6 +18,7 @@ const maxStyleDepth = 32
 type docxStyle struct {
 	font       docxFont
 	shade      paint.Paint
+	layers     layers
 	kind       doc.Kind
 	heading    int // its level, or 0
 	isTitle    bool
@@ -28,11 +29,12 @@ type docxStyle struct {
 }
 
 type docxStyles struct {
-	byID     map[string]docxStyle
-	standard string   // the id of the style of a paragraph that names none
-	usual    docxFont // of text that nothing else styles
-	tables   map[string]tableStyle
-	theme    *ooxml.Theme
+	byID           map[string]docxStyle
+	standard       string   // the id of the style of a paragraph that names none
+	usual          docxFont // of text that nothing else styles
+	usualParagraph *xmltree.Node
+	tables         map[string]tableStyle
+	theme          *ooxml.Theme
 }
 
 var (
@@ -45,13 +47,15 @@ func newDocxStyles(root *xmltree.Node, theme *ooxml.Theme) docxStyles {
 		id, name, basedOn string
 		font              docxFont
 		paragraph         docxProperties
+		layer             *xmltree.Node
 	}
 	styles, defined := docxStyles{byID: map[string]docxStyle{}, tables: map[string]tableStyle{}, theme: theme}, map[string]*definition{}
 	styles.usual = newDocxFont(root.Child("docDefaults", "rPrDefault", "rPr"), theme)
+	styles.usualParagraph = root.Child("docDefaults", "pPrDefault", "pPr")
 	for n := range root.Each("style") {
 		id := n.Attr("styleId")
 		defined[id] = &definition{id, doc.Brief(cmp.Or(n.Child("name").Attr("val"), id)), n.Child("basedOn").Attr("val"),
-			newDocxFont(n.Child("rPr"), theme), newDocxProperties(n.Child("pPr"), theme)}
+			newDocxFont(n.Child("rPr"), theme), newDocxProperties(n.Child("pPr"), theme), n.Child("pPr")}
 		if n.Attr("type") == "table" {
 			styles.tables[id] = tableStyle{n}
 		}
@@ -65,7 +69,7 @@ func newDocxStyles(root *xmltree.Node, theme *ooxml.Theme) docxStyles {
 			return docxStyle{listLevel: -1}
 		}
 		s := resolve(defined[d.basedOn], depth+1).named(d.name).with(d.paragraph)
-		s.font = d.font.over(s.font)
+		s.font, s.layers = d.font.over(s.font), append(layers{d.layer}, s.layers...)
 		if d.paragraph.list != nil {
 			s.listStyle = d.id
 		}

@@ -196,5 +196,10 @@ func (d *docxReader) aroundCell(table docxTable, styled surroundings, tr, proper
 	}
 	// Programs differ on whether a cell with no shading shows its table's. In doubt, it does.
 	ground := shade(properties).Over(styled.ground.Over(shade(tr.Child("tblPrEx")).Over(shade(table.settings).Over(under))))
-	return surroundings{font: styled.font, ground: ground, tables: table.outer.tables}
+	around := surroundings{font: styled.font, ground: ground, tables: table.outer.tables}
+	if width := properties.Child("tcW"); width.Attr("type") == "dxa" {
+		const usualMargins = 216
+		around.width = (width.Signed("w") - usualMargins) * twip
+	}
+	return around
 }

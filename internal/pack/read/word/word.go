@@ -7,6 +7,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/sheet"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/typeset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
 )
 
@@ -30,6 +31,9 @@ type docxReader struct {
 	fields    []bool           // for each open field, whether it is still in its instruction
 	inCode    int              // how many of fields are true
 	carried   docxParagraph
+	column    docxColumn
+	section   int
+	pages     [][2]int64 // the width and the left margin of each section; nil until they are needed
 }
 
 // The surroundings of a paragraph are what its cell or text box gives it.
@@ -37,12 +41,14 @@ type surroundings struct {
 	font   docxFont
 	ground paint.Paint // unset on the page itself
 	tables int         // how many tables of several columns it is in
+	width  int64       // of its lines, if that is known
 }
 
 // A docxParagraph is the text of a paragraph, and what it anchors: text boxes,
 // charts and notes, which follow it.
 type docxParagraph struct {
 	text     doc.Text
+	faces    []typeset.Face // of its runs, if shapes may lie on it
 	after    []doc.Block
 	font     docxFont // of its style
 	ground   paint.Paint
@@ -61,7 +67,7 @@ func readDocx(src doc.Source, w *doc.Builder) error {
 			return err
 		}
 	}
-	d := &docxReader{main: main, w: w, styles: newDocxStyles(parts["styles"], new(main.Theme())), page: paint.White}
+	d := &docxReader{main: main, w: w, styles: newDocxStyles(parts["styles"], new(main.Theme())), page: paint.White, column: docxColumn{isBody: true}}
 	d.graphics = ooxml.Graphics{Part: main, Out: w, Workbook: sheet.Embedded}
 	d.numbering = newDocxNumbering(parts["numbering"], d.styles)
 	d.notes = newDocxNotes(main, parts["footnotes"], parts["endnotes"])
@@ -148,7 +154,10 @@ func (d *docxReader) readRunningParts() {
 func (d *docxReader) appendContent(blocks []doc.Block, parent *xmltree.Node, around surroundings) []doc.Block {
 	fields, inCode, carried, outer := d.fields, d.inCode, d.carried, d.around
 	d.fields, d.inCode, d.carried, d.around = nil, 0, docxParagraph{}, around
+	column := d.column
+	d.column = docxColumn{Column: typeset.Column{Width: around.width}}
 	blocks = d.appendCarried(d.appendBlocks(blocks, parent))
+	d.column = column
 	d.fields, d.inCode, d.carried, d.around = fields, inCode, carried, outer
 	return blocks
 }
@@ -165,6 +174,7 @@ func (d *docxReader) appendBlock(blocks []doc.Block, n *xmltree.Node) []doc.Bloc
 	case "p":
 		return d.appendParagraph(blocks, n)
 	case "tbl":
+		d.column.Break()
 		return d.appendTable(d.appendCarried(blocks), n)
 	case "sdt":
 		if !d.leavesOutPrompt(n.Child("sdtPr"), n.Child("sdtContent")) {
@@ -217,6 +227,7 @@ func (d *docxReader) appendParagraph(blocks []doc.Block, n *xmltree.Node) []doc.
 	d.inline(&p, n)
 	if properties.Child("sectPr") != nil {
 		d.notes.nextSection()
+		d.section++
 	}
 	mark := properties.Child("rPr")
 	if mark.Child("del") != nil || mark.Child("moveFrom") != nil {
@@ -225,6 +236,7 @@ func (d *docxReader) appendParagraph(blocks []doc.Block, n *xmltree.Node) []doc.
 		d.carried = p // with its mark deleted, it runs on into the next
 		return blocks
 	}
+	d.hideCovered(&p, n, style)
 	b := doc.Block{Kind: style.kind, Text: d.w.Shown(paint.Level(p.text))}
 	if style.isContents {
 		d.w.LeaveOut(doc.Contents, b.Text.String())

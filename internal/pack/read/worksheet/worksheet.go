@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/xuri/excelize/v2"
+
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 )
 
 // A Sheet collects what a person sees of one sheet of a workbook.
@@ -36,6 +39,15 @@ type placedCell struct {
 
 // An Area is a range of cells, counted from 0, with both of its ends.
 type Area struct{ Left, Top, Right, Bottom int }
+
+// AreaOf reads a range such as A1:C2, or one cell.
+func AreaOf(reference string) (area Area, ok bool) {
+	first, last, _ := strings.Cut(reference, ":")
+	left, top, firstErr := excelize.CellNameToCoordinates(first)
+	right, bottom, lastErr := excelize.CellNameToCoordinates(cmp.Or(last, first))
+	area = Area{Left: left - 1, Top: top - 1, Right: max(left, right) - 1, Bottom: max(top, bottom) - 1}
+	return area, firstErr == nil && lastErr == nil
+}
 
 // Has reports whether a cell is in the area.
 func (a Area) Has(row, column int) bool {
@@ -111,27 +123,46 @@ func (s *Sheet) leaveOutHidden(c doc.Cell) {
 	s.hiddenCells++
 }
 
-// Cover leaves out the cells of an area, which something hides. If that is a
-// merged cell, the first one stays, and a copy of its text is no loss.
-func (s *Sheet) Cover(area Area, isMerged bool) {
+// Merge leaves out the cells that a merged one hides. A copy of its text is no loss.
+func (s *Sheet) Merge(area Area) {
 	s.unpack()
-	var kept string
-	if c := s.grid.At(area.Top, area.Left); c != nil && isMerged {
-		kept = c.Text
+	first := s.grid.At(area.Top, area.Left)
+	s.eachCell(area, func(_ int, c *doc.Cell) {
+		if c == first {
+			return
+		}
+		if first == nil || c.Text != first.Text {
+			s.out.LeaveOut(doc.Covered, c.Text)
+		}
+		c.Text = ""
+	})
+}
+
+// CoverWith leaves out the cells of an area, which lies wholly under a shape. A merged cell
+// that reaches out from under it stays, and so does long text that may run out from under a note.
+func (s *Sheet) CoverWith(shape paint.Shape, hasText bool, area Area) {
+	const lettersInColumn = 8
+	s.unpack()
+	isMask, hasHidden := shape.IsMask(hasText), false
+	s.eachCell(area, func(row int, c *doc.Cell) {
+		mayRunOut := len(c.Text) > lettersInColumn*(area.Right+1-c.Column) && s.grid.At(row, c.LastColumn()+1) == nil
+		if area.Has(row+int(c.Down), c.LastColumn()) && (isMask || !mayRunOut) {
+			s.out.LeaveOut(doc.Covered, c.Text)
+			c.Text, hasHidden = "", true
+		}
+	})
+	if isMask && !hasHidden && !hasText {
+		paint.WarnOfMask(s.out)
 	}
+}
+
+func (s *Sheet) eachCell(area Area, visit func(row int, c *doc.Cell)) {
 	for i := s.rowFrom(area.Top); i < len(s.grid) && s.grid[i].Index <= area.Bottom; i++ {
 		s.rowsSearched++
 		doc.Enforce(s.rowsSearched, 4*doc.MaxCells, "rows in merged or covered cells")
 		r := &s.grid[i]
 		for j := cellFrom(r, area.Left); j < len(r.Cells) && r.Cells[j].Column <= area.Right; j++ {
-			c := &r.Cells[j]
-			if isMerged && r.Index == area.Top && c.Column == area.Left {
-				continue
-			}
-			if c.Text != kept {
-				s.out.LeaveOut(doc.Covered, c.Text)
-			}
-			c.Text = ""
+			visit(r.Index, &r.Cells[j])
 			s.rowsSearched++
 		}
 	}
