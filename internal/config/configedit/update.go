@@ -54,7 +54,6 @@ func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Dra
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 
-	replace.Sweep(filepath.Dir(target)) // also if nothing is to be written
 	draft, err := Read(path)
 	if err != nil {
 		return false, err
@@ -62,6 +61,7 @@ func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Dra
 	if err := edit(draft); err != nil {
 		return false, err
 	}
+	replace.Sweep(filepath.Dir(target)) // also if nothing is to be written, but not in a dry run
 	data, err := draft.Bytes()
 	if err != nil {
 		return false, about(path+" is left as it was", err)

@@ -7,6 +7,7 @@
 package gitignore
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -47,8 +48,29 @@ func (r Rules) With(dir, content string) Rules {
 }
 
 // WithTyped is With for a file that git never reads, whose rules also match in
-// each of their [Spellings].
-func (r Rules) WithTyped(dir, content string) Rules { return r.with(dir, content, Spellings) }
+// each of their [Spellings], without a comment after them, and as a whole path
+// from the top of the tree.
+func (r Rules) WithTyped(dir, content string) Rules {
+	return r.with(dir, content, func(pattern string) []string {
+		spellings := Spellings(pattern)
+		if at := trailingComment.FindStringIndex(pattern); at != nil {
+			spellings = append(spellings, Spellings(pattern[:at[0]])...)
+		}
+		for _, spelling := range spellings {
+			fromTop := drive.ReplaceAllString(Fold(spelling), "/")
+			if rest, found := strings.CutPrefix(fromTop, "/"+Fold(dir)+"/"); found && dir != "" {
+				spellings = append(spellings, "/"+rest)
+			}
+		}
+		return spellings
+	})
+}
+
+var (
+	// trailingComment takes a space after its mark too, which "Minutes #12" lacks.
+	trailingComment = regexp.MustCompile(`\s+#+\s`)
+	drive           = regexp.MustCompile(`^[a-z]:/`)
+)
 
 func (r Rules) with(dir, content string, spellings func(string) []string) Rules {
 	f := &file{above: r.innermost}
