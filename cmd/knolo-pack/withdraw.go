@@ -96,6 +96,9 @@ func describeWithdrawn(w *history.Withdrawn, out *packedFolder) string {
 	if len(w.Removed) > 0 {
 		say("Removed", "Would remove", "%s.", namedFew(w.Removed))
 	}
+	for _, note := range w.Notes {
+		fmt.Fprintf(&b, "Note: %s\n", cli.EscapeLine(note))
+	}
 	return b.String()
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/base/parallel"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 	"github.com/knolomcp/knolo-mcp/internal/pack/soffice"
 	"github.com/knolomcp/knolo-mcp/policy"
 )
@@ -51,6 +52,8 @@ type Packed struct {
 	Skipped  []folder.Skip // sorted by path
 	Unused   []folder.Glob
 	Rules    folder.Rules
+
+	withdrawnByDigest []recipe.Withdrawal // with the paths that they have now
 }
 
 // Build packs the documents of a folder.
@@ -142,6 +145,9 @@ func (p *Packed) readAll(ctx context.Context, src Source, files []folder.File) (
 		}
 		if o.carried {
 			p.Carried++
+		}
+		if o.withdrawn != "" {
+			p.withdrawnByDigest = append(p.withdrawnByDigest, recipe.Withdrawal{Path: files[i].Path, SHA256: o.withdrawn})
 		}
 		if o.skip != "" {
 			p.Skipped = append(p.Skipped, folder.Skip{Path: files[i].Path, Reason: o.skip, Warning: o.why})

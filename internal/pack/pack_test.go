@@ -23,6 +23,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
@@ -60,7 +61,11 @@ func sample(t *testing.T) string {
 func TestSampleImageIsInStepWithItsSources(t *testing.T) {
 	dir := sample(t)
 	packed := build(t, source(filepath.Join(dir, "handbook")))
-	done, err := pack.Publish(t.Context(), packed, pack.Target{Dir: filepath.Join(dir, "knowledge"), ID: "handbook"}, pack.Recipes{})
+	stored, err := recipe.Read(filepath.Join(dir, "knowledge"), "handbook")
+	if err != nil {
+		t.Fatal(err)
+	}
+	done, err := pack.Publish(t.Context(), packed, pack.Target{Dir: filepath.Join(dir, "knowledge"), ID: "handbook"}, pack.Recipes{Was: stored, Next: stored})
 	if err != nil || done.Changed {
 		t.Errorf("the sample is out of date; run go generate ./fixtures (error: %v)", err)
 	}

@@ -57,12 +57,13 @@ type outcome struct {
 	card         *document.Card
 	size, chunks int // of its text
 	// carried says that its text is a program's, and was taken from the pinned image.
-	carried  bool
-	skip     folder.Reason
-	why      string // of a skip that the user would not expect
-	warnings []string
-	problems []string
-	secrets  []string
+	carried   bool
+	skip      folder.Reason
+	why       string // of a skip that the user would not expect
+	withdrawn string // the digest by which it stays out
+	warnings  []string
+	problems  []string
+	secrets   []string
 }
 
 // A reader turns files into outcomes. It is safe for concurrent use.
@@ -102,7 +103,7 @@ func (r *reader) read(ctx context.Context, f folder.File) (outcome, error) {
 	case ctx.Err() != nil:
 		return outcome{}, ErrInterrupted
 	case r.withdrawn[d.sha256]:
-		return outcome{skip: folder.Withdrawn}, nil
+		return outcome{skip: folder.Withdrawn, withdrawn: d.sha256}, nil
 	case err == nil && d.stored != nil:
 		return r.reuse(d)
 	case err == nil:

@@ -4,10 +4,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
 	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 )
@@ -43,13 +45,22 @@ type surprises struct {
 
 // surprisesIn compares a pack with the image before it. Without that image there
 // is no telling what is new, and all counts as such.
-func surprisesIn(p *Packed, before *image.Image, changes *Changes, recipeIsLost bool) (s surprises) {
+func (u *update) surprisesIn(changes *Changes, recipeIsLost bool) (s surprises) {
+	p, before := u.result.Packed, u.src.Pinned
 	for _, rule := range p.Rules.Gone {
 		s.lapses = append(s.lapses, describeRule(rule)+" kept documents out of the last pack, and is gone")
 	}
 	for _, rule := range p.Rules.Adrift {
 		s.lapses = append(s.lapses, describeRule(rule)+" named something that no longer exists; if that was renamed or moved, the rule must follow it")
 	}
+	// A wildcard rule that runs dry is usual, so it takes a second sign of a renamed folder.
+	inNewFolder := before == nil || addsAFolder(before, changes.Added)
+	for _, rule := range p.Rules.Folderless {
+		if inNewFolder {
+			s.lapses = append(s.lapses, describeRule(rule)+" was for a folder that no longer exists; if that was renamed or moved, the rule must follow it")
+		}
+	}
+	s.lapses = append(s.lapses, u.withdrawnComingBack(changes.Added, inNewFolder)...)
 	if recipeIsLost {
 		s.lapses = append(s.lapses, "the mount has no recipe, so what earlier packs excluded or withdrew is not known; put the file back, or give those flags again")
 	}
@@ -59,6 +70,7 @@ func surprisesIn(p *Packed, before *image.Image, changes *Changes, recipeIsLost 
 			s.added = changes.Added
 		}
 	}
+	s.stops = append(s.stops, u.keptOutElsewhere()...)
 	for _, glob := range p.Rules.Idle {
 		s.stops = append(s.stops, describeRule(recipe.Rule{Text: glob})+" matches nothing; check its spelling, and start a path inside the packed folder")
 	}
@@ -66,6 +78,20 @@ func surprisesIn(p *Packed, before *image.Image, changes *Changes, recipeIsLost 
 		s.stops = append(s.stops, losses(p, before, changes)...)
 	}
 	return s
+}
+
+// addsAFolder reports whether a document comes in a folder of which before has none.
+func addsAFolder(before *image.Image, added []string) bool {
+	if len(added) == 0 {
+		return false
+	}
+	folders := map[string]bool{".": true}
+	for i := range before.Len() {
+		for dir := path.Dir(document.Describe(before.Object(i)).Path); !folders[dir]; dir = path.Dir(dir) {
+			folders[dir] = true
+		}
+	}
+	return slices.ContainsFunc(added, func(name string) bool { return !folders[path.Dir(name)] })
 }
 
 // describeRule shows a rule as it was typed, with no backslash doubled.

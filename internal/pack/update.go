@@ -37,6 +37,7 @@ type update struct {
 	Request
 	result       Result
 	mount        configedit.Present // the zero value if it is new
+	others       []string           // the config's mounts
 	stored, next recipe.Recipe
 	src          Source
 	warnings     []string // other than those of the documents
@@ -91,6 +92,7 @@ func (u *update) prepare(ctx context.Context) error {
 		return err
 	}
 	u.mount, _ = draft.Mount(u.ID)
+	u.others = draft.IDs()
 	if err := u.readRecipe(); err != nil {
 		return err
 	}
@@ -212,7 +214,7 @@ func (u *update) weighSurprises() error {
 	if lacksRecipe && !recipeIsLost && len(changes.Added) > 0 {
 		u.warn("release 0.2 stored no flags for this mount; check that no added document is one that an --exclude used to keep out")
 	}
-	s := surprisesIn(u.result.Packed, before, changes, recipeIsLost)
+	s := u.surprisesIn(changes, recipeIsLost)
 	for _, lapse := range s.lapses {
 		u.warn("%s", lapse)
 	}
@@ -255,6 +257,7 @@ func (u *update) check() (err error) {
 func (u *update) publish(ctx context.Context) error {
 	u.Progress("Writing %s", filepath.Base(u.ImagePath(u.result.Packed)))
 	u.result.Previous, u.next.LastPack = u.mount.Path, u.result.Rules.Found
+	u.followWithdrawn()
 	if u.next.AllowSecrets && u.stored.AllowSecrets {
 		u.note("the recipe allows secrets; --allow-secrets=false ends that")
 	}

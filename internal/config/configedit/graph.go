@@ -53,6 +53,14 @@ func (d *Draft) findGraph(p *Pinned, given string, img *image.Image) (err error)
 	return nil
 }
 
+// DropGraph takes the kar block out of a mount.
+func (d *Draft) DropGraph(id string) {
+	if i := d.indexOf(id); i >= 0 {
+		d.editMount(i, removeMember, []member{{key: "kar"}})
+		d.found.Mounts[i].KAR = nil
+	}
+}
+
 // checkGraphAccess refuses a graph that would keep the server from starting.
 func (d *Draft) checkGraphAccess(p *Pinned, rules *policy.Policy) error {
 	if p.KAR == nil {

@@ -88,6 +88,19 @@ func setMember(text []byte, parent span, m member) ([]byte, error) {
 	return splice(text, span{last.value.end, last.value.end}, ","+last.gap+quote(m.key)+last.colon+m.value), nil
 }
 
+// removeMember takes the member with m's key out of an object that has others too.
+func removeMember(text []byte, parent span, m member) ([]byte, error) {
+	members, err := children(text, parent)
+	switch i := slices.IndexFunc(members, func(c child) bool { return c.key == m.key }); {
+	case i < 0:
+		return text, err
+	case i > 0:
+		return splice(text, span{members[i-1].value.end, members[i].value.end}, ""), nil
+	}
+	end := members[0].value.end
+	return splice(text, span{parent.start + 1, end + bytes.IndexByte(text[end:parent.end], ',') + 1}, ""), nil
+}
+
 // appendObject adds an object to the array at parent, a member of the top level.
 func appendObject(text []byte, parent span, members []member) ([]byte, error) {
 	items, err := children(text, parent)

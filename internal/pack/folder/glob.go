@@ -121,11 +121,11 @@ func (s globSet) matching(name string) (matches []globMatch) {
 	if len(s.readings) == 0 {
 		return nil
 	}
-	folded := gitignore.Fold(name)
-	for _, i := range s.index.Candidates(folded) {
+	foldedName := gitignore.Fold(name)
+	for _, i := range s.index.Candidates(foldedName) {
 		m, subject := s.readings[i], name
 		if m.folded {
-			subject = folded
+			subject = foldedName
 		}
 		if !doublestar.MatchUnvalidated(m.pattern, subject) {
 			continue

@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
 	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 )
@@ -24,6 +23,10 @@ type Rules struct {
 	Gone []recipe.Rule
 	// Adrift are rules without wildcards that named something which no longer exists.
 	Adrift []recipe.Rule
+	// Folderless are rules such as hr/*, which kept documents out of a folder that no longer exists.
+	Folderless []recipe.Rule
+	// Missing has the withdrawn paths that lead to nothing.
+	Missing map[string]bool
 	// Idle are the globs of Exclude that are new and match nothing.
 	Idle []string
 }
@@ -32,7 +35,7 @@ type Rules struct {
 type ruleKey struct{ file, text string }
 
 func keyOf(r recipe.Rule) ruleKey {
-	text := gitignore.Fold(strings.ReplaceAll(norm.NFC.String(r.Text), `\`, "/"))
+	text := folded(strings.ReplaceAll(r.Text, `\`, "/"))
 	if strings.HasPrefix(text, "./") {
 		text = text[1:]
 	}
@@ -160,7 +163,12 @@ func (w *walker) judgeRules() (r Rules) {
 	for _, rule := range w.LastPack {
 		known[keyOf(rule)] = true
 	}
+	r.Missing = map[string]bool{}
+	for _, withdrawal := range w.Withdrawn {
+		r.Missing[withdrawal.Path] = !w.names.has(w.root, document.CleanPath(withdrawal.Path))
+	}
 	for _, u := range w.tally.inOrder {
+		w.countFolderOf(u)
 		if u.kept || u.File == "" {
 			r.Found = append(r.Found, u.Rule)
 		}
@@ -177,7 +185,16 @@ func (w *walker) judgeRules() (r Rules) {
 			unseen = append(unseen, folder.place)
 		}
 	}
-	r.Gone, r.Adrift = w.lapsed(known)
+	var adrift []recipe.Rule
+	r.Gone, adrift = w.lapsed(known)
+	r.Adrift = nil
+	for _, rule := range adrift {
+		if folderOf(rule) == "" {
+			r.Adrift = append(r.Adrift, rule)
+		} else {
+			r.Folderless = append(r.Folderless, rule)
+		}
+	}
 
 	if len(w.idle(known)) > 0 {
 		for _, folder := range unseen {
@@ -186,6 +203,29 @@ func (w *walker) judgeRules() (r Rules) {
 		r.Idle = w.idle(known)
 	}
 	return r
+}
+
+// folderOf returns the folders that a rule names before its first * or ?, as hr
+// in hr/*.xlsx, or "".
+func folderOf(rule recipe.Rule) string {
+	text := strings.Trim(keyOf(rule).text, `"' `)
+	wildcard := strings.IndexAny(text, "*?")
+	if wildcard < 0 {
+		return ""
+	}
+	dir, _ := path.Split(text[:wildcard])
+	return strings.Trim(dir, "/")
+}
+
+// countFolderOf lets a rule with wildcards name the folder that it starts with.
+func (w *walker) countFolderOf(u *use) {
+	dir := folderOf(u.Rule)
+	if dir == "" || !w.names.has(filepath.Join(w.root, path.Dir(u.File)), dir) {
+		return
+	}
+	if u.present = 1; u.kept {
+		u.Named = 1
+	}
 }
 
 func (f closedFolder) isNewlyClosed(known map[ruleKey]bool) bool {
@@ -216,7 +256,7 @@ func (w *walker) lapsed(known map[ruleKey]bool) (gone, adrift []recipe.Rule) {
 	}
 	withdrawn := map[string]bool{}
 	for name := range w.withdrawn {
-		withdrawn[path.Base(name)] = true
+		withdrawn[path.Base(name)] = withdrawn[path.Base(name)] || !strings.HasSuffix(name, "/")
 	}
 	for _, was := range w.LastPack {
 		key := keyOf(was)

@@ -3,6 +3,7 @@ package folder
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,6 +42,18 @@ func TestRulesAboveTheFolder(t *testing.T) {
 }
 
 // Were the folder ignored in the looser reading, git's other rules would be dropped.
+func TestRulesWithACommentOrAWholePath(t *testing.T) {
+	dir, err := filepath.EvalSymlinks(tree(t, map[string]string{"hr/pay.md": "", "board/a.md": "", "a/board/a.md": "", "Minutes/a.md": ""}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules := "hr/  # salaries\nMinutes #12\n\"" + filepath.Join(dir, "Board") + "\"\n"
+	if err := os.WriteFile(filepath.Join(dir, ignoreFile), []byte(rules), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, dir, Selection{}, map[string]Reason{ignoreFile: Hidden, "hr/": KnoloIgnored, "board/": KnoloIgnored, "a/board/a.md": "taken", "Minutes/a.md": "taken"})
+}
+
 func TestLooserReadingLetsNothingIn(t *testing.T) {
 	root := tree(t, map[string]string{".git/HEAD": "", ".gitignore": "Docs\npay.md\n", "docs/pay.md": ""})
 	expect(t, filepath.Join(root, "docs"), Selection{}, map[string]Reason{"pay.md": Ignored})
@@ -71,6 +84,10 @@ func TestRulesFromWeekToWeek(t *testing.T) {
 		{"emptied", files{".knoloignore": "drafts/", "drafts/a.md": ""}, files{".knoloignore": "drafts/", "drafts/.keep": ""}, "", ""},
 		{"no documents", files{".knoloignore": "logs/\nThumbs.db", "logs/a.log": "", "Thumbs.db": ""}, files{}, "", ""},
 		{"wildcard", files{".knoloignore": "*wip*", "wip.md": ""}, files{".knoloignore": "*wip*"}, "", ""},
+		{"wildcard in a renamed folder", files{".knoloignore": "/hr/*\n!/hr/leave.md", "HR/a.md": ""}, files{".knoloignore": "/hr/*\n!/hr/leave.md", "people/a.md": ""}, "", "folderless /hr/*"},
+		{"excluded in a renamed folder", files{"uk/hr/a.md": ""}, files{"uk/people/a.md": ""}, `uk\hr\*.md`, `folderless uk\hr\*.md`},
+		{"wildcard in an emptied folder", files{".knoloignore": "drafts/**", "drafts/a.md": ""}, files{".knoloignore": "drafts/**", "drafts/.keep": ""}, "", ""},
+		{"wildcard moved with its rules", files{"a/.knoloignore": "hr/*", "a/hr/a.md": ""}, files{"b/.knoloignore": "hr/*", "b/hr/a.md": ""}, "", ""},
 		{"respelt", files{".knoloignore": "/hr/", "hr/a.md": ""}, files{".knoloignore": `.\HR\`, "Hr/a.md": ""}, "", ""},
 		{"closed in", files{"a/.knoloignore": "pay.md", "a/pay.md": ""}, files{".knoloignore": "/a/", "a/.knoloignore": "pay.md", "a/pay.md": ""}, "", ""},
 		{"git's", files{".gitignore": "site/", "site/a.md": ""}, files{}, "", ""},
@@ -93,6 +110,9 @@ func TestRulesFromWeekToWeek(t *testing.T) {
 		}
 		for _, rule := range second.Rules().Adrift {
 			got = append(got, "adrift "+rule.Text)
+		}
+		for _, rule := range second.Rules().Folderless {
+			got = append(got, "folderless "+rule.Text)
 		}
 		if strings.Join(got, ", ") != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/files/historyfile"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/chunk"
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
@@ -32,6 +33,7 @@ type walker struct {
 	included           map[string]bool // the globs that took a file
 	tally              *tally
 	closed             []closedFolder
+	names              nameFinder
 }
 
 // A place is a file or a folder that the walk has come to.
@@ -50,9 +52,10 @@ func newWalker(root string, selection Selection) *walker {
 	w := &walker{
 		Selection: selection, root: root, includes: newGlobSet(selection.Include), excludes: newGlobSet(selection.Exclude),
 		withdrawn: map[string]bool{}, open: map[string]bool{}, included: map[string]bool{}, tally: newTally(selection.Exclude),
+		names: nameFinder{},
 	}
 	for _, withdrawal := range selection.Withdrawn {
-		w.withdrawn[gitignore.Fold(norm.NFC.String(withdrawal.Path))] = true
+		w.withdrawn[folded(document.CleanPath(withdrawal.Path))] = true
 	}
 	return w
 }
@@ -117,7 +120,7 @@ func (w *walker) keepsOut(p place, inOutput bool) (reason Reason) {
 		reason = Hidden
 	case p.isDir && isSame(p.source, w.audit), !p.isDir && inOutput && isOutputName(name):
 		reason = OwnOutput
-	case !p.isDir && w.withdrawn[gitignore.Fold(p.path)]:
+	case w.isWithdrawn(p):
 		reason = Withdrawn
 	case rules.excluded:
 		reason = Excluded
@@ -136,6 +139,13 @@ func (w *walker) keepsOut(p place, inOutput bool) (reason Reason) {
 		w.closed = append(w.closed, closedFolder{p, byOwnRule, rules})
 	}
 	return reason
+}
+
+func (w *walker) isWithdrawn(p place) bool {
+	if p.isDir {
+		return w.withdrawn[folded(p.path)+"/"]
+	}
+	return w.withdrawn[folded(p.path)]
 }
 
 // isHidden is also true of the lock files of Office.
@@ -183,7 +193,7 @@ func (w *walker) ignoresBeside(p place, name string) bool {
 	for _, glob := range globs {
 		w.onAttachments.Store(glob.typed, true)
 	}
-	if len(globs) > 0 || isHidden(name) || w.withdrawn[gitignore.Fold(inFolder)] {
+	if len(globs) > 0 || isHidden(name) || w.withdrawn[folded(inFolder)] {
 		return true
 	}
 	return p.in.knolo.Match(forRules, false).Ignored() || p.in.git.Match(forRules, false).Ignored()
@@ -228,5 +238,5 @@ func isSame(name string, other fs.FileInfo) bool {
 // isOutputName tells the output from the documents when they share a folder.
 func isOutputName(name string) bool {
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
-	return name == configedit.FileName || slices.ContainsFunc([]string{".knolo", ".policy.json", recipe.Suffix, historyfile.Suffix}, hasSuffix)
+	return name == configedit.FileName || slices.ContainsFunc([]string{".knolo", ".policy.json", recipe.Suffix, recipe.AsideSuffix, historyfile.Suffix}, hasSuffix)
 }

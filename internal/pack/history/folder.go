@@ -86,6 +86,14 @@ func lockFolder(ctx context.Context, dir string, work func(*folder) error) error
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
 
+// nameOf undoes path for what lies in the folder.
+func (f *folder) nameOf(path string) string {
+	if name, err := filepath.Rel(f.dir, path); err == nil && filepath.IsLocal(name) {
+		return name
+	}
+	return path
+}
+
 func (f *folder) errNoMounts() error {
 	return fmt.Errorf("%s has no %s with a mount; --out must be the folder that a pack wrote to", f.dir, configedit.FileName)
 }

@@ -139,9 +139,6 @@ func (w *withdrawal) pathInFolder() string {
 // else in the folder that has some of its text.
 func (w *withdrawal) findSimilar(ctx context.Context) error {
 	w.result.Similar, w.servedFile = []Similar{}, map[string]bool{}
-	if len(w.target.objects) == 0 {
-		return nil
-	}
 	served, servedPaths := idSet{}, map[string]bool{}
 	if w.pinned != nil {
 		for path, v := range versionsIn(w.pinned) {
@@ -160,10 +157,13 @@ func (w *withdrawal) findSimilar(ctx context.Context) error {
 		return err
 	}
 	alike = slices.DeleteFunc(alike, func(l likeness) bool { return w.target.matches(l.path) })
-	for _, l := range w.target.addEarlierNames(alike, servedPaths) {
+	pinIsBroken := w.pinned == nil && w.mount.ID != ""
+	for _, l := range w.target.addEarlierNames(alike, func(path string) bool { return pinIsBroken || servedPaths[path] }) {
 		w.result.Similar = append(w.result.Similar, l.similar(w.ID, "", served[l.key]))
 	}
-	err = w.searchOthers(ctx)
+	if err = w.searchOthers(ctx); err == nil {
+		err = w.searchCopies(ctx)
+	}
 	w.result.Similar = mergeSimilar(w.result.Similar)
 	return err
 }
@@ -182,8 +182,8 @@ func (w *withdrawal) searchOthers(ctx context.Context) error {
 		}
 		w.Progress("Comparing with %s", filepath.Base(path))
 		err := eachImageIn(path, func(img *image.Image) {
-			if file != "" && holdsAny(img, w.isTarget) {
-				w.leave(file, "it has the document, and is not named as an image of any mount; delete it")
+			if file != "" && holdsAny(img, w.mustGo) {
+				w.leave(file, strayCopy)
 				return
 			}
 			for _, l := range w.target.likenessesIn(img, seen[id+"/"+file]) {

@@ -11,6 +11,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/find/document"
+	"github.com/knolomcp/knolo-mcp/internal/pack/gitignore"
 	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 )
 
@@ -39,7 +40,7 @@ func newTarget(typed string) *target {
 }
 
 // foldPath ignores letter case, as the recipe does when it keeps the path out.
-func foldPath(path string) string { return strings.ToLower(document.CleanPath(path)) }
+func foldPath(path string) string { return gitignore.Fold(document.CleanPath(path)) }
 
 func (t *target) matches(path string) bool { return document.Under(foldPath(path), t.path) }
 
@@ -70,6 +71,17 @@ func (t *target) paths() []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// folder returns the target as the images spell it, with a final slash, or "" if it is a document.
+func (t *target) folder() string {
+	depth := strings.Count(strings.TrimSuffix(t.path, "/"), "/") + 1
+	for _, path := range t.paths() {
+		if names := strings.SplitAfter(path, "/"); len(names) > depth {
+			return strings.Join(names[:depth], "")
+		}
+	}
+	return ""
 }
 
 // nearestPath returns the document that a path which matches nothing may have meant, or "".
@@ -131,9 +143,9 @@ func (l likeness) similar(id, file string, served bool) Similar {
 // and returns the likenesses that remain. An earlier name is one that is no
 // longer served, and once had the very text or file. As it may also have been
 // another document's, only its versions that are mostly the target's go.
-func (t *target) addEarlierNames(alike []likeness, servedPaths map[string]bool) (rest []likeness) {
+func (t *target) addEarlierNames(alike []likeness, mayBeServed func(path string) bool) (rest []likeness) {
 	for _, l := range alike {
-		if l.same && l.path != "" && !servedPaths[l.path] {
+		if l.same && l.path != "" && !mayBeServed(l.path) {
 			t.earlierNames[l.path] = true
 		}
 	}

@@ -47,6 +47,8 @@ type Withdrawn struct {
 	Removed []string `json:"removed"`
 	// ErasedFrom counts the images that lost objects, in those files or in the history.
 	ErasedFrom int `json:"erasedFrom"`
+	// Notes tell of what needs mending afterwards.
+	Notes []string `json:"notes"`
 
 	// Left are files of the mount that still hold the document, or may.
 	Left    []Kept    `json:"left"`
@@ -90,7 +92,7 @@ type withdrawal struct {
 	Request
 	folder *folder
 	mount  configedit.Present
-	pinned *image.Image // nil if only old images remain of the mount
+	pinned *image.Image // nil if it does not load, or only old images remain of the mount
 	recipe recipe.Recipe
 	// history is empty, and must not be stored, if historyErr is set.
 	history    *historyfile.History
@@ -101,6 +103,7 @@ type withdrawal struct {
 
 	next     *configedit.Mount // nil if the pin stays
 	nextData []byte
+	policy   []byte
 	holders  []holder
 	result   Withdrawn
 }
@@ -136,16 +139,16 @@ func (w *withdrawal) open() (err error) {
 		return err
 	}
 	w.result = Withdrawn{
-		ID: w.ID, DryRun: w.DryRun, Recipe: w.ID + recipe.Suffix, History: w.ID + historyfile.Suffix,
-		Removed: []string{}, Left: []Kept{}, Unchecked: []Kept{},
+		ID: w.ID, DryRun: w.DryRun, History: w.ID + historyfile.Suffix,
+		Removed: []string{}, Notes: []string{}, Left: []Kept{}, Unchecked: []Kept{},
 	}
-	if w.recipe, err = recipe.Read(f.dir, w.ID); err != nil {
+	if err := w.openRecipe(); err != nil {
 		return err
 	}
 	var mounted bool
 	if w.mount, mounted = f.config.Mount(w.ID); mounted {
 		if w.pinned, err = openPinned(w.mount); err != nil {
-			return fmt.Errorf("the pinned image %s does not load, so pack the folder again first: %w", w.mount.Path, err)
+			w.leave(filepath.Base(w.mount.Path), fmt.Sprintf("it is pinned, but does not load (%v); pack the folder again, which leaves the document out, and run this again", err))
 		}
 	}
 	if w.history, err = f.openHistory(w.ID); err != nil {
@@ -156,6 +159,19 @@ func (w *withdrawal) open() (err error) {
 	}
 	w.own = w.ownImages()
 	return nil
+}
+
+// openRecipe turns to the file beside a recipe that cannot be read. An entry
+// there outlasts any way of mending the recipe, a checkout of it included.
+func (w *withdrawal) openRecipe() (err error) {
+	w.result.Recipe = w.ID + recipe.Suffix
+	if w.recipe, err = recipe.Read(w.folder.dir, w.ID); err == nil {
+		return nil
+	}
+	w.result.Recipe = w.ID + recipe.AsideSuffix
+	w.result.Notes = append(w.result.Notes, fmt.Sprintf("no pack runs until this is mended: %v", err))
+	w.recipe, err = recipe.ReadFile(w.folder.path(w.result.Recipe))
+	return err
 }
 
 // chooseMount also takes a mount that has left the config, but not the folder.
@@ -179,9 +195,10 @@ func (w *withdrawal) planPin() (err error) {
 	if w.pinned == nil || !holdsAny(w.pinned, w.isTarget) {
 		return nil
 	}
-	if w.mount.KAR != nil {
-		return fmt.Errorf("the mount %q has a graph, which is bound to the image that has the document and may quote it; "+
-			"take the mount's \"kar\" block out of %s, delete %s, and run this again", w.ID, configedit.FileName, w.mount.KAR.GraphPath)
+	if graph := w.mount.KAR; graph != nil {
+		w.folder.config.DropGraph(w.ID)
+		w.leave(w.folder.nameOf(graph.GraphPath), "it is the graph of the image that had the document, and may quote it, so the mount goes without it; "+
+			"delete it, build a new one, and add that with knolo-mcp pin --graph")
 	}
 	if w.nextData, err = buildWithout(w.pinned, w.target.objects); err != nil {
 		return err
@@ -196,7 +213,9 @@ func (w *withdrawal) planPin() (err error) {
 		ID: w.ID, Path: w.folder.path(w.result.Pinned), PolicyPath: w.mount.PolicyPath,
 		SHA256: sum, StateRoot: img.StateRoot(), PolicyRoot: img.PolicyRoot(),
 	}
-	if w.mount.PolicyPath == configedit.PolicyPathFor(w.mount.Path) {
+	// A policy that cannot be read is for the server to refuse, under its present name.
+	w.policy, err = textfile.Read(w.mount.PolicyPath, textfile.MaxSettingsBytes)
+	if err == nil && w.mount.PolicyPath == configedit.PolicyPathFor(w.mount.Path) {
 		w.next.PolicyPath = configedit.PolicyPathFor(w.next.Path)
 	}
 	w.folder.config.Pin(*w.next)
@@ -207,11 +226,12 @@ func (w *withdrawal) planPin() (err error) {
 
 func (w *withdrawal) isTarget(id image.Digest) bool { return w.target.objects[id] }
 
+// mustGo is also true of what an earlier run has erased, and files may still hold.
+func (w *withdrawal) mustGo(id image.Digest) bool { return w.isTarget(id) || w.history.Erased(id) }
+
 // planErasure folds each image that has the document into the history, and
 // erases it there. It need not be one that can be rebuilt: none of them can, now.
 func (w *withdrawal) planErasure(ctx context.Context) error {
-	// A run that was killed has erased objects which files still hold.
-	mustGo := func(id image.Digest) bool { return w.isTarget(id) || w.history.Erased(id) }
 	moving, affected := "", idSet{}
 	if w.next != nil {
 		moving = w.ID
@@ -224,7 +244,7 @@ func (w *withdrawal) planErasure(ctx context.Context) error {
 			}
 			return
 		}
-		if !holdsAny(img, mustGo) {
+		if !holdsAny(img, w.mustGo) {
 			return
 		}
 		affected[sum] = true
@@ -311,10 +331,13 @@ func (w *withdrawal) writeRecipe(ctx context.Context) error {
 		}
 		next.Withdraw(named.Path, named.SHA256)
 	}
+	if dir := w.target.folder(); dir != "" {
+		next.Withdraw(dir, "")
+	}
 	if next.Equal(w.recipe) {
 		return nil
 	}
-	return write(ctx, recipe.Path(w.folder.dir, w.ID), replace.Shared, next.Bytes())
+	return write(ctx, w.folder.path(w.result.Recipe), replace.Shared, next.Bytes())
 }
 
 func (w *withdrawal) writeImage(ctx context.Context) error {
@@ -324,11 +347,7 @@ func (w *withdrawal) writeImage(ctx context.Context) error {
 	}
 	mode := old.Mode().Perm() | replace.Private
 	if w.next.PolicyPath != w.mount.PolicyPath {
-		policy, err := textfile.Read(w.mount.PolicyPath, textfile.MaxSettingsBytes)
-		if err != nil {
-			return fmt.Errorf("cannot read the mount's policy: %w", err)
-		}
-		if err := write(ctx, w.next.PolicyPath, mode, policy); err != nil {
+		if err := write(ctx, w.next.PolicyPath, mode, w.policy); err != nil {
 			return err
 		}
 	}

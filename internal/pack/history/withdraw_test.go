@@ -14,6 +14,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
+	"github.com/knolomcp/knolo-mcp/internal/pack/mcpb"
 	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
@@ -188,6 +189,75 @@ func TestDamagedHistoryDoesNotStopThePin(t *testing.T) {
 	}
 	if !s.has(present) || s.snapshot()["kb.history"] != "KNLOHIST" {
 		t.Error("something was lost")
+	}
+}
+
+func TestNothingStopsAWithdrawal(t *testing.T) {
+	graph := `"kar": {"graphPath": "${configDir}/graph.json", "graphSha256": "` + fileSum + `"}, `
+	addGraphBefore := func(key string) func(*site, string) {
+		return func(s *site, _ string) {
+			testenv.WriteFile(t, s.path(configedit.FileName), []byte(strings.Replace(s.snapshot()[configedit.FileName], key, graph+key, 1)))
+		}
+	}
+	for name, tc := range map[string]struct {
+		harm func(s *site, pinned string)
+		left []string
+	}{
+		"a graph":         {addGraphBefore(`"principal"`), []string{"graph.json"}},
+		"a graph, first":  {addGraphBefore(`"id"`), []string{"graph.json"}},
+		"a lost policy":   {func(s *site, pinned string) { s.must(os.Remove(s.path(configedit.PolicyPathFor(pinned)))) }, nil},
+		"a broken recipe": {func(s *site, _ string) { testenv.WriteFile(t, recipe.Path(s.dir, "kb"), []byte("<<<<<<< HEAD")) }, nil},
+	} {
+		s := newSite(t)
+		tc.harm(s, s.pack(sick, leave))
+		done := s.withdraw("hr/sick.md")
+		config := s.snapshot()[configedit.FileName]
+		if !slices.Equal(keptFiles(done.Left), tc.left) || len(s.holders("marmaladitis")) > 0 {
+			t.Errorf("%s: got %+v", name, done)
+		}
+		if !strings.Contains(config, done.Pinned) || strings.Contains(config, `"kar"`) {
+			t.Errorf("%s: the config is %s", name, config)
+		}
+		if name == "a broken recipe" {
+			testenv.WriteFile(t, recipe.Path(s.dir, "kb"), recipe.Recipe{}.Bytes())
+		}
+		if len(s.withdrawals()) != 1 {
+			t.Errorf("%s: the next pack would bring the document back", name)
+		}
+	}
+}
+
+func TestLostPinDoesNotStopTheErasure(t *testing.T) {
+	s := newSite(t)
+	s.pack(sick, leave)
+	lost := s.pack(sick)
+	s.must(os.Remove(s.path(lost)))
+	done := s.withdraw("hr/sick.md")
+	if !slices.Equal(keptFiles(done.Left), []string{lost}) || len(s.holders("marmaladitis")) > 0 || len(s.withdrawals()) != 1 {
+		t.Errorf("got %+v", done)
+	}
+}
+
+func TestExtensionsAndSubfoldersAreSearched(t *testing.T) {
+	s := newSite(t)
+	name := s.pack(sick, leave)
+	archived := filepath.Join("archive", name)
+	s.must(os.Mkdir(s.path("archive"), 0o755))
+	testenv.WriteFile(t, s.path(archived), s.images[name])
+	_, err := mcpb.Write(s.path("kb.mcpb"), s.path(configedit.FileName), []mcpb.Server{{System: "linux", CPU: "amd64"}}, s.clock)
+	s.must(err)
+	for range 2 { // a second run has only the erased ids to go by
+		if done := s.withdraw("hr/sick.md"); !slices.Equal(keptFiles(done.Left), []string{archived, "kb.mcpb"}) {
+			t.Errorf("got %+v", done)
+		}
+	}
+	inArchive := s.request("hr/sick.md")
+	inArchive.Dir = s.path("archive")
+	_, err = Withdraw(t.Context(), inArchive)
+	s.must(err)
+	s.must(os.Remove(s.path("kb.mcpb")))
+	if done := s.withdraw("hr/sick.md"); len(done.Left) > 0 {
+		t.Errorf("got %+v", done)
 	}
 }
 

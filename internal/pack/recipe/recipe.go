@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/files/jsondoc"
 	"github.com/knolomcp/knolo-mcp/internal/files/textfile"
@@ -23,6 +24,10 @@ import (
 
 // Suffix follows the mount's id in the name of its recipe.
 const Suffix = ".pack.json"
+
+// AsideSuffix names a second recipe, of which only the withdrawals count. It
+// takes those that are made while the first cannot be read.
+const AsideSuffix = ".withdrawn.json"
 
 const (
 	version  = 1
@@ -52,13 +57,19 @@ type Recipe struct {
 	LastPack []Rule `json:"lastPack,omitempty"`
 }
 
-// A Withdrawal keeps a document out for good.
+// A Withdrawal keeps a document, or a folder of them, out for good.
 type Withdrawal struct {
+	// Path ends in a slash if it is a folder's.
 	Path string `json:"path"`
 	// SHA256 is the file's digest in hex, if known, so that it stays out under
 	// another name too.
 	SHA256 string `json:"sha256,omitempty"`
+	// Gone says that the last pack found nothing at Path.
+	Gone bool `json:"gone,omitempty"`
 }
+
+// IsFolder reports whether all that is under the path stays out.
+func (w Withdrawal) IsFolder() bool { return strings.HasSuffix(w.Path, "/") }
 
 // A Rule is an exclusion as the last pack found it: any --exclude, or a line of
 // a .knoloignore that kept documents out. The names that it matched are never
@@ -68,7 +79,7 @@ type Rule struct {
 	File string `json:"file,omitempty"`
 	Text string `json:"rule"`
 	// Named counts the documents, and the folders with documents, that the rule
-	// named without a wildcard.
+	// named without a wildcard. A rule such as hr/* names its folder.
 	Named int `json:"named,omitempty"`
 }
 
@@ -83,7 +94,19 @@ func Path(out, id string) string { return filepath.Join(out, id+Suffix) }
 // Read returns the recipe of the mount id, which is the zero value if there is
 // no such file.
 func Read(out, id string) (Recipe, error) {
-	path := Path(out, id)
+	r, err := ReadFile(Path(out, id))
+	if err != nil {
+		return Recipe{}, err
+	}
+	aside, err := ReadFile(filepath.Join(out, id+AsideSuffix))
+	for _, w := range aside.Withdrawn {
+		r.Withdraw(w.Path, w.SHA256)
+	}
+	return r, err
+}
+
+// ReadFile is [Read] for one file alone.
+func ReadFile(path string) (Recipe, error) {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return Recipe{}, nil
 	}
@@ -130,7 +153,7 @@ func (r Recipe) Equal(other Recipe) bool { return bytes.Equal(r.Bytes(), other.B
 // Withdraw keeps the document at path, as the image names it, out of every
 // later pack. sha256 is the digest of its file in hex, or empty.
 func (r *Recipe) Withdraw(path, sha256 string) {
-	if w := (Withdrawal{path, sha256}); !slices.Contains(r.Withdrawn, w) {
-		r.Withdrawn = append(slices.Clip(r.Withdrawn), w)
+	if !slices.ContainsFunc(r.Withdrawn, func(w Withdrawal) bool { return w.Path == path && w.SHA256 == sha256 }) {
+		r.Withdrawn = append(slices.Clip(r.Withdrawn), Withdrawal{Path: path, SHA256: sha256})
 	}
 }

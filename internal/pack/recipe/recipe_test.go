@@ -12,7 +12,7 @@ import (
 func TestVersion1OpensWhole(t *testing.T) {
 	want := Recipe{
 		Comment: "Ask R&D before you lift an exclusion.", Folder: "../docs", Include: []string{"*.py"}, Exclude: []string{"drafts"},
-		Withdrawn: []Withdrawal{{"people/sick.md", "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"}},
+		Withdrawn: []Withdrawal{{Path: "people/sick.md", SHA256: "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"}},
 		BaseURL:   "https://docs.example.com/", Encoding: "windows-1252", SpeakerNotes: true, OCR: "eng+deu", LibreOffice: true, Pictures: "figures",
 		AllowSecrets: true, Strict: true, LastPack: []Rule{{Text: "drafts"}, {".knoloignore", "/hr/", 1}},
 	}
