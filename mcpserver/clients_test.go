@@ -51,7 +51,7 @@ func TestSchemasArePlainAndTrue(t *testing.T) {
 		t.Fatalf("a config that opts into nothing must have four tools: %v, %v", listed, err)
 	}
 	m := site.Mounts[0]
-	m.Tools = []string{"list", "read", "grep", "cite", "query"}
+	m.Tools = []string{"list", "read", "grep", "cite", "query", "sql", "view"}
 	site.AddGraph(m, testenv.NoConcepts)
 	client := testenv.Connect(t, site.Config)
 	listed, err := client.ListTools(t.Context(), nil)
@@ -61,17 +61,20 @@ func TestSchemasArePlainAndTrue(t *testing.T) {
 	// These find nothing, so a list that came as null would break its schema.
 	batch := []testenv.Args{{"imageId": "guide", "path": "none", "objectId": "none", "quote": "x"}}
 	arguments := testenv.Args{
-		"query": "zeppelin", "pattern": "zeppelin", "eql": "FROM nothing", "requests": batch, "citations": batch, "imageId": "guide",
+		"query": "zeppelin", "pattern": "zeppelin", "eql": "FROM nothing", "sql": "SELECT * FROM links", "requests": batch, "citations": batch, "imageId": "guide",
 		"stateRoot": m.StateRoot, "objectId": testenv.Image(t, testenv.Chunk("Sick leave.", "path", "b.md")).Object(0).ID,
 	}
 	arguments["mountId"], arguments["proposition"] = "guide", "x"
 	arguments["plan"], arguments["result"], arguments["answer"] = testenv.Args{}, testenv.Args{}, testenv.Args{}
 	for _, tool := range listed.Tools {
 		checkPlain(t, tool.Name+" input", tool.InputSchema)
-		checkPlain(t, tool.Name+" output", tool.OutputSchema)
 		if a := tool.Annotations; !a.ReadOnlyHint || !a.IdempotentHint || *a.OpenWorldHint {
 			t.Errorf("%s: %+v", tool.Name, a)
 		}
+		if tool.Name == "knolo_view" && tool.OutputSchema == nil {
+			continue // a client would refuse its picture for lack of structured content
+		}
+		checkPlain(t, tool.Name+" output", tool.OutputSchema)
 		result, err := jsondoc.Parse([]byte(client.Call(tool.Name, arguments).Text), jsondoc.Options{})
 		if err == nil {
 			err = jsondoc.NewSchema(string(tools.Encode(tool.OutputSchema))).Check(result)

@@ -56,11 +56,11 @@ func unreadOf(card *document.Card) Unread {
 	case card.Unread != "":
 		return Unread{Reason: cmp.Or(unreadReasons[card.Unread], clipFact(card.Unread))}
 	case len(pages) > 0:
-		cause := "cannot be read as text"
+		reason := fmt.Sprintf("the text of %s could not be read", text.Count(len(pages), "page"))
 		if hasScans {
-			cause = "is a scan, or " + cause
+			reason = "it has scans, and " + reason
 		}
-		return Unread{fmt.Sprintf("some of it %s (%s)", cause, text.Count(len(pages), "page")), pages[:min(len(pages), maxNumbers)]}
+		return Unread{reason, pages[:min(len(pages), maxNumbers)]}
 	}
 	return Unread{}
 }

@@ -125,9 +125,12 @@ type checker struct {
 func (c checker) replay(ctx context.Context) (results []Result, reply []byte) {
 	c.images.Next()
 	ids, answered := c.IDs(), c.Outcome == entry.OK
+	isCall := c.Type == trail.TypeCall || c.Type == trail.TypeImport
 	switch {
-	case c.Type != trail.TypeCall && c.Type != trail.TypeImport:
-		return nil, nil
+	case !isCall && len(ids)+len(c.Disclosed) == 0:
+		return nil, nil // an entry of any type that claims to have shown something is checked as a call
+	case !answered && slices.ContainsFunc(c.Disclosed, func(d entry.Disclosure) bool { return d.Start != d.End }):
+		return []Result{resultOf("", Facts, shelf.Falsef("its outcome is %.40q, yet it lists text as shown", c.Outcome))}, nil
 	case answered == (len(ids) == 0):
 		return []Result{resultOf("", Facts, shelf.Falsef("its outcome is %.40q, yet it has %d receipt ids", c.Outcome, len(ids)))}, nil
 	case !answered || c.isEvidenceCheck():

@@ -22,6 +22,8 @@ func TestAForgedTotalIsAMismatch(t *testing.T) {
 		"other rows":        func(e *trail.Entry) { e.SQL.Rows[0][0] = json.RawMessage("8") },
 		"other tables":      func(e *trail.Entry) { e.SQL.Tables[0].Digest[0]++ },
 		"no such range":     func(e *trail.Entry) { e.ReplyVersion, e.SQL.Tables[0].End = 2, 5000 },
+		"does not have":     func(e *trail.Entry) { e.Type, e.Disclosed[0].Path, e.SQL = "call2", "other.md", nil },
+		"lists text":        func(e *trail.Entry) { e.Outcome, e.ReadID, e.Disclosed[0].End = "NOT_FOUND", "", 5 },
 		"list as disclosed": func(e *trail.Entry) { e.ReplyVersion, e.Disclosed = 2, nil },
 	} {
 		e := total()

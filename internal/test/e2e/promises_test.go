@@ -257,7 +257,7 @@ func TestSearchAcrossMounts(t *testing.T) {
 	if hit := byImage["peek"]; hit.Excerpt != long[:1600] {
 		t.Errorf("without read, the excerpt must be the start: %+v", hit)
 	}
-	if hit := byImage["docs"]; hit.Source != (tools.Source{Path: "sales/tickets.md", Heading: "Refunds", Locator: "lines 1-5"}) || hit.Match != "partial" {
+	if hit := byImage["docs"]; !reflect.DeepEqual(hit.Source, tools.Source{Path: "sales/tickets.md", Heading: "Refunds", Locator: "lines 1-5"}) || hit.Match != "partial" {
 		t.Errorf("got %+v", hit)
 	}
 	if hits := search(client, args{"query": "ferry refund", "path": "deck", "limit": 1}).Hits; len(hits) != 1 || hits[0].Path != "deck/fog.md" {
