@@ -59,7 +59,7 @@ func TestReadingByPlace(t *testing.T) {
 		{args{"path": "chat.md", "heading": "## Use `foo` & **bar**"}, "  Run.\n"},
 		{args{"path": pdf, "heading": "Notes"}, "QUERY_INVALID: 2 sections"},
 		{args{"path": pdf, "heading": "Note"}, "NOT_FOUND"},
-		{args{"path": pdf, "page": 2}, "QUERY_INVALID: the document has no text on page 2; its last text is on page 4"},
+		{args{"path": pdf, "page": 2}, "NOT_FOUND: the document has no text on page 2; its last text is on page 4"},
 		{args{"path": pdf, "page": 1, "heading": "Pay"}, "QUERY_INVALID: give only one"},
 		{args{"path": "rates.xlsx"}, "sheet Q1 to sheet Q2 | City | | Oslo |\n| Rome |\n"},
 		{args{"path": "rates.xlsx", "sheet": "q2"}, "sheet Q2  | Rome |\n"},
