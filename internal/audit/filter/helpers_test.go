@@ -50,7 +50,7 @@ func newSite(t *testing.T, objects ...imagewriter.Object) site {
 // pin returns the new image's file.
 func (s site) pin(objects ...imagewriter.Object) string {
 	m := s.Mount("kb", testenv.AllowAll, objects...)
-	m.Tools = []string{"list", "read", "grep", "cite"}
+	m.Tools = []string{"list", "read", "grep", "cite", "sql", "view"}
 	s.Save()
 	return m.Path
 }

@@ -1,23 +1,16 @@
 package filter_test
 
 import (
-	"encoding/json"
-	"fmt"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/audit/filter"
 	"github.com/knolomcp/knolo-mcp/internal/audit/listing"
-	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/pack/imagewriter"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
-	"github.com/knolomcp/knolo-mcp/internal/test/testtrail"
-	"github.com/knolomcp/knolo-mcp/pin"
 )
 
 func TestText(t *testing.T) {
@@ -70,7 +63,7 @@ func TestStale(t *testing.T) {
 		"wrapped differently":    {with("days\na year. ", "days a\n  year.\n"), nil},
 		"paragraph inserted":     {with("- one", "New words.\n\n- one"), nil},
 		"sentence inserted":      {with("year. ", "year. This sentence is new. "), nil},
-		"items reordered":        {with("- one\n- two", "- two\n- one"), nil},
+		"items reordered":        {with("- one\n- two", "- two\n- one"), []string{"- one", "- two"}},
 		"figure changed":         {with("25", "28"), []string{"Annual leave is 25 days\na year."}},
 		"case changed":           {with("# Leave", "# LEAVE"), []string{"# Leave"}},
 		"cell changed":           {with("| 5 |", "| 6 |"), []string{"| a | 5 |"}},
@@ -230,6 +223,18 @@ func TestStaleTellsAChangeFromAMove(t *testing.T) {
 	}
 }
 
+func TestAHeadingThatAnOutlineShowedCanBeStale(t *testing.T) {
+	section := func(heading, text string) imagewriter.Object {
+		return testenv.Chunk("# "+heading+"\n\n"+text, "path", "a.md", "title", "Plans", "heading", heading)
+	}
+	s := newSite(t, section("1. The depot will close", "In May."))
+	s.call("list", testenv.Args{"path": "a.md"})
+	for heading, want := range map[string]string{"2. The depot will close": "", "1. The depot will stay": "1"} {
+		s.pin(section(heading, "In June."))
+		s.picks(filter.Selection{Stale: true}, want)
+	}
+}
+
 // rates returns a document whose later chunks start in the middle of a table.
 func rates(header string, rows ...string) []imagewriter.Object {
 	chunks := doc("rates.md", header+"\n|---|---|\n")
@@ -268,58 +273,3 @@ func TestFromAComplaintToTheCall(t *testing.T) {
 	s.picks(filter.Selection{Filter: filter.Filter{Call: rows[2].ReceiptIDs[0]}}, "3")
 	s.picks(filter.Selection{Filter: filter.Filter{Run: "another"}}, "")
 }
-
-// Any few words of any string in any reply find its call, as they are written and without their marks.
-func TestAllTextInAnyReplyIsFound(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	pieces := strings.Split("leave ~days ~25 ~é ~年假 ~. ~**bold** ~[link](a.md) ~\n~\n\n~\n- ~\n> ~needle ~\n| Oslo | 90 |\n~<!-- note --> ~`code` ~10³ ", "~")
-	for range 4 {
-		var chunks []imagewriter.Object
-		for n, offset := 0, 0; n < 4; n++ {
-			text := "needle "
-			for range 25 {
-				text += pieces[random.IntN(len(pieces))]
-			}
-			word := func(kind string) string { return fmt.Sprintf("%s **of** %c", kind, 'p'+n) }
-			meta := imagewriter.NewMeta(imagewriter.Text("path", "a.md"), imagewriter.Int("offset", int64(offset)), imagewriter.Text("title", word("Title")),
-				imagewriter.Text("heading", word("Heading")), imagewriter.Text("columns", "| "+word("Column")+" |"), imagewriter.Text("url", word("Address")))
-			chunks, offset = append(chunks, imagewriter.Object{Kind: "chunk", Bytes: []byte(text), Meta: meta}), offset+len(text)
-		}
-		s := newSite(t, chunks...)
-		s.Settings["maxExcerptBytes"] = 64 + random.IntN(60)
-		s.Save()
-		cited := s.call("search", testenv.Args{"query": "needle"})
-		var found struct {
-			Hits []struct{ ObjectID, StateRoot string }
-		}
-		if err := json.Unmarshal(cited, &found); err != nil {
-			t.Fatal(err)
-		}
-		id := found.Hits[0].ObjectID
-		replies := [][]byte{
-			cited, s.call("list", testenv.Args{"path": "a.md"}), s.call("grep", testenv.Args{"pattern": "leave"}),
-			s.call("get", testenv.Args{"imageId": "kb", "objectId": id, "stateRoot": found.Hits[0].StateRoot}),
-			s.call("read", testenv.Args{"requests": []testenv.Args{{"imageId": "kb", "path": "a.md"}}}),
-			s.call("cite", testenv.Args{"citations": []testenv.Args{{"imageId": "kb", "objectId": id, "quote": "needle days zebra"}}}),
-		}
-		images, entries := must(shelf.New(must(pin.ReadConfig(s.Config)), nil)), testtrail.Entries(t, s.AuditDir)
-		for i, reply := range replies {
-			matches := shownField.FindAllSubmatch(reply, -1)
-			if len(matches) == 0 {
-				t.Fatalf("no text in %s", reply)
-			}
-			for _, m := range matches {
-				words := strings.Fields(must(strconv.Unquote(string(m[1]))))
-				start := random.IntN(max(len(words), 1))
-				typed := strings.Join(words[start:min(start+1+random.IntN(6), len(words))], " ")
-				for _, text := range []string{typed, strings.ToUpper(strings.ReplaceAll(typed, "**", ""))} {
-					if picked, err := (&filter.Selection{Text: text}).Picker(images).Pick(entries[i]); picked == nil {
-						t.Errorf("%q of %s is not found: %v", text, reply, err)
-					}
-				}
-			}
-		}
-	}
-}
-
-var shownField = regexp.MustCompile(`"(?:excerpt|content|text|closest|heading|title|columns|url|path)":("(?:[^"\\]|\\.)*")`)

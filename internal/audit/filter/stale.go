@@ -56,7 +56,8 @@ type presentText struct {
 func (c *comparer) stale(e *trail.Entry) (gone []Gone, failure error) {
 	var parts []part
 	for i, d := range e.Disclosed {
-		if d.Start == d.End {
+		isHeading := d.Start == d.End // as an outline shows it
+		if isHeading && d.Labels.Heading == 0 {
 			continue
 		}
 		now, err := c.presentDocuments(d.ImageID)
@@ -66,7 +67,14 @@ func (c *comparer) stale(e *trail.Entry) (gone []Gone, failure error) {
 		}
 		// An id covers a chunk's text and its heading, which must do if the old image is not at hand.
 		_, stillThere := now.Image.Find(d.ObjectID)
+		if isHeading && stillThere {
+			continue
+		}
 		switch p, err := c.partOf(&e.Call, i); {
+		case p.doc != nil && isHeading:
+			if p.Span = p.doc.HeadingsAt(p.Start); p.Start < p.End {
+				parts = append(parts, p)
+			}
 		case p.doc != nil:
 			parts = append(parts, p)
 		case stillThere:

@@ -71,7 +71,7 @@ func recordedText(e *trail.Entry) []string {
 		result = append(result, strings.Join(row, " | "))
 	}
 	for _, t := range e.SQL.Tables {
-		texts = append(texts, t.Heading, t.Locator)
+		texts = append(texts, t.Name, t.Heading, t.Locator)
 	}
 	return slices.Concat(texts, e.SQL.Notes, []string{e.SQL.Error, strings.Join(result, "\n")})
 }

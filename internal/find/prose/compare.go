@@ -93,6 +93,7 @@ func (index *Index) Compare(then *Text) *Comparison {
 	for _, units := range ordered {
 		c.findReordered(units, reordered)
 	}
+	c.findSwapped(reordered)
 	for i, u := range c.then {
 		if c.places[i] < 0 || reordered[i] {
 			c.changes = append(c.changes, Change{u.Span, c, i, reordered[i]})
@@ -126,6 +127,21 @@ func (c *Comparison) findReordered(units []int, reordered map[int]bool) {
 		if lowest = min(lowest, c.places[i]); lowest < c.places[i] {
 			reordered[i] = true
 		}
+	}
+}
+
+// findSwapped marks the neighbours that now come the other way round, since
+// paragraphs and bullets may be steps too. What a moved one only passes is spared.
+func (c *Comparison) findSwapped(reordered map[int]bool) {
+	previous := map[*context]int{}
+	for i, u := range c.then {
+		if !u.mayBeStep || c.places[i] < 0 || len(c.now.places[u.key()]) > 1 {
+			continue
+		}
+		if before, found := previous[u.context]; found && c.places[before] > c.places[i] {
+			reordered[before], reordered[i] = true, true
+		}
+		previous[u.context] = i
 	}
 }
 

@@ -2,6 +2,7 @@ package prose
 
 import (
 	"bytes"
+	"sort"
 	"sync"
 
 	"github.com/knolomcp/knolo-mcp/image"
@@ -47,6 +48,18 @@ func Join(img *image.Image, chunks []document.Chunk) *Document {
 func (d *Document) Locate(chunk image.Digest, start, end int) Span {
 	c := d.chunks[chunk]
 	return Span{c.start + max(start-c.header, 0), c.start + max(end-c.header, 0)}
+}
+
+// HeadingsAt returns the span of the headings that start at an offset. It is empty if other text does.
+func (d *Document) HeadingsAt(at int) Span {
+	s := Span{at, at}
+	for _, b := range d.Blocks[sort.Search(len(d.Blocks), func(i int) bool { return d.Blocks[i].End > at }):] {
+		if b.Kind != Heading {
+			break
+		}
+		s.End = b.End
+	}
+	return s
 }
 
 // linkLabels returns a test of whether a text defines a link's label. The text is read only if that is asked.

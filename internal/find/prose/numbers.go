@@ -27,7 +27,7 @@ func numbers(text []byte) (found [][2]int) {
 	return found
 }
 
-// inNumber reports whether an offset of text parts a number: 2|.5, -|20, 10| 000 or 二十|五.
+// inNumber reports whether an offset of text parts a number: 2|.5, -|20, 10| 000, 二十|五 or 5|万.
 func inNumber(text []byte, at int) bool {
 	from := max(at-Reach, 0)
 	text, at = text[from:min(at+Reach, len(text))], at-from
@@ -37,7 +37,9 @@ func inNumber(text []byte, at int) bool {
 		}
 	}
 	before, after := bytes.TrimRightFunc(text[:at], isGroupSpace), bytes.TrimLeftFunc(text[at:], isGroupSpace)
-	return within(text, at, isHanNumeral) ||
+	last, _ := utf8.DecodeLastRune(text[:at])
+	next, _ := utf8.DecodeRune(text[at:])
+	return within(text, at, isHanNumeral) || unicode.IsDigit(last) && isHanMultiple(next) || isHanMultiple(last) && unicode.IsDigit(next) ||
 		utf8.RuneCount(text[len(before):len(text)-len(after)]) == 1 && firstGroup.Match(before) && nextGroup.Match(after)
 }
 
@@ -50,8 +52,9 @@ var (
 
 func isGroupSpace(r rune) bool { return unicode.Is(unicode.Zs, r) }
 func isHanNumeral(r rune) bool {
-	return strings.ContainsRune("〇零一二三四五六七八九十百千万萬億亿", r)
+	return strings.ContainsRune("〇零一二三四五六七八九十", r) || isHanMultiple(r)
 }
+func isHanMultiple(r rune) bool { return strings.ContainsRune("百千万萬億亿", r) }
 
 // Raised digits and signs, and the plain ones in the same order.
 const raisedCharacters, plainCharacters = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-"

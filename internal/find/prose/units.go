@@ -2,9 +2,7 @@ package prose
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -19,6 +17,8 @@ type Unit struct {
 	words string
 	// sequence is shared by the units whose order is part of their meaning.
 	sequence int
+	// mayBeStep says that its order among its neighbours may be part of its meaning too.
+	mayBeStep bool
 }
 
 // A context is what a unit stands under: headings, the words that lead into its
@@ -34,8 +34,6 @@ var (
 	// sentenceEnd matches the end of a sentence, and as its group the space after it.
 	sentenceEnd = regexp.MustCompile(`[.!?]["'”’)\]~]*(\s+)[^\s\p{Ll}]|[。！？][”’」』）~]*(\s*)`)
 	fullStop    = regexp.MustCompile(`[.!?。！？]["'”’)\]~」』）]*\z`)
-	// sectionNumber matches 3., 3.1, IV. or b) at the start of a heading. Its group is a number without a mark after it.
-	sectionNumber = regexp.MustCompile(`\A\s*(?:(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,5}|[A-Za-z])[.)]|(\d{1,3}(?:\.\d{1,3})*))\s+`)
 )
 
 const (
@@ -56,19 +54,11 @@ type cutter struct {
 	previous      Block
 	sequences     int
 	steps         map[*context]int // the sequence of each numbered list
-	numbers       map[string]bool  // that headings start with
+	numbers       numbering
 }
 
 func (t *Text) units() []*Unit {
-	c := &cutter{Text: t, steps: map[*context]int{}, numbers: map[string]bool{}, previous: Block{Kind: Heading}}
-	for _, b := range t.Blocks {
-		if b.Kind != Heading {
-			continue
-		}
-		if m := sectionNumber.FindSubmatch(t.View(b.Span, Markup).Text); m != nil {
-			c.numbers[strings.TrimRight(strings.TrimSpace(string(m[0])), ".)")] = true
-		}
-	}
+	c := &cutter{Text: t, steps: map[*context]int{}, numbers: t.numbering(), previous: Block{Kind: Heading}}
 	for _, b := range t.Blocks {
 		c.block(b)
 	}
@@ -83,7 +73,7 @@ func (c *cutter) block(b Block) {
 	switch {
 	case b.Kind == Heading:
 		c.section = c.section.above(b.Level)
-		c.add(b.Span, b.Kind, c.unnumbered(c.View(b.Span, Markup)), c.section, 0)
+		c.add(b.Span, b.Kind, c.View(b.Span, Markup), c.section, 0)
 		c.section = c.under(c.section, first, b.Level)
 	case b.IsRow():
 		if !c.previous.IsRow() || b.Kind == Header || b.Apart {
@@ -182,24 +172,6 @@ func (c *context) above(level int) *context {
 	return c
 }
 
-// unnumbered drops a heading's number. One without a mark after it may be a
-// figure, as in "25 days", unless another heading has the number next to it.
-func (c *cutter) unnumbered(heading View) View {
-	m := sectionNumber.FindSubmatch(heading.Text)
-	if m == nil {
-		return heading
-	}
-	if bare := string(m[1]); bare != "" {
-		cut := strings.LastIndexByte(bare, '.') + 1
-		n, _ := strconv.Atoi(bare[cut:])
-		neighbour := func(n int) bool { return c.numbers[fmt.Sprint(bare[:cut], n)] }
-		if !neighbour(n-1) && !neighbour(n+1) && !c.numbers[strings.TrimSuffix(bare[:cut], ".")] {
-			return heading
-		}
-	}
-	return heading.slice(len(m[0]), len(heading.Text))
-}
-
 func (c *cutter) sentences(b Block, within *context, sequence int) {
 	v := c.View(b.Span, Markup)
 	ends := sentenceEnd.FindAllSubmatchIndex(v.Text, -1)
@@ -228,9 +200,18 @@ func (c *cutter) sentences(b Block, within *context, sequence int) {
 }
 
 func (c *cutter) add(s Span, kind Kind, seen View, within *context, sequence int) {
-	words := string(seen.Compared(kind != Line).Text)
+	number := 0
+	if kind == Heading {
+		number = c.numbers.length(sectionNumber, seen.Text)
+	} else if kind == Paragraph || kind == Item {
+		number = c.numbers.length(clauseNumber, seen.Text)
+	}
+	words := string(seen.slice(number, len(seen.Text)).Compared(kind != Line).Text)
 	if kind == Row || kind == Header {
 		words = strings.TrimSuffix(strings.TrimPrefix(words, "|"), "|")
+	}
+	if kind == Paragraph && len(overlapping(c.rows, s)) > 0 {
+		words += c.filledCells(s)
 	}
 	if words == "" && len(overlapping(c.targets, s)) == 0 {
 		return
@@ -239,5 +220,22 @@ func (c *cutter) add(s Span, kind Kind, seen View, within *context, sequence int
 	if len(seen.Text) > 0 && c.IsRetracted(seen.Source(len(seen.Text)/2, len(seen.Text)).Start) {
 		words = struckMark + words
 	}
-	c.units = append(c.units, &Unit{s, c.Text, kind, within, words, sequence})
+	mayBeStep := Block{Kind: kind}.wraps() || number > 0
+	c.units = append(c.units, &Unit{s, c.Text, kind, within, words, sequence, mayBeStep})
+}
+
+var cellTag = regexp.MustCompile(`(?i)<t[dhr][\s>]`)
+
+// filledCells says which rows and cells of a table in HTML start with text, since its words alone do not show their columns.
+func (c *cutter) filledCells(s Span) string {
+	var filled []byte
+	tags := cellTag.FindAllIndex(c.Bytes[s.Start:s.End], -1)
+	for i, tag := range tags {
+		cell := Span{s.Start + tag[0], s.End}
+		if i+1 < len(tags) {
+			cell.End = s.Start + tags[i+1][0]
+		}
+		filled = append(filled, byte(min(len(c.Seen(cell)), 1)))
+	}
+	return string(filled)
 }

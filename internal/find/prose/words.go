@@ -5,6 +5,7 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -73,7 +74,7 @@ const longestMarkup = 1000
 var (
 	// joint matches what makes one whole of two parts, as in non-refundable, max_hits, 5–7 and
 	// x^n, with a character of each. A hyphen may end a line.
-	joint = regexp.MustCompile(`[\pL\pN\pM](?:[-‐‑\x{ad}](?:\r?\n[ \t>]*)?|_+|[\x00\x{200c}\x{200d}\x{2060}⁺⁻])[\pL\pN]|\pN–\pN|[\pL\pN)]\^\(?[-+−]?[\pL\pN]`)
+	joint = regexp.MustCompile(`[\pL\pN\pM](?:[-‐‑\x{ad}](?:\r?\n[ \t>]*)?|_+|[\x00\x{200c}\x{200d}\x{2060}⁺⁻])[\pL\pN]|\pN–\pN|\pL–\pL|[\pL\pN)]\^\(?[-+−]?[\pL\pN]`)
 	// ending matches what goes on with a word across an apostrophe: can't.
 	ending = regexp.MustCompile(`\A['’]\pL`)
 	// noted matches a word that is too long for a unit. A raised digit after it is a note's mark.
@@ -96,8 +97,16 @@ func (t *Text) Parts(at int) bool {
 		return false
 	}
 	last, _ := utf8.DecodeLastRune(before)
-	return within(seen, at, spaced) || inNumber(seen, at) || inCompound(seen, at) || spaced(last) && ending.Match(after)
+	inWord := within(seen, at, spaced) || within(seen, at, isKatakana) || spaced(last) && ending.Match(after)
+	return inWord || inNumber(seen, at) || inCompound(seen, at) || isNegation(last) && within(seen, at, isHan)
 }
+
+// isNegation is true of the characters that do in Chinese and Japanese what non- and un- do: 不可退款.
+func isNegation(r rune) bool { return strings.ContainsRune("不非无無未没沒勿", r) }
+func isHan(r rune) bool      { return unicode.Is(unicode.Han, r) }
+
+// isKatakana includes the mark of a long vowel. A run of these is one word.
+func isKatakana(r rune) bool { return r == 'ー' || unicode.Is(unicode.Katakana, r) }
 
 func inCompound(text []byte, at int) bool {
 	for from := 0; from < at; {

@@ -51,6 +51,8 @@ func TestCheck(t *testing.T) {
 		{"| Pen | 500 |\n| Ink | 20 |", "| 500 | Ink |", "no"}, {"| Pen | 500 |\n| Ink | 20 |", "500 | | Ink", "no"},
 		{"| Pen | 500 |\n| Ink | 20 |", "500 Ink 20", "no"}, {"| Pen | 500 |\n| Ink | 20 |", "Pen 500 Ink", "no"},
 		{"<table><tr><td>Pen</td><td>500</td></tr><tr><td>Ink</td></tr></table>", "500 Ink", "no"},
+		{"此票不可退款。", "可退款", "no"}, {"此票不可退款。", "不可退款", "不可退款"}, {"上限は5万円", "上限は5", "no"}, {"上限は5万3000円", "3000円", "no"},
+		{"ノンアルコールです", "アルコールです", "no"}, {"It is non–refundable.", "refundable", "no"},
 		{"%%A car%%", "A car", "retracted"},
 		{"- **5** days\n- 6 days", "- 5 days\n- 6 days", "markup - **5** days\n- 6 days"},
 		{"| Oslo | 90 | 120 |", "Oslo 90 120", "markup Oslo | 90 | 120"},
