@@ -39,6 +39,8 @@ type Bundle struct {
 	holdings map[image.Digest]*holding
 	// cards has a key for each document that an entry was shown or read a table of, and its card if the bundle has that.
 	cards map[cardKey]cbor.Value
+	// packed are the images that knolo-pack made, and carded those of which an object implies cards.
+	packed, carded map[image.Digest]bool
 }
 
 // A Call is a proven entry, with what it disclosed.
@@ -58,6 +60,7 @@ func Check(ctx context.Context, file io.ReaderAt, size int64, key *Verifier) (*B
 	b := &Bundle{
 		archive: archive, key: key, images: map[image.Digest]bool{}, objects: map[string]shelf.Content{},
 		holdings: map[image.Digest]*holding{}, cards: map[cardKey]cbor.Value{},
+		packed: map[image.Digest]bool{}, carded: map[image.Digest]bool{},
 	}
 	for call, err := range b.Calls(ctx) {
 		if err != nil {
@@ -205,6 +208,7 @@ func (b *Bundle) object(state, id image.Digest) (shelf.Content, error) {
 		return shelf.Content{}, fmt.Errorf("%s is not an object", name)
 	}
 	o := shelf.Content{Bytes: text, Meta: content.Get("meta")}
+	b.carded[state] = b.carded[state] || impliesCards(o)
 	if b.objects[name] = o; b.holdings[id] == nil {
 		b.holdings[id] = &holding{o, map[[2]int]bool{}}
 	}
@@ -223,6 +227,8 @@ func (b *Bundle) checkImage(state image.Digest) error {
 	}
 	commit, _ := cbor.Parse(data)
 	objectRoot, _ := commit.Get("objectRoot").Text()
+	actor, _ := commit.Get("actor").Text()
+	b.packed[state] = actor == packer
 
 	unlisted := map[image.Digest]bool{}
 	for _, id := range b.archive.objects[state] {

@@ -144,7 +144,25 @@ func (b *Bundle) checkCards() error {
 			b.cards[key] = o.Meta
 		}
 	}
+	var lacking []string
+	for key, card := range b.cards {
+		if card == nil && key.path != "" && b.packed[key.state] && b.carded[key.state] {
+			lacking = append(lacking, key.path)
+		}
+	}
+	if len(lacking) > 0 {
+		return fmt.Errorf("the card of %s is missing", slices.Min(lacking))
+	}
 	return nil
+}
+
+// packer is the actor of knolo-pack's commits. Of its images, each has a card for every document, or none.
+const packer = "knolo-pack"
+
+// impliesCards is true of what knolo-pack has only written since it writes cards.
+func impliesCards(o shelf.Content) bool {
+	_, hasDialect := o.Meta.Get("dialect").Text()
+	return hasDialect || shown.IsCard(o) || shown.IsPicture(o)
 }
 
 func errNeedless(name string) error { return fmt.Errorf("%s proves nothing: no entry needs it", name) }
