@@ -8,6 +8,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
 	"github.com/knolomcp/knolo-mcp/internal/base/hashing"
+	"github.com/knolomcp/knolo-mcp/internal/base/imageparts"
 )
 
 // contentFields are those that an object's id covers.
@@ -16,28 +17,27 @@ var contentFields = []field{{"bytes", aByteString}, {"kind", anyText}, {"meta", 
 // noContent holds the place of an absent object, so that its id stays in order.
 var noContent = []byte("\xa3\x65bytes\x40\x64kind\x60\x64meta\xa0")
 
-// Assemble verifies an image that is kept in parts: its commit's payload, and
-// its objects' ids in stored order. content returns the CBOR map {bytes, kind,
-// meta} of the object with ids[i], or nil if that is not at hand.
+// Assemble verifies an image that a history keeps in parts. It is for this
+// module alone, which its argument's type enforces.
 //
-// The state root covers all of these, and the caller must compare it with one
+// The state root covers all the parts, and the caller must compare it with one
 // that it trusts. Nothing is known of the events, or of any file's digest. An
 // object without content is absent from the Image, except in [Image.StoredIDs].
-func Assemble(commitPayload []byte, ids []Digest, content func(i int) []byte) (*Image, error) {
-	r := newRecordReader(commitPayload, commitFields)
+func Assemble(parts imageparts.Parts) (*Image, error) {
+	r := newRecordReader(parts.Commit, commitFields)
 	if err := r.only(); err != nil {
 		return nil, fmt.Errorf("the commit: %w", err)
 	}
-	digest := hashing.Sum("commit", commitPayload)
+	digest := hashing.Sum("commit", parts.Commit)
 	img := &Image{commit: commit{
-		payload: bytes.Clone(commitPayload), digest: digest, stateRoot: hashing.Sum("state", digest[:]),
+		payload: bytes.Clone(parts.Commit), digest: digest, stateRoot: hashing.Sum("state", digest[:]),
 		objectRoot: r.digest("objectRoot"), eventRoot: r.digest("eventRoot"), policyRoot: r.digest("policyRoot"),
 	}}
-	if found := objectRootOf(ids); found != img.commit.objectRoot {
+	if found := objectRootOf(parts.Objects); found != img.commit.objectRoot {
 		return nil, fmt.Errorf("the object root is %s, and the commit says %s", found, img.commit.objectRoot)
 	}
 	var err error
-	if img.objects, err = assembleObjects(ids, content); err != nil {
+	if img.objects, err = assembleObjects(parts.Objects); err != nil {
 		return nil, err
 	}
 	img.size = int64(len(img.objects.payload))
@@ -52,12 +52,12 @@ func (r *recordReader) only() error {
 	return r.End()
 }
 
-func objectRootOf(ids []Digest) Digest {
+func objectRootOf(objects []imageparts.Object) Digest {
 	root := hashing.New("object-root")
-	root.Add(cbor.AppendArray(nil, len(ids)))
+	root.Add(cbor.AppendArray(nil, len(objects)))
 	var item []byte
-	for _, id := range ids {
-		item = id.appendCBOR(item[:0])
+	for _, o := range objects {
+		item = Digest(o.ID).appendCBOR(item[:0])
 		root.Add(item)
 	}
 	return root.Finish()
@@ -68,22 +68,22 @@ func (d Digest) appendCBOR(dst []byte) []byte {
 }
 
 // assembleObjects lays the objects out as an object segment has them.
-func assembleObjects(ids []Digest, content func(i int) []byte) (objectTable, error) {
+func assembleObjects(objects []imageparts.Object) (objectTable, error) {
 	idKey := cbor.AppendText(nil, "id")
 	idPairSize := len(Digest{}.appendCBOR(idKey))
-	size := int64(cbor.HeadSize(len(ids)))
-	for i := range ids {
-		size += int64(max(len(content(i)), len(noContent)) + idPairSize)
+	size := int64(cbor.HeadSize(len(objects)))
+	for _, o := range objects {
+		size += int64(max(len(o.Content), len(noContent)) + idPairSize)
 	}
 	if err := checkSize(size, MaxBytes); err != nil {
 		return objectTable{}, err
 	}
 
-	t := objectTable{payload: cbor.AppendArray(make([]byte, 0, size), len(ids)), entries: make([]objectEntry, 0, len(ids))}
+	t := objectTable{payload: cbor.AppendArray(make([]byte, 0, size), len(objects)), entries: make([]objectEntry, 0, len(objects))}
 	kinds := map[string]uint32{}
 	r := newRecordReader(nil, contentFields)
-	for i, id := range ids {
-		stored := content(i)
+	for i, o := range objects {
+		id, stored := Digest(o.ID), o.Content
 		absent := stored == nil
 		if absent {
 			stored = noContent

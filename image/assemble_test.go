@@ -8,8 +8,17 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/imageparts"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
+
+func assemble(commit []byte, ids []image.Digest, content func(i int) []byte) (*image.Image, error) {
+	parts := imageparts.Parts{Commit: commit}
+	for i, id := range ids {
+		parts.Objects = append(parts.Objects, imageparts.Object{ID: id, Content: content(i)})
+	}
+	return image.Assemble(parts)
+}
 
 func TestAssemble(t *testing.T) {
 	whole := testenv.Image(t, testenv.Chunk("one", "path", "a.md"), testenv.Chunk("two", "path", "b.md"), testenv.Chunk(""))
@@ -20,7 +29,7 @@ func TestAssemble(t *testing.T) {
 		return append(cbor.AppendText(cbor.AppendText(cbor.AppendText(c, "kind"), o.Kind), "meta"), o.Meta.CBOR()...)
 	}
 	for absent := -1; absent < len(ids); absent++ {
-		img, err := image.Assemble(whole.Commit(), ids, func(i int) []byte {
+		img, err := assemble(whole.Commit(), ids, func(i int) []byte {
 			if i == absent {
 				return nil
 			}
@@ -48,10 +57,10 @@ func TestAssemble(t *testing.T) {
 	}
 
 	for want, assemble := range map[string]func() (*image.Image, error){
-		"the commit":  func() (*image.Image, error) { return image.Assemble(whole.Commit()[1:], ids, content) },
-		"object root": func() (*image.Image, error) { return image.Assemble(whole.Commit(), ids[:2], content) },
+		"the commit":  func() (*image.Image, error) { return assemble(whole.Commit()[1:], ids, content) },
+		"object root": func() (*image.Image, error) { return assemble(whole.Commit(), ids[:2], content) },
 		"its content gives": func() (*image.Image, error) {
-			return image.Assemble(whole.Commit(), ids, func(int) []byte { return content(0) })
+			return assemble(whole.Commit(), ids, func(int) []byte { return content(0) })
 		},
 	} {
 		if _, err := assemble(); err == nil || !strings.Contains(err.Error(), want) {

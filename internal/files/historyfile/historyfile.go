@@ -19,6 +19,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/base/cbor"
+	"github.com/knolomcp/knolo-mcp/internal/base/imageparts"
 )
 
 const (
@@ -82,11 +83,11 @@ func (h *History) Find(sha256 image.Digest) *Record {
 // Image verifies one of the history's images against its state root. The image
 // lacks the objects that were erased.
 func (h *History) Image(r *Record) (*image.Image, error) {
-	ids := make([]image.Digest, len(r.objects))
+	objects := make([]imageparts.Object, len(r.objects))
 	for i, place := range r.objects {
-		ids[i] = h.objects[place].id
+		objects[i] = imageparts.Object{ID: h.objects[place].id, Content: h.objects[place].content}
 	}
-	img, err := image.Assemble(r.commit, ids, func(i int) []byte { return h.objects[r.objects[i]].content })
+	img, err := image.Assemble(imageparts.Parts{Commit: r.commit, Objects: objects})
 	if err == nil && img.StateRoot() != r.StateRoot {
 		err = errors.New("its commit does not give its state root")
 	}
