@@ -14,6 +14,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/pack/program"
+	"github.com/knolomcp/knolo-mcp/internal/pack/program/programtest"
 	"github.com/knolomcp/knolo-mcp/internal/pack/recipe"
 )
 
@@ -69,9 +70,8 @@ func TestWhatAProgramReadIsCarriedOver(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("Tesseract is found without PATH here")
 	}
-	if _, err := exec.LookPath("tesseract"); err != nil {
-		t.Skip("tesseract is not installed")
-	}
+	_, err := exec.LookPath("tesseract")
+	programtest.Need(t, err)
 	p := newProject(t)
 	p.write("a.md", "Text.")
 	p.writePhoto("yard.png", 400)
@@ -85,7 +85,7 @@ func TestWhatAProgramReadIsCarriedOver(t *testing.T) {
 		}
 	}
 	p.writePhoto("yard.png", 410)
-	_, err := p.update()
+	_, err = p.update()
 	if _, missing := errors.AsType[*program.MissingError](err); !missing || !strings.Contains(err.Error(), "yard.png") {
 		t.Errorf("a changed picture: got %v", err)
 	}

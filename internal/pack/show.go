@@ -28,12 +28,16 @@ type Excerpt struct {
 	Text   string `json:"text"`
 }
 
-// Show reads one file as a pack of src would, whatever ignores it. One of no
-// known format is read as --include would have it.
+// Show reads one file as a pack of src would, whatever ignores it, but without
+// the attachments that are ignored. One of no known format is read as --include would have it.
 func Show(ctx context.Context, file string, src Source) (*Preview, error) {
 	src.Reading.Explain = true
+	ignores, err := folder.IgnoresBeside(file)
+	if err != nil {
+		return nil, err
+	}
 	name := filepath.Base(file)
-	d, err := newReader(src).load(ctx, folder.File{Path: name, Source: file, Format: read.FormatFor(name, src.Reading)})
+	d, err := newReader(src).load(ctx, folder.File{Path: name, Source: file, Format: read.FormatFor(name, src.Reading), Ignores: ignores})
 	p := &Preview{Parts: []Excerpt{}, LeftOut: []Excerpt{}, Warnings: append([]string{}, d.Warnings...)}
 	if skip, skipped := errors.AsType[*doc.SkipError](err); skipped {
 		p.Skipped, p.Warnings = skip.Error(), []string{}

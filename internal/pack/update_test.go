@@ -164,3 +164,18 @@ func TestNewOutputIsNoMoreOpenThanItsFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestShowLeavesOutAnIgnoredAttachment(t *testing.T) {
+	p := newProject(t)
+	attachment := func(name, text string) string {
+		return "--b\nContent-Type: text/plain\nContent-Disposition: attachment; filename=" + name + "\n\n" + text + "\n"
+	}
+	p.write(".knoloignore", "*salar*")
+	p.write("mail/a.eml", "From: a@example.com\nSubject: Files\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n"+
+		attachment("rota.txt", "Monday")+attachment("salaries.txt", "Ninety")+"--b--\n")
+	preview, err := Show(t.Context(), p.path("mail/a.eml"), Source{})
+	p.must(err)
+	if text := fmt.Sprint(preview.Parts); !strings.Contains(text, "Monday") || strings.Contains(text, "Ninety") {
+		t.Errorf("got %s", text)
+	}
+}

@@ -135,6 +135,21 @@ func List(dir string, selection Selection) (*Listing, error) {
 	return &w.Listing, checkNames(w.Files)
 }
 
+// IgnoresBeside returns [File.Ignores] for one file, by the ignore files in and above its folder.
+func IgnoresBeside(file string) (func(name string) bool, error) {
+	root, err := realFolder(filepath.Dir(file))
+	if err != nil {
+		return nil, err
+	}
+	w := newWalker(root, Selection{})
+	in, err := inheritedIgnores(root, w.tally)
+	if err == nil {
+		in, err = in.read(root, "", w.tally)
+	}
+	p := place{path: filepath.Base(file), in: in.under(filepath.Base(file))}
+	return func(name string) bool { return w.ignoresBeside(p, name) }, err
+}
+
 func realFolder(dir string) (string, error) {
 	info, err := os.Stat(dir)
 	if err != nil {
