@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/files/historyfile"
+	"github.com/knolomcp/knolo-mcp/internal/pack/history"
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
@@ -71,22 +72,26 @@ func TestKilledAtEachChange(t *testing.T) {
 	if err := exec.Command("strace", "-o", os.DevNull, "true").Run(); err != nil {
 		t.Skipf("strace does not run here: %v", err)
 	}
-	for _, command := range [][]string{{"compact"}, {"withdraw", "sick.md"}} {
-		t.Run(command[0], func(t *testing.T) {
+	for command, fewestKills := range map[string]int{"compact": 5, "withdraw": 5, "restore": 2} {
+		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			j := newWeeklyJob(t)
 			j.write("sick.md", "Someone has marmaladitis.\n")
+			var firstImage string
 			for week := range 5 {
 				j.write("rota.md", fmt.Sprintln("The drill is in week", week))
 				j.pack()
 				j.server("search", "drill")
+				if week == 0 {
+					firstImage = j.files()[slices.IndexFunc(j.files(), func(name string) bool { return filepath.Ext(name) == ".knolo" })]
+				}
 				if week == 2 {
 					j.run("knolo-pack", "compact", "--out", j.out)
 				}
 			}
 			saved := newWeeklyJob(t)
 			saved.reset(j.out)
-			args := slices.Concat(command, []string{"--out", j.out})
+			args := append([]string{command, "--out", j.out}, map[string][]string{"withdraw": {"sick.md"}, "restore": {firstImage}}[command]...)
 			j.run("knolo-pack", args...)
 			want, kills := j.files(), 0
 
@@ -106,11 +111,28 @@ func TestKilledAtEachChange(t *testing.T) {
 				}
 				j.server("audit", "replay")
 			}
-			if kills < 5 {
+			if kills < fewestKills {
 				t.Errorf("strace killed only %d runs", kills)
 			}
 		})
 	}
+}
+
+func TestWithdrawNamesEntriesWithItsRows(t *testing.T) {
+	j := newWeeklyJob(t)
+	j.write("pay.csv", "Employee,Salary\nZebulon,91234\n")
+	j.write("spend.csv", "Team,Amount\nOps,5\n")
+	j.pack()
+	for _, query := range []string{"* FROM pay", "* FROM spend", "name FROM columns", "title FROM documents", "count(*) FROM tables"} {
+		j.server("sql", "SELECT "+query)
+	}
+	done, err := history.Withdraw(t.Context(), history.Request{Dir: j.out, Path: "pay.csv", Progress: func(string, ...any) {}})
+	must(t, err)
+	want := []history.Trace{{Seq: 1, Holds: history.Rows}, {Seq: 3, Holds: history.Rows}, {Seq: 4, Holds: history.Rows}}
+	if !slices.Equal(done.Trail.Entries, want) {
+		t.Errorf("got %+v", done.Trail)
+	}
+	j.server("audit", "replay")
 }
 
 // BenchmarkYearOfPacks packs 500 documents 52 times, and then compacts. Each

@@ -27,6 +27,7 @@ type target struct {
 	otherPaths   map[string]bool
 
 	texts      [][]byte
+	labels     map[string]bool // titles, headings and the names of sheets
 	identities map[string]bool // both parts of each
 	passages   *passages
 	overlaps   map[image.Digest]overlap // by object
@@ -35,7 +36,7 @@ type target struct {
 func newTarget(typed string) *target {
 	return &target{
 		path: foldPath(typed), objects: idSet{}, named: map[recipe.Withdrawal]bool{}, earlierNames: map[string]bool{},
-		otherPaths: map[string]bool{}, identities: map[string]bool{}, overlaps: map[image.Digest]overlap{},
+		otherPaths: map[string]bool{}, labels: map[string]bool{}, identities: map[string]bool{}, overlaps: map[image.Digest]overlap{},
 	}
 }
 
@@ -59,6 +60,11 @@ func (t *target) collect(img *image.Image) {
 				t.texts = append(t.texts, bytes.Clone(o.Bytes)) // so that the image can go
 			}
 			t.objects[o.ID] = true
+			for _, key := range []string{"title", "heading", "sheet"} {
+				if label, found := o.Meta.Text(key); found {
+					t.labels[strings.Clone(label)] = true
+				}
+			}
 		}
 	}
 	delete(t.identities, "")

@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/knolomcp/knolo-mcp/image"
 	"github.com/knolomcp/knolo-mcp/internal/audit/journal"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
+	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
 // Traces are what an audit trail keeps of a withdrawn document. A trail is
@@ -56,7 +58,7 @@ func (t *target) traces(ctx context.Context, auditDir, id string) Traces {
 		if shown {
 			found.Shown++
 		}
-		if kind := t.traceIn(e, shown); kind != "" {
+		if kind := t.traceIn(e, id, shown); kind != "" {
 			found.Entries = append(found.Entries, Trace{e.Line.Mark.Seq, kind})
 		}
 		return nil
@@ -76,13 +78,13 @@ func (t *target) wasShown(e *trail.Entry, id string) bool {
 	return false
 }
 
-func (t *target) traceIn(e *trail.Entry, shown bool) TraceKind {
+func (t *target) traceIn(e *trail.Entry, id string, shown bool) TraceKind {
 	inArguments := t.isIn(e.Arguments) || e.ArgumentsCut != nil && t.passages.in([]byte(e.ArgumentsCut.Prefix)).some()
 	for _, r := range e.Receipts { // an imported one has no arguments
 		inArguments = inArguments || t.passages.in([]byte(r.Query)).some()
 	}
 	switch {
-	case e.Tool == "knolo_sql" && shown:
+	case e.SQL != nil && (shown || t.isInCatalogRows(e.SQL, id)):
 		return Rows
 	case e.Tool == "knolo_cite" && (shown || inArguments || t.isNamedIn(e.Arguments)):
 		return Quotes
@@ -90,6 +92,16 @@ func (t *target) traceIn(e *trail.Entry, shown bool) TraceKind {
 		return Words
 	}
 	return ""
+}
+
+// isInCatalogRows finds a title, a heading or a column's name in an answer from
+// the tables that list a mount's contents. Such a row need not have the path.
+func (t *target) isInCatalogRows(answer *entry.SQL, id string) bool {
+	if !slices.ContainsFunc(answer.Tables, func(table entry.Table) bool { return table.ImageID == id && table.Path == "" }) {
+		return false
+	}
+	isOurs := func(value string) bool { return t.labels[value] || value != "" && t.hasTerm(strings.ToLower(value)) }
+	return slices.ContainsFunc(slices.Concat(answer.Rows...), func(value json.RawMessage) bool { return anyString(value, isOurs) })
 }
 
 // hasTerm takes a word of the image that a search tried in place of the caller's.
