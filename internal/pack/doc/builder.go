@@ -46,7 +46,7 @@ func (b *Builder) Context() context.Context { return b.ctx }
 
 // SetTitle records the title that the file states, unless it has one.
 func (b *Builder) SetTitle(title string) {
-	if b.account.Title == "" && b.depth == 0 {
+	if b.account.Title == "" && b.depth == 0 && !stockTitle.MatchString(title) {
 		b.account.Title = Brief(b.clean(title))
 	}
 }

@@ -1,6 +1,8 @@
 package doc
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,13 +31,48 @@ func settleScripts(t Text) {
 		}
 		switch {
 		case IsBlank(run.Text):
+		case startsFraction(t[i:]):
+			t[i+1].Text, t[i+1].Raised, t[i+1].Lowered = "/", false, false
+			t[i+2].Lowered = false
+			if endsIn(before, unicode.IsDigit) {
+				run.Text = " " + run.Text
+			}
 		case run.Raised:
 			run.Text, run.Role = raised(before, run.Text, after)
+		case isSum(run.Text) && !endsIn(before, unicode.IsSpace) && before != "":
+			run.Text = grouped("_", run.Text)
 		case endsIn(before, unicode.IsDigit):
 			run.Text = "_" + run.Text
 		}
 		run.Raised, run.Lowered = false, false
 	}
+}
+
+// startsFraction reports raised digits, a slash and lowered digits.
+func startsFraction(t Text) bool {
+	isDigits := func(run Run) bool { return run.Role == Words && startsWith(run.Text, unicode.IsDigit) }
+	if len(t) < 3 || !t[0].Raised || strings.Trim(t[0].Text, "0123456789") != "" {
+		return false
+	}
+	return slices.Contains([]string{"/", "⁄", "∕"}, t[1].Text) && t[2].Lowered && isDigits(t[2])
+}
+
+var (
+	// sum matches terms such as n+1 and -x, but no range of notes and no charge, as in 3-5 and 2+.
+	sum = regexp.MustCompile(`^[-−]\pL$|^[-−]?(\d*\pL|\d+)([-−+*/=](\d*\pL|\d+))+$`)
+	// ordinalEnding matches what languages raise after the number of an ordinal, or of an hour.
+	ordinalEnding = regexp.MustCompile(`^(?i)([aeoºªhd]|\pL{2,}.*|\PL.*)$`)
+	longUnit      = regexp.MustCompile(`(?i)\d\s?(inch|inches|foot|feet|yards?|miles?|(centi|milli|kilo)?met(er|re)s?|sec)$`)
+)
+
+func isSum(run string) bool {
+	core := strings.TrimSpace(run)
+	return sum.MatchString(core) && (hasLetter(core) || strings.ContainsAny(core, "+*/="))
+}
+
+// grouped puts a run in brackets after a sign, and keeps the space that follows it.
+func grouped(sign, run string) string {
+	return sign + "(" + strings.TrimSpace(run) + ")" + run[len(strings.TrimRightFunc(run, unicode.IsSpace)):]
 }
 
 // raised spells a raised run: 10^6, m², and a note mark after a word or a
@@ -47,16 +84,18 @@ func raised(before, run, after string) (string, Role) {
 	runsOn := startsWith(trailing+after, unicode.IsLetter) || startsWith(trailing+after, unicode.IsDigit)
 	power := "^" + core + trailing
 	if runsOn || strings.Contains(core, " ") {
-		power = "^(" + core + ")" + trailing
+		power = grouped("^", run)
 	}
 	hasDigit := strings.ContainsFunc(core, unicode.IsDigit)
-	isVariable := len(core) == 1 && strings.ContainsAny(core, "nkxyijt") // other letters end ordinals, as in 2e and 1o
+	isVariable := len(core) == 1 && strings.ContainsAny(core, "nkxy") // other letters end abbreviations, as in No and St
 	isNumbers := hasDigit && strings.Trim(core, "0123456789,–- ") == "" && startsWith(core, unicode.IsDigit)
 	letters := utf8.RuneCountInString(before[len(strings.TrimRightFunc(before, unicode.IsLetter)):])
-	isUnit := letters > 0 && letters <= longestUnit
+	isUnit := letters > 0 && letters <= longestUnit || len(core) == 1 && longUnit.MatchString(before[max(len(before)-20, 0):])
 	endsClause := endsIn(before, func(r rune) bool { return strings.ContainsRune(".,;:!?\"”’»%。，", r) })
 	switch {
-	case endsIn(before, unicode.IsDigit) && (hasDigit || isVariable):
+	case isSum(run) && before != "" && !endsIn(before, unicode.IsSpace):
+		return grouped("^", run), Words
+	case endsIn(before, unicode.IsDigit) && (hasDigit || !ordinalEnding.MatchString(core)), letters == 1 && isVariable:
 		return power, Words
 	case !hasDigit, startsWith(core, func(r rune) bool { return r == '[' || r == '(' }):
 		return run, Words

@@ -1,12 +1,17 @@
 package doc
 
+import "regexp"
+
+// stockTitle matches the titles that programs give to every new file.
+var stockTitle = regexp.MustCompile(`^(?i)(untitled( document| page| presentation| spreadsheet)?|(word |new )?document|(powerpoint )?presentation|new page|no title)[ -]?\d?$`)
+
 // An Outline follows the headings of a document, to find one that names the
 // whole of it. The zero value is ready.
 type Outline struct {
 	top    string // the first heading of the highest level
 	level  int
 	opens  bool // no text or heading comes before it
-	leads  bool // another heading follows it at once
+	leads  bool // another heading of its level follows it at once
 	peers  bool // its level has other headings
 	isLast bool // it is the last thing met
 	begun  bool
@@ -19,7 +24,7 @@ func (o *Outline) Heading(level int, text string) {
 	case o.top == "" || level < o.level:
 		*o = Outline{top: text, level: level, opens: !o.begun, isLast: true, begun: true}
 	default:
-		o.peers, o.leads, o.isLast = o.peers || level == o.level, o.leads || o.isLast, false
+		o.peers, o.leads, o.isLast = o.peers || level == o.level, o.leads || o.isLast && level == o.level, false
 	}
 }
 

@@ -26,6 +26,14 @@ func TestRulesOfEveryFormat(t *testing.T) {
 		"10^3 m":           around("10", "3", up, " m"),
 		"10^(-4)5":         around("10", "-4", up, "5"),
 		"was 85.[^2] Then": around("was 85.", "2", up, " Then"),
+		"R^(n+1) is":       around("R", "n+1 ", up, "is"),
+		"e^(-x)":           around("e", "-x", up, ""),
+		"e^x":              around("e", "x", up, ""),
+		"2^m":              around("2", "m", up, ""),
+		"2e":               around("2", "e", up, ""),
+		"x_(n+1)":          around("x", "n+1", doc.Look{Lowered: true}, ""),
+		"3 inch²":          around("3 inch", "2", up, ""),
+		"1 1/2 cups":       {{Text: doc.Text{{Text: "1"}, {Text: "1", Look: up}, {Text: "⁄"}, {Text: "2", Look: doc.Look{Lowered: true}}, {Text: " cups"}}}},
 		"5 m²":             around("5 m", "2", up, ""),
 		"1st":              around("1", "st", up, ""),
 		"5 µ ≥":            around("5 ", "m \uf0b3", doc.Look{Font: doc.SymbolFontNamed("AB+SymbolMT")}, ""),
@@ -70,4 +78,21 @@ func TestWordsAreAccountedFor(t *testing.T) {
 	body := "<p>" + officetest.WordRun("", "Shown 10") + officetest.WordRun(`<vertAlign val="superscript"/>`, "3") + officetest.WordRun("<vanish/>", "secret") + "</p>"
 	readtest.WantAccounted(t, "a.docx", officetest.Docx(t, body, nil), []string{"Shown", "10", "3"}, []string{"secret"})
 	readtest.WantAccounted(t, "a.md", []byte("Shown\U000e0078\U000e007a\n"), []string{"Shown"}, []string{"xz"})
+}
+
+func TestATitleThatNamesNothingIsPassedOver(t *testing.T) {
+	for title, want := range map[string]string{"Untitled Document": "", "PowerPoint Presentation": "", "Document1": "", "Document control": "Document control"} {
+		readtest.WantTitle(t, "a.html", []byte("<title>"+title+"</title><p>Text"), want)
+	}
+}
+
+func TestOneSectionAmongEqualsIsNoTitle(t *testing.T) {
+	var outline doc.Outline
+	outline.Heading(1, "Attendance")
+	outline.Heading(2, "Present")
+	outline.Text()
+	outline.Heading(1, "Votes")
+	if got := outline.Title(); got != "" {
+		t.Errorf("got %q", got)
+	}
 }

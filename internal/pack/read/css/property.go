@@ -80,6 +80,17 @@ var shorthands = map[string]func(value string, set func(property, string)){
 	"inset": sides(top), "margin": sides(marginTop), "padding": sides(paddingTop),
 	"margin-inline": ends(marginLeft, marginRight), "padding-inline": ends(paddingLeft, paddingRight), "overflow": ends(overflowX, overflowY),
 	"background": setBackground, "font": setFont,
+	"scale": func(value string, set func(property, string)) {
+		if value != "none" {
+			value = "scale(" + value + ")"
+		}
+		set(transform, value)
+	},
+	"zoom": func(value string, set func(property, string)) {
+		if share, ok := fraction(value, 1); ok && share > 0 && share < faintest {
+			set(transform, "scale(0)")
+		}
+	},
 	"mso-hide": func(value string, set func(property, string)) { // Word's and Outlook's hidden text
 		if value == "all" {
 			set(display, "none")

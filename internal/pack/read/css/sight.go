@@ -99,7 +99,7 @@ func (s *Style) setSight(d *declared, n *html.Node, scripted bool) {
 	case d.sure(display) == "none", d.sure(contentVisibility) == "hidden":
 		s.Removed = doc.Hidden
 	case isArriving:
-	case hasAlpha && alpha < faintest:
+	case hasAlpha && alpha < faintest, s.isFilteredAway(d.sure(effect)):
 		s.Removed = doc.Unpainted
 	case s.isOffPage(d):
 		s.Removed = doc.OffPage
@@ -108,6 +108,18 @@ func (s *Style) setSight(d *declared, n *html.Node, scripted bool) {
 	case !inline:
 		s.Removed = s.transformedAway(d.sure(transform))
 	}
+}
+
+// isFilteredAway reports a filter that leaves nothing of the letters, or blurs them past reading.
+func (s *Style) isFilteredAway(filters string) bool {
+	return slices.ContainsFunc(split(filters, ' '), func(filter string) bool {
+		name, arguments := call(filter)
+		if len(arguments) != 1 {
+			return false
+		}
+		alpha, isShare := fraction(arguments[0], 1)
+		return name == "opacity" && isShare && alpha < faintest || name == "blur" && s.isAtLeast(arguments[0], s.size/4)
+	})
 }
 
 // isLid reports a box that fills what it is placed in with a solid colour, and that nothing moves or fades.
@@ -144,9 +156,16 @@ func (s *Style) isCutAway(d *declared) bool {
 		return s.isAtMost(edges[1], 1) || s.isAtMost(edges[2], 1)
 	}
 	switch name, arguments := call(d.sure(clipPath)); {
-	case name == "inset" && len(arguments) == 1:
-		amount, unit, _ := quantity(arguments[0])
-		return unit == "%" && amount >= 50
+	case name == "inset" && len(arguments) > 0:
+		var percent [4]float64
+		sides(top)(strings.Join(arguments, " "), func(side property, value string) {
+			if amount, unit, _ := quantity(value); unit == "%" {
+				percent[side-top] = amount
+			}
+		})
+		return percent[0]+percent[2] >= 100 || percent[1]+percent[3] >= 100
+	case name == "polygon" && len(arguments) > 0:
+		return !slices.ContainsFunc(arguments, func(at string) bool { return strings.Trim(at, "0px% ") != "" })
 	case name == "circle" && len(arguments) > 0:
 		return s.isAtMost(arguments[0], 0)
 	}

@@ -46,13 +46,13 @@ func WithoutHidden(out *doc.Builder, text []byte) []byte {
 	site.usePending(&v, "")
 	var kept []byte
 	root, copied := v.cascade.Root(), 0
-	for i, t := range tags {
+	for _, t := range tags {
 		if t.closer == nil || t.Start < copied {
 			continue
 		}
 		style, _ := v.cascade.StyleOf(t.node, &root)
 		reason := style.Removed
-		if holdsNoTag := tags[i+1] == t.closer; reason == nil && holdsNoTag { // a tag within might undo the others
+		if reason == nil && isAllUnseen(v.cascade, t.node, &style) {
 			reason = style.Unseen()
 		}
 		if reason == nil || v.canBeSeen(t.node) {
@@ -67,6 +67,23 @@ func WithoutHidden(out *doc.Builder, text []byte) []byte {
 		return text
 	}
 	return append(kept, text[copied:]...)
+}
+
+// isAllUnseen reports an element whose text is not seen, and within which no other undoes that.
+func isAllUnseen(cascade *css.Cascade, n *html.Node, style *css.Style) bool {
+	if style.Unseen() == nil {
+		return false
+	}
+	for child := range n.ChildNodes() {
+		if child.Type != html.ElementNode {
+			continue
+		}
+		cascade.Spend(generatedSteps)
+		if own, _ := cascade.StyleOf(child, style); !isAllUnseen(cascade, child, &own) {
+			return false
+		}
+	}
+	return true
 }
 
 // mostOpenTags bounds the depth of the tree. Deeper elements become siblings.

@@ -140,6 +140,9 @@ func (v *viewer) isHiddenByCustom(n *html.Node) bool {
 	if n.DataAtom == atom.Dialog {
 		return !hasAttr(n, "open")
 	}
+	if hasAttr(n, "popover") {
+		return true
+	}
 	if !v.cascade.Incomplete && !v.cascade.Scripted {
 		return false
 	}

@@ -234,3 +234,13 @@ func FuzzStyles(f *testing.F) {
 		readtest.CheckCleanOrSkipped(t, "a.html", []byte(page))
 	})
 }
+
+func TestFiltersScalesAndClipsHide(t *testing.T) {
+	page := `<p style="filter:blur(1px);zoom:1;scale:.9;clip-path:inset(0 40% 0 0)">seen</p><p popover>popped</p>`
+	unseen := []string{"popped"}
+	for i, style := range []string{"filter:blur(8px)", "filter:opacity(0)", "scale:0", "zoom:.001", "clip-path:inset(0 100% 0 0)", "clip-path:polygon(0 0,0 0,0 0)"} {
+		word := "unseen" + string(rune('a'+i))
+		page, unseen = page+`<p style="`+style+`">`+word+"</p>", append(unseen, word)
+	}
+	readtest.WantAccounted(t, "a.html", []byte(page), []string{"seen"}, unseen)
+}

@@ -67,8 +67,9 @@ func TestAStyleElementHidesText(t *testing.T) {
 }
 
 func TestEveryWordIsPackedOrCounted(t *testing.T) {
-	showing := []string{"%s", "# %s", "- [ ] %s", "`<b hidden>%s</b>`", "```\n<p hidden>%s</p>\n```", `<b style="color:white">%s</b>`, "<div role=tabpanel hidden>%s</div>"}
-	hiding := []string{`<span style="display:none">%s</span>`, "<p hidden>\n\n%s\n\n</p>", `<i style="font-size:0">%s</i>`}
+	showing := []string{"%s", "# %s", "- [ ] %s", "`<b hidden>%s</b>`", "```\n<p hidden>%s</p>\n```", `<b style="color:white">%s</b>`, "<div role=tabpanel hidden>%s</div>",
+		`<p style="visibility:hidden"><b style="visibility:visible">%s</b></p>`}
+	hiding := []string{`<span style="display:none">%s</span>`, "<p hidden>\n\n%s\n\n</p>", `<i style="font-size:0">%s</i>`, `<p style="visibility:hidden"><b>%s</b></p>`}
 	readtest.ForMixes(showing, hiding, func(pieces, visible, unseen []string) {
 		readtest.WantAccounted(t, "a.md", []byte(strings.Join(pieces, "\n\n")), visible, unseen)
 	})
