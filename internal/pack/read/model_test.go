@@ -76,7 +76,7 @@ func TestAnAttachmentIsReadOrWarnedOf(t *testing.T) {
 
 func TestWordsAreAccountedFor(t *testing.T) {
 	body := "<p>" + officetest.WordRun("", "Shown 10") + officetest.WordRun(`<vertAlign val="superscript"/>`, "3") + officetest.WordRun("<vanish/>", "secret") + "</p>"
-	readtest.WantAccounted(t, "a.docx", officetest.Docx(t, body, nil), []string{"Shown", "10", "3"}, []string{"secret"})
+	readtest.WantAccounted(t, "a.docx", officetest.Docx(t, body, nil), []string{"Shown", "10^3"}, []string{"secret"})
 	readtest.WantAccounted(t, "a.md", []byte("Shown\U000e0078\U000e007a\n"), []string{"Shown"}, []string{"xz"})
 }
 
