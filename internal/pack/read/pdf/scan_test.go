@@ -5,13 +5,13 @@ import (
 	"image"
 	"image/color"
 	"image/png"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/ocr"
+	"github.com/knolomcp/knolo-mcp/internal/pack/program/programtest"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/pdf/pdfium"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/readtest"
 )
@@ -39,13 +39,12 @@ func scanOf(t *testing.T, content string) string {
 
 func tesseract(t *testing.T) *ocr.Engine {
 	t.Helper()
-	if _, err := exec.LookPath("tesseract"); err != nil {
-		t.Skip("tesseract is not installed")
-	}
 	engine, err := ocr.New("eng")
 	if err != nil {
 		t.Fatal(err)
 	}
+	_, err = engine.Release(t.Context())
+	programtest.Need(t, err)
 	return engine
 }
 

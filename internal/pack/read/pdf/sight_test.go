@@ -39,7 +39,7 @@ var (
 
 // withResources builds a page that has the layer /Off, the see-through state /Thin and the form /X.
 func withResources(form, content string) []byte {
-	const font = "/Font<</R<</Subtype/Type1/BaseFont/Helvetica>>/Z<</Subtype/Type1/BaseFont/ZapfDingbats>>" +
+	const font = "/Font<</R<</Subtype/Type1/BaseFont/Helvetica>>/M<</Subtype/Type1/BaseFont/Courier>>/Z<</Subtype/Type1/BaseFont/ZapfDingbats>>" +
 		"/C<</Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Subtype/CIDFontType0/BaseFont/STSong-Light" +
 		"/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 0>>>>]>>>>"
 	return pdfOf("/OCProperties<</OCGs[3 0 R]/D<</OFF[3 0 R]>>>>",
@@ -70,6 +70,12 @@ func TestTextThatAReaderCannotSee(t *testing.T) {
 	const bar, chinese = " 70 695 200 16 re f ", "BT /C 10 Tf 72 700 Td <4ED3> Tj 10 0 Td <5E93> Tj ET "
 	const longChinese = "BT /C 10 Tf 72 700 Td <4ED35E934ED35E934ED35E934ED35E93> Tj ET "
 	secret := drawn("R 10", 72, 700, "secret")
+	letters := func(x int, word string) (content string) {
+		for i, letter := range word {
+			content += drawn("M 10", x+6*i, 700, string(letter))
+		}
+		return content
+	}
 	for name, test := range map[string]struct{ form, content, seen, leftOut string }{
 		"under a black box":               {"", secret + bar, "", "covered: secret"},
 		"on a black box":                  {"", bar + secret, "", "no-contrast: secret"},
@@ -98,18 +104,21 @@ func TestTextThatAReaderCannotSee(t *testing.T) {
 		"under a box lower than its line": {"", printedPage + "3 Tr " + secret + "70 699 40 7.5 re f", "", "unpainted: secret"},
 		"under typed blocks":              {"", secret + "BT /Z 20 Tf -3 Tc 70 696 Td (nnnn) Tj ET", "■■■■", "covered: secret"},
 
-		"white on black":               {"", bar + "1 g " + drawn("R 10", 72, 700, "a - 5 ."), "a - 5 .", ""},
-		"under a see-through fill":     {"", secret + "/Thin gs" + bar, "secret", ""},
-		"pale":                         {"", ".9 g " + secret, "secret", ""},
-		"small":                        {"", "BT /R 1.5 Tf 72 700 Td (secret) Tj ET", "secret", ""},
-		"white with an outline":        {"", "1 g 2 Tr " + secret, "secret", ""},
-		"drawn twice, once clipped":    {"", "q 0 0 9 9 re W n " + secret + "Q " + secret, "secret", ""},
-		"recognised in a scan":         {"", printedPage + "3 Tr " + secret, "secret", ""},
-		"recognised, under its scan":   {"", secret + printedPage, "secret", ""},
-		"on a fill, in a missing font": {"", "/Thin gs" + bar + chinese, "仓库", ""},
-		"marked, in a missing font":    {"", longChinese + "/Thin gs 1 1 0 rg" + bar, "仓库仓库仓库仓库", ""},
-		"white, in a missing font":     {"", bar + "1 g " + longChinese, "仓库仓库仓库仓库", ""},
-		"marked in a scan":             {"", printedPage + "3 Tr " + secret + "/Thin gs 1 1 0 rg" + bar, "secret", ""},
+		"under a label, letter by letter": {"", bar + letters(72, "secret") + "1 g " + letters(75, "HELD"), "``` HELD ```", "no-contrast: s; no-contrast: e; no-contrast: c; no-contrast: r; no-contrast: et"},
+
+		"drawn twice, letter by letter": {"", letters(72, "abcdeffghij") + "1 Tr " + letters(72, "abcdeffghij"), "abcdeffghij", ""},
+		"white on black":                {"", bar + "1 g " + drawn("R 10", 72, 700, "a - 5 ."), "a - 5 .", ""},
+		"under a see-through fill":      {"", secret + "/Thin gs" + bar, "secret", ""},
+		"pale":                          {"", ".9 g " + secret, "secret", ""},
+		"small":                         {"", "BT /R 1.5 Tf 72 700 Td (secret) Tj ET", "secret", ""},
+		"white with an outline":         {"", "1 g 2 Tr " + secret, "secret", ""},
+		"drawn twice, once clipped":     {"", "q 0 0 9 9 re W n " + secret + "Q " + secret, "secret", ""},
+		"recognised in a scan":          {"", printedPage + "3 Tr " + secret, "secret", ""},
+		"recognised, under its scan":    {"", secret + printedPage, "secret", ""},
+		"on a fill, in a missing font":  {"", "/Thin gs" + bar + chinese, "仓库", ""},
+		"marked, in a missing font":     {"", longChinese + "/Thin gs 1 1 0 rg" + bar, "仓库仓库仓库仓库", ""},
+		"white, in a missing font":      {"", bar + "1 g " + longChinese, "仓库仓库仓库仓库", ""},
+		"marked in a scan":              {"", printedPage + "3 Tr " + secret + "/Thin gs 1 1 0 rg" + bar, "secret", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			data := withResources(test.form, "q "+test.content+" Q "+drawn("R 10", 72, 500, "Shown."))

@@ -70,6 +70,30 @@ func (p *Page) readGlyphs(text int) {
 	p.decodeGlyphs()
 }
 
+// dropRepeats keeps one of the copies of a glyph that make an outline, a shadow or bold type.
+// PDFium drops only those that it meets within a few objects.
+func (p *Page) dropRepeats() {
+	f, kept, last := p.file, 0, -1
+	for i, g := range p.Glyphs {
+		from := f.sources[i]
+		if from.object != nil && g.Hidden == nil {
+			if last >= 0 && from.object != f.sources[last].object && isRepeat(p.Glyphs[last], g) {
+				continue
+			}
+			last = kept
+		}
+		p.Glyphs[kept], f.sources[kept] = g, from
+		kept++
+	}
+	p.Glyphs, f.sources = p.Glyphs[:kept], f.sources[:kept]
+}
+
+func isRepeat(a, b pdflayout.Glyph) bool {
+	shift := max(a.Box.Left-b.Box.Left, b.Box.Left-a.Box.Left, a.Box.Bottom-b.Box.Bottom, b.Box.Bottom-a.Box.Bottom)
+	short, _ := sides(a.Box)
+	return a.Rune == b.Rune && a.Font.Size == b.Font.Size && shift < min(short/2, a.Font.Size/8)
+}
+
 // readStyle sets what all the glyphs of an object share.
 func (p *Page) readStyle(text, index int, object *textObject, g *pdflayout.Glyph) {
 	f := p.file

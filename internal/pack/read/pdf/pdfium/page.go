@@ -51,6 +51,7 @@ func (f *File) Page(index int) (*Page, error) {
 	isAltered := p.markUnseen(text)
 	f.call("FPDFText_ClosePage", text)
 	p.noteUnseenObjects()
+	p.dropRepeats()
 	if isAltered {
 		p.restore(index)
 	}

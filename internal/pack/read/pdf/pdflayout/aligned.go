@@ -228,19 +228,26 @@ func (c composer) isTabular(lines []row, found columns) bool {
 // by cell, so a row ends where all above was drawn before all below. Others
 // draw it line by line, and leave the first column empty while a row goes on.
 func rowStarts(lines []row, found columns) []int {
-	firstBelow := make([]int, len(lines)+1)
-	firstBelow[len(lines)] = math.MaxInt
-	for i, line := range slices.Backward(lines) {
-		firstBelow[i] = min(firstBelow[i+1], slices.MinFunc(line.spans, byOrder).order)
-	}
-	starts, lastAbove := []int{0}, -1
-	for i, line := range lines {
-		if i > 0 && lastAbove < firstBelow[i] && !continuesRow(line, lines[i-1], found) {
+	starts := []int{0}
+	for _, i := range cutsInDrawing(lines) {
+		if !continuesRow(lines[i], lines[i-1], found) && !wrapsFirstCell(lines[i], lines[i-1], found) {
 			starts = append(starts, i)
 		}
-		lastAbove = max(lastAbove, slices.MaxFunc(line.spans, byOrder).order)
 	}
 	return starts
+}
+
+// wrapsFirstCell reports a line that goes on with a name which stands higher than the rest of its row.
+func wrapsFirstCell(line, above row, found columns) bool {
+	name, rest := above.spans[0], line.spans[0]
+	if len(above.spans) > 1 || found.index(name.Box) > 0 {
+		return false
+	}
+	if found.index(rest.Box) > 0 { // the other cells are set level with its middle
+		return rest.Top < name.Bottom
+	}
+	wasFull := name.Width()+rest.Height()/2+rest.words[0].Width() > found[0].Width()
+	return wasFull && startsLower(rest.words[0].text) && rest.gapY(name.Box)*2 < rest.Height()
 }
 
 func continuesRow(line, above row, found columns) bool {

@@ -33,6 +33,11 @@ func withoutHidden(page Page, leaveOut func(*doc.Reason, string)) []Glyph {
 			}
 		}
 		leaveOut(first.Hidden, textOf(glyphs[:n]))
+		// PDFium sorts a line by place, and so shuffles what is hidden into a label that lies over it.
+		if len(kept) > 0 && n < len(glyphs) && areNeighbours(kept[len(kept)-1], glyphs[n]) {
+			glyphs = glyphs[n:]
+			continue
+		}
 		gap := Glyph{Rune: ' '}
 		if len(kept) > 0 && areOneWord(kept[len(kept)-1], first) {
 			gap = first
@@ -86,6 +91,11 @@ func withoutTwins(glyphs []Glyph) []Glyph {
 func (g Glyph) isSpace() bool { return unicode.IsSpace(g.Rune) }
 
 func (g Glyph) isAlphanumeric() bool { return unicode.IsLetter(g.Rune) || unicode.IsDigit(g.Rune) }
+
+// areNeighbours reports two glyphs with no room for another between them.
+func areNeighbours(a, b Glyph) bool {
+	return b.Hidden == nil && !a.isSpace() && a.Font == b.Font && a.Box.Touches(b.Box, a.Font.Size/10)
+}
 
 // areOneWord reports whether, of a seen and a hidden glyph, the second goes on from the first.
 func areOneWord(first, second Glyph) bool {

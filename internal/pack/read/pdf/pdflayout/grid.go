@@ -139,7 +139,9 @@ func (c composer) ruledTable(g grid, spans []span) (*Block, []int) {
 	var rows []tableRow
 	for _, band := range bands {
 		if lines := findRows(band); len(lines) > 0 {
-			rows = append(rows, unstack(lines, g.column)...)
+			for _, r := range rowsAsDrawn(lines, g.column) {
+				rows = append(rows, unstack(r, g.column)...)
+			}
 		}
 	}
 	return c.table(rows, g.column, g.Box), inside

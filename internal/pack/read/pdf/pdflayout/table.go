@@ -43,6 +43,51 @@ func unstack(lines []row, column func(Box) int) []tableRow {
 	return cutAt(lines, starts)
 }
 
+// cutsInDrawing returns the lines, after the first, where all above was drawn before all below.
+func cutsInDrawing(lines []row) (cuts []int) {
+	firstBelow := make([]int, len(lines)+1)
+	firstBelow[len(lines)] = math.MaxInt
+	for i, line := range slices.Backward(lines) {
+		firstBelow[i] = min(firstBelow[i+1], slices.MinFunc(line.spans, byOrder).order)
+	}
+	lastAbove := -1
+	for i, line := range lines {
+		if i > 0 && lastAbove < firstBelow[i] {
+			cuts = append(cuts, i)
+		}
+		lastAbove = max(lastAbove, slices.MaxFunc(line.spans, byOrder).order)
+	}
+	return cuts
+}
+
+// rowsAsDrawn splits lines that no rule divides, if they were drawn cell by cell. A row then
+// starts where the drawing comes back to the first column, below all that it has drawn.
+func rowsAsDrawn(lines []row, column func(Box) int) []tableRow {
+	cuts := cutsInDrawing(lines)
+	if isLineByLine := len(cuts) == len(lines)-1; isLineByLine {
+		return []tableRow{lines}
+	}
+	first, starts := math.MaxInt, []int{0}
+	for _, line := range lines {
+		first = min(first, column(line.spans[0].Box))
+	}
+	pieces := cutAt(lines, append([]int{0}, cuts...))
+	for n, cut := range cuts {
+		before, after := spansOf(pieces[n]), spansOf(pieces[n+1])
+		if column(slices.MinFunc(after, byOrder).Box) == first && column(slices.MaxFunc(before, byOrder).Box) > first {
+			starts = append(starts, cut)
+		}
+	}
+	return cutAt(lines, starts)
+}
+
+func spansOf(lines []row) (spans []span) {
+	for _, line := range lines {
+		spans = append(spans, line.spans...)
+	}
+	return spans
+}
+
 func isRunningText(s span) bool {
 	return len(s.words) > 3 || startsLower(s.words[0].text) || isUnspaced(firstRune(s.words[0].text))
 }
