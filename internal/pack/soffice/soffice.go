@@ -54,6 +54,8 @@ var (
 	Word       = Target{".docx", "docx:MS Word 2007 XML", "text", ".fodt"}
 	Excel      = Target{".xlsx", "xlsx:Calc MS Excel 2007 XML", "spreadsheet", ".fods"}
 	PowerPoint = Target{".pptx", "pptx:Impress MS PowerPoint 2007 XML", "presentation", ".fodp"}
+	Writer     = Target{".odt", "odt:writer8", "text", ".fodt"}
+	Calc       = Target{".ods", "ods:calc8", "spreadsheet", ".fods"}
 )
 
 // ErrRefused reports a file that LibreOffice looked at and would not open.

@@ -51,8 +51,8 @@ var mainParts = map[string]kind{
 
 var (
 	openDocumentType = regexp.MustCompile(`application/vnd\.oasis\.opendocument\.(text|spreadsheet|presentation)`)
-	zippedKinds      = map[string]kind{"text": texts.as(".odt"), "spreadsheet": workbooks.as(".ods"), "presentation": presentations.as(".odp")}
-	flatKinds        = map[string]kind{"text": texts.as(".fodt"), "spreadsheet": workbooks.as(".fods"), "presentation": presentations.as(".fodp")}
+	zippedKinds      = map[string]kind{"text": {ours: openTexts.current}, "spreadsheet": {ours: openWorkbooks.current}, "presentation": presentations.as(".odp")}
+	flatKinds        = map[string]kind{"text": openTexts.as(".fodt"), "spreadsheet": openWorkbooks.as(".fods"), "presentation": presentations.as(".fodp")}
 
 	xmlRoot = regexp.MustCompile(`\A\x{FEFF}?\s*(?:<[?!][^>]*>\s*)*<([\w:]+)`)
 	webPage = regexp.MustCompile(`(?i)\A[^<]{0,16}(?:<.*?)??<(?:html|table|body|meta|div|p)[\s>]`)

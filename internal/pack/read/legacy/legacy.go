@@ -1,5 +1,5 @@
 // Package legacy reads the formats that only LibreOffice can: it converts them
-// to Word, Excel or PowerPoint files, and those readers do the rest.
+// to current formats, and those readers do the rest.
 //
 // Many a file with an old extension is something else, such as Confluence's
 // "Word" export. Those that we can read ourselves need no LibreOffice.
@@ -14,6 +14,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/html"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/mail"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/opendocument"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/sheet"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/slides"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/word"
@@ -30,6 +31,9 @@ var (
 	texts         = family{word.Format, soffice.Word}
 	workbooks     = family{sheet.Format, soffice.Excel}
 	presentations = family{slides.Format, soffice.PowerPoint}
+	// Another format has no place for some of what OpenDocument hides, such as a section, and would show it.
+	openTexts     = family{opendocument.Text, soffice.Writer}
+	openWorkbooks = family{opendocument.Spreadsheet, soffice.Calc}
 )
 
 // Formats are all of them. Callers must not change them.
@@ -37,10 +41,10 @@ var Formats = []*doc.Format{
 	texts.format("Word 97-2003", ".doc"),
 	texts.format("Rich Text", ".rtf"),
 	texts.format("WordPerfect", ".wpd"),
-	texts.format("Flat OpenDocument text", ".fodt"),
+	openTexts.format("Flat OpenDocument text", ".fodt"),
 	workbooks.format("Excel 97-2003", ".xls"),
 	workbooks.format("Binary Excel", ".xlsb"),
-	workbooks.format("Flat OpenDocument spreadsheet", ".fods"),
+	openWorkbooks.format("Flat OpenDocument spreadsheet", ".fods"),
 	presentations.format("PowerPoint 97-2003", ".ppt", ".pps"),
 	presentations.format("OpenDocument presentation", ".odp", ".fodp"),
 }
@@ -48,7 +52,7 @@ var Formats = []*doc.Format{
 func (f family) format(name string, extensions ...string) *doc.Format {
 	return &doc.Format{
 		Name: name, Extensions: extensions, Converter: "legacy", Version: 1, Refused: true, Batched: true,
-		Through:  []*doc.Format{word.Format, sheet.Format, slides.Format, html.Format, mail.WebArchive},
+		Through:  []*doc.Format{word.Format, sheet.Format, slides.Format, opendocument.Text, opendocument.Spreadsheet, html.Format, mail.WebArchive},
 		Settings: settings, Read: f.read,
 	}
 }
@@ -70,7 +74,11 @@ func (f family) read(src doc.Source, out *doc.Builder) error {
 	case err != nil:
 		return err
 	}
-	converted, err := out.Convert(src.Data, found.extension, found.target)
+	data, err := withoutUnshown(src.Data, found.extension, out)
+	if err != nil {
+		return err
+	}
+	converted, err := out.Convert(data, found.extension, found.target)
 	if err != nil {
 		return err
 	}

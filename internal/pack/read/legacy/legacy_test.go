@@ -72,3 +72,41 @@ func TestLibreOfficeGivesWhatTheFileShows(t *testing.T) {
 		t.Errorf("got %d pictures, want only the one that the file holds", len(got.Pictures))
 	}
 }
+
+func TestWhatOpenDocumentHidesStaysHidden(t *testing.T) {
+	converter := soffice.New()
+	_, err := converter.Release(t.Context())
+	programtest.Need(t, err)
+
+	const names = ` office:version="1.2" xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0"` +
+		` xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0" xmlns:svg="urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0"`
+	const mediaType = "application/vnd.oasis.opendocument."
+	root := func(name, attributes, content string) string {
+		return `<?xml version="1.0"?><office:` + name + names + attributes + ">" + content + "</office:" + name + ">"
+	}
+	frame := func(y int, attribute, text string) string {
+		return fmt.Sprintf(`<draw:frame %s svg:x="1cm" svg:y="%dcm" svg:width="9cm" svg:height="2cm"><draw:text-box><text:p>%s</text:p></draw:text-box></draw:frame>`, attribute, y, text)
+	}
+	layers := `<office:master-styles><draw:layer-set><draw:layer draw:name="on"/><draw:layer draw:name="off" draw:display="none"/></draw:layer-set></office:master-styles>`
+	slides := "<office:body><office:presentation><draw:page>" + frame(1, `draw:layer="off"`, "marmalade") + frame(4, `draw:layer="on"`, "Shown.") +
+		frame(7, `draw:display="none"`, "quince") + "</draw:page></office:presentation></office:body>"
+	const entry = `<m:file-entry m:full-path="%s" m:media-type="%s"/>`
+	for name, file := range map[string][]byte{
+		"a.fodp": []byte(root("document", ` office:mimetype="`+mediaType+`presentation"`, layers+slides)),
+		"a.odp": readtest.Zip(t, readtest.Parts{
+			"mimetype": mediaType + "presentation", "styles.xml": root("document-styles", "", layers), "content.xml": root("document-content", "", slides),
+			"META-INF/manifest.xml": fmt.Sprintf(`<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">`+strings.Repeat(strings.ReplaceAll(entry, "m:", "manifest:"), 3)+"</manifest:manifest>",
+				"/", mediaType+"presentation", "content.xml", "text/xml", "styles.xml", "text/xml"),
+		}),
+		"a.fodt": []byte(root("document", ` office:mimetype="`+mediaType+`text"`,
+			`<office:body><office:text><text:section text:name="s" text:display="none"><text:p>marmalade quince</text:p></text:section><text:p>Shown.</text:p></office:text></office:body>`)),
+	} {
+		got, err := readtest.Read(name, file, doc.Options{LibreOffice: converter})
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if text := string(got.Parts[0].Text); strings.TrimPrefix(text, "# Slide 1\n\n") != "Shown.\n" || got.LeftOut["hidden"]+got.LeftOut["hidden-layer"] != 2 {
+			t.Errorf("%s gives %q without %v", name, text, got.LeftOut)
+		}
+	}
+}
