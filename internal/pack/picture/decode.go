@@ -48,9 +48,11 @@ type codec struct {
 	frames func(data []byte) ([]frame, error) // nil if the format has one, always upright
 }
 
+const jpegSignature = "\xff\xd8\xff"
+
 var codecs = []codec{
 	{pngSignature, png.DecodeConfig, png.Decode, nil},
-	{"\xff\xd8\xff", jpeg.DecodeConfig, jpeg.Decode, jpegFrames},
+	{jpegSignature, jpeg.DecodeConfig, jpeg.Decode, jpegFrames},
 	{"II*\x00", tiff.DecodeConfig, tiff.Decode, tiffFrames},
 	{"MM\x00*", tiff.DecodeConfig, tiff.Decode, tiffFrames},
 	{"GIF8", gif.DecodeConfig, gif.Decode, nil},
@@ -150,6 +152,9 @@ func (f *File) decode(ctx context.Context, page frame, crop Crop) (*image.RGBA, 
 	if max(config.Width, config.Height) > MaxSide || pixels > MaxPixels {
 		return nil, ErrTooLarge
 	}
+	if isHollow(f.data, pixels) {
+		return nil, io.ErrUnexpectedEOF
+	}
 	if err := decoding.Acquire(ctx, pixels); err != nil {
 		return nil, err
 	}
@@ -174,6 +179,24 @@ func (f *File) decode(ctx context.Context, page frame, crop Crop) (*image.RGBA, 
 		SubImage(image.Rectangle) image.Image
 	}).SubImage(shown)
 	return upright(resize(part, size), page.orientation), nil
+}
+
+// isHollow reports a file that is too short for the pixels that it claims. The decoders
+// would take the memory for all of them, which may be a gigabyte, before they found out.
+func isHollow(data []byte, pixels int64) bool {
+	const (
+		pngDepth       = 24   // the place of the bits that a sample has
+		densestDeflate = 1032 // bytes from one
+		jpegBlock      = 64   // pixels, which take at least a bit
+	)
+	bits := int64(len(data)) * 8
+	switch {
+	case bytes.HasPrefix(data, []byte(pngSignature)):
+		return pixels*int64(data[pngDepth]) > bits*densestDeflate
+	case bytes.HasPrefix(data, []byte(jpegSignature)):
+		return pixels > bits*jpegBlock
+	}
+	return false
 }
 
 // decodingFault tells a variant that the decoder lacks from damage.

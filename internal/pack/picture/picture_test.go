@@ -13,6 +13,7 @@ import (
 	"image/png"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"testing"
 )
@@ -200,6 +201,22 @@ func TestEnormousDimensionsAreRefusedBeforeDecoding(t *testing.T) {
 			if _, err := Figure(t.Context(), file, Crop{}); !errors.Is(err, ErrTooLarge) {
 				t.Errorf("%v gives %v", size, err)
 			}
+		}
+	}
+}
+
+func TestAShortFileTakesNoMemoryForWhatItClaims(t *testing.T) {
+	const side = "\x22\xc4" // 8,900
+	for _, file := range [][]byte{
+		appendChunk(appendChunk([]byte(pngSignature), "IHDR", []byte("\x00\x00"+side+"\x00\x00"+side+"\x10\x06\x00\x00\x00")), "IDAT", []byte("\x78\x9c")),
+		[]byte("\xff\xd8\xff\xc2\x00\x0b\x08" + side + side + "\x01\x01\x11\x00\xff\xda\x00\x08\x01\x01\x00\x00\x00\x00"),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := Figure(t.Context(), file, Crop{})
+		runtime.ReadMemStats(&after)
+		if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > 10<<20 {
+			t.Errorf("%.4q takes %d bytes, and gives %v", file, taken, err)
 		}
 	}
 }
