@@ -162,6 +162,10 @@ func addUnder(level int, blocks []doc.Block, out *doc.Builder) {
 		if block.Kind == doc.Heading {
 			block.Level += level
 		}
+		block.Text = withoutBlindCopies(block.Text)
+		if block.Table != nil {
+			dropBlindCopyRows(block.Table, out)
+		}
 		block.Aside = true // its reader has found the headings
 		out.Add(block)
 	}

@@ -62,7 +62,11 @@ func TestBodies(t *testing.T) {
 		"flowed":                 {part("text/plain; format=flowed; delsp=yes", "One  \nli \nne.\nTwo.\n\n> Old  \n> words.\n>50 units\n"), "One line.\nTwo.\n\n> Old words.\n\n\\>50 units\n"},
 		"attachments": {multipart("mixed", part("text/plain", "See."), attached("filename=my notes.txt", "Noted."), attached(`filename="C:\mine\a.csv"`, "flat,rent\nAttic,515\n")),
 			"See.\n\n## Attachment: my notes.txt\n\nNoted.\n\n## Attachment: a.csv\n\n| flat | rent |\n| --- | --- |\n| Attic | 515 |\n"},
-		"an encoded name": {attached("filename*0*=iso-8859-1''caf%E9; filename*1=\".txt\"", "Menu."), "## Attachment: café.txt\n\nMenu.\n"},
+		"blind copies in a body":      {part("text/plain", "To: b\nBcc: secret,\n secret\nDate: May\n\n> BCC: secret\n\nSee Bcc: above.\n"), "To: b\nDate: May\n\nSee Bcc: above.\n"},
+		"blind copies in HTML":        {part("text/html", "<p><b>To:</b> b<br><b>Bcc:</b> <i>secret</i><br>Date: May"), "To: b\nDate: May\n"},
+		"blind copies in a text file": {attached("filename=a.txt", "To: b\r\nBcc: secret\r\nHello."), "## Attachment: a.txt\n\nTo: b\nHello.\n"},
+		"blind copies in a table":     {part("text/html", "<table><tr><th>To:<td>b<tr><th>BCC:<td>secret<tr><th>Cc:<td>c</table>"), "| To: | b |\n| --- | --- |\n| Cc: | c |\n"},
+		"an encoded name":             {attached("filename*0*=iso-8859-1''caf%E9; filename*1=\".txt\"", "Menu."), "## Attachment: café.txt\n\nMenu.\n"},
 		"a forwarded mail": {multipart("mixed", part(`message/rfc822; name="Re: v1.2"`, "Subject: Old\nBcc: secret@example.org\n\nEarlier.")),
 			"## Attachment: Re: v1.2.eml\n\n### Old\n\nEarlier.\n"},
 	} {
@@ -90,7 +94,7 @@ func TestWhatCannotBeReadIsWarnedOf(t *testing.T) {
 func TestAMailboxHasASectionForEachMessage(t *testing.T) {
 	const mark = "From a@example.org Mon Feb  2 10:00:00 2026\n"
 	file := mark + "Subject: One\n\n>From here.\n\nFrom the office\nNote: this is no header.\n\n" +
-		"From - \nSubject: Gone\nX-Mozilla-Status: 0009\n\nmarmalade\n\n" + mark + "From: a@example.org\n\nLast.\n"
+		"From - \nSubject: Gone\nX-Mozilla-Status: 0009\n\nmarmalade\n\nFrom MAILER-DAEMON\n>" + mark + "From: a@example.org\n\nLast.\n"
 	want := "# One\n\nFrom here.\n\nFrom the office\nNote: this is no header.\n\n# (no subject)\n\nFrom: a@example.org\n\nLast.\n"
 	readtest.WantText(t, "a.mbox", []byte(file), want)
 	readtest.WantText(t, "a.mbox", []byte(strings.ReplaceAll(file, "\n", "\r\n")), want)

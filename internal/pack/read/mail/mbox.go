@@ -15,8 +15,8 @@ const mboxMark = "From "
 
 var (
 	// Some programs do not escape a body's "From ", so a message starts only where
-	// the line has a time of day, or a lone dash, and a header follows.
-	messageStart = regexp.MustCompile(`\AFrom (?:[^\n]*\d:\d\d[^\n]*|-? *\r?)\n[!-9;-~]+:`)
+	// the line has a time of day, or a lone word, and a header follows.
+	messageStart = regexp.MustCompile(`\AFrom (?:[^\n]*\d:\d\d[^\n]*|\S* *\r?)\n(?:>From [^\n]*\n)*[!-9;-~]+:`)
 	escapedMark  = regexp.MustCompile(`(?m)^>(>*From )`)
 )
 

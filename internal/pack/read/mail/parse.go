@@ -43,7 +43,7 @@ type entity struct {
 // parse reads one message. Its error is a [*doc.SkipError].
 func parse(data []byte) (*entity, error) {
 	data = bytes.TrimLeft(bytes.TrimPrefix(data, []byte("\uFEFF")), "\r\n")
-	if bytes.HasPrefix(data, []byte(mboxMark)) {
+	for bytes.HasPrefix(data, []byte(mboxMark)) { // each relay may have added one
 		_, data, _ = bytes.Cut(data, []byte("\n"))
 	}
 	if head := data[:min(len(data), maxHeaderBytes)]; len(head) < len(data) && !emptyLine.Match(head) {
