@@ -2,7 +2,6 @@ package prose
 
 import (
 	"hash/maphash"
-	"math"
 	"slices"
 	"sort"
 )
@@ -77,7 +76,6 @@ func (index *Index) Compare(then *Text) *Comparison {
 		counts[u.key()]++
 	}
 	c.places = make([]int, len(c.then))
-	ordered := map[int][]int{} // by sequence
 	for i, u := range c.then {
 		key := u.key()
 		places := index.places[key]
@@ -85,15 +83,8 @@ func (index *Index) Compare(then *Text) *Comparison {
 			c.places[i] = places[passed[key]]
 		}
 		passed[key]++
-		if c.places[i] >= 0 && u.sequence > 0 && len(places) == counts[key] {
-			ordered[u.sequence] = append(ordered[u.sequence], i)
-		}
 	}
-	reordered := map[int]bool{}
-	for _, units := range ordered {
-		c.findReordered(units, reordered)
-	}
-	c.findSwapped(reordered)
+	reordered := c.reordered(counts)
 	for i, u := range c.then {
 		if c.places[i] < 0 || reordered[i] {
 			c.changes = append(c.changes, Change{u.Span, c, i, reordered[i]})
@@ -113,36 +104,6 @@ func (u *Unit) hasTargetsOf(earlier *Unit) bool {
 		have = have[i+1:]
 	}
 	return true
-}
-
-// findReordered marks each unit of a sequence that another has passed.
-func (c *Comparison) findReordered(units []int, reordered map[int]bool) {
-	highest, lowest := -1, math.MaxInt
-	for _, i := range units {
-		if highest = max(highest, c.places[i]); highest > c.places[i] {
-			reordered[i] = true
-		}
-	}
-	for _, i := range slices.Backward(units) {
-		if lowest = min(lowest, c.places[i]); lowest < c.places[i] {
-			reordered[i] = true
-		}
-	}
-}
-
-// findSwapped marks the neighbours that now come the other way round, since
-// paragraphs and bullets may be steps too. What a moved one only passes is spared.
-func (c *Comparison) findSwapped(reordered map[int]bool) {
-	previous := map[*context]int{}
-	for i, u := range c.then {
-		if !u.mayBeStep || c.places[i] < 0 || len(c.now.places[u.key()]) > 1 {
-			continue
-		}
-		if before, found := previous[u.context]; found && c.places[before] > c.places[i] {
-			reordered[before], reordered[i] = true, true
-		}
-		previous[u.context] = i
-	}
 }
 
 // In returns the changes that share a byte with a span of the earlier version.

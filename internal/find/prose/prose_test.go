@@ -44,6 +44,8 @@ func TestCompare(t *testing.T) {
 		{"2.5 mg for children\n\n2.6 EUR for each day", "2.6 mg for children\n\n2.7 EUR for each day", "2.5 mg for children¦2.6 EUR for each day"},
 		{"# 2 weeks\n\n# 3 months", "# 3 weeks\n\n# 4 months", "# 2 weeks¦# 3 months"},
 		{"<table><tr><td>Ink</td><td></td><td>20</td></tr></table>", "<table><tr><td>Ink</td><td>20</td><td></td></tr></table>", "<table><tr><td>Ink</td><td></td><td>20</td></tr></table>"},
+		{"| Yes | |\n| Pen | 1 |\n| Ink | 2 |\n| No | |", "| Yes | |\n| Ink | 2 |\n| No | |\n| Pen | 1 |", "| Pen | 1 |"},
+		{"Yes\n\nPens.\n\nInks.\n\nMaps.\n\nNo", "Yes\n\nMaps.\n\nNo\n\nPens.\n\nInks.", "Pens.¦Inks.¦Maps."},
 		{"# 25 days", "# 28 days", "# 25 days"},
 		{"年假是二十五天。请先问经理。", "年假是二十八天。请先问经理。", "年假是二十五天。"},
 		{table, strings.Replace(table, "Two | 500", "Two | 650", 1), "| Two | 500 |"},
