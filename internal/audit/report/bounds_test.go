@@ -117,3 +117,16 @@ func TestAPictureAScanAndATotalAreShown(t *testing.T) {
 		}
 	}
 }
+
+func TestOneBusyDayPrintsShort(t *testing.T) {
+	e := &trail.Entry{Type: trail.TypeCall, Time: "2026-03-03T12:00:00.000Z", Call: entry.Call{Tool: "knolo_read", Outcome: entry.OK}}
+	page := new(Page)
+	for range openCalls + 1 {
+		page.list(Ref{}, e, nil, nil)
+	}
+	page.Days = daysOf(page.Calls)
+	var html strings.Builder
+	if err := page.render(&html, "calls", page); err != nil || !strings.Contains(html.String(), `class="day"`) || strings.Contains(html.String(), " open>") {
+		t.Errorf("the day is not folded: %v", err)
+	}
+}
