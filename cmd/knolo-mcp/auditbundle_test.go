@@ -63,3 +63,13 @@ func TestAReportThatFailsReplacesTheLastOne(t *testing.T) {
 		s.pageSays(page, "<h2>This report could not be made")
 	}
 }
+
+func TestShowNamesTheRowsOfATable(t *testing.T) {
+	s := newAuditSite(t, 1)
+	s.Mount("docs", testenv.AllowAll, testenv.Chunk("| Name | Pay |\n|---|---|\n| Clerk | 91 |\n| Chief | 120 |\n", "path", "pay.csv")).Tools = []string{"grep", "read"}
+	s.Save()
+	s.run(0, "grep", "Chief")
+	s.run(0, "read", "pay.csv")
+	s.says(0, "place      row 2\n", "audit", "show", "1")
+	s.says(0, "place      rows 1-2\n", "audit", "show", "2")
+}

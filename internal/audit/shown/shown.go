@@ -18,7 +18,7 @@ import (
 // A Passage is one disclosure, with what its object and its document's card say of it.
 type Passage struct {
 	shelf.Passage
-	// Place is its page, slide, sheet or lines, and for want of those its heading.
+	// Place is its page, slide, sheet or lines, and for want of those its heading. With its image at hand, it has a table's rows too.
 	Place string `json:"place,omitempty"`
 	// SourceSHA256 is empty if the document has no card.
 	SourceSHA256 string `json:"sourceSha256,omitempty"`
@@ -94,6 +94,7 @@ func IsCard(o shelf.Content) bool { return len(o.Bytes) == 0 && o.Meta.Get("card
 // Cards finds documents' cards. Its zero value is ready.
 type Cards struct {
 	byImage map[image.Digest]map[string]image.Digest
+	rows    map[documentKey][]rowStarts
 }
 
 // Find returns the card of a path.
@@ -120,7 +121,11 @@ func (c *Cards) Find(img *image.Image, path string) (image.Object, bool) {
 
 // Passages reads a call's passages from the shelf's images.
 func (c *Cards) Passages(images *shelf.Shelf, call *entry.Call) []Passage {
-	return Passages(call, images.Contents(call), c.Of(images, call))
+	passages := Passages(call, images.Contents(call), c.Of(images, call))
+	for i := range passages {
+		c.addRows(&passages[i], images, call)
+	}
+	return passages
 }
 
 // Of finds cards in the images that a call pins.
