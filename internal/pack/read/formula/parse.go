@@ -148,7 +148,7 @@ func (p *parser) cell(text string) term {
 	}
 	across, down, err := excelize.CellNameToCoordinates(match[2] + match[4])
 	fixesColumn, fixesRow := match[1] != "", match[3] != ""
-	if err != nil || p.row < 0 && !(fixesColumn && fixesRow) {
+	if isRelative := !fixesColumn || !fixesRow; err != nil || isRelative && p.row < 0 {
 		return p.fail()
 	}
 	if fixesRow {

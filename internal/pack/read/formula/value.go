@@ -28,8 +28,11 @@ type Value struct {
 	text   string
 }
 
-// Error is a value such as #N/A, and Unknown one that only a spreadsheet program could give.
-var Error, Unknown = Value{kind: failure}, Value{kind: unknown}
+// The values that are no data.
+var (
+	Error   = Value{kind: failure} // such as #N/A
+	Unknown = Value{kind: unknown} // only a spreadsheet program could give it
+)
 
 // NumberOf returns the value of a number.
 func NumberOf(n float64) Value {
@@ -75,7 +78,8 @@ func fault(needsNumbers bool, values ...Value) (result Value, found bool) {
 }
 
 func (c *Cells) operate(operator string, a, b Value) Value {
-	if result, found := fault(strings.Contains("+-*/", operator), a, b); found {
+	isArithmetic := strings.ContainsAny(operator, "+-*/")
+	if result, found := fault(isArithmetic, a, b); found {
 		return result
 	}
 	c.steps += (len(a.text) + len(b.text)) / bytesPerStep

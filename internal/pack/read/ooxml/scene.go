@@ -159,17 +159,15 @@ func hasMarks(shape *xmltree.Node) bool {
 	return line.Child("noFill") == nil && (len(line.Nodes()) > 0 || shape.Child("style", "lnRef").Number("idx", 0) > 0)
 }
 
-// FindOpaquePictures lets the pictures through which nothing shows hide the text behind them.
-func (s *Scene) FindOpaquePictures(p Part) {
-	hasText := false
-	for i, item := range s.Items {
-		blip := item.Child("blipFill", "blip")
-		hasEffect := slices.ContainsFunc(blip.Nodes(), func(n *xmltree.Node) bool { return n.Name != "" && n.Name != "extLst" })
-		fillsBox := s.Canvas[i].FillsBox && !hasEffect && !hasMargin(item.Child("blipFill"))
-		if hasText && fillsBox && p.IsOpaque(p.ByID[blip.Attr("r:embed")].Part) {
+// FindOpaquePictures lets those pictures hide text through which nothing shows. It looks at the items from an index on.
+func (s *Scene) FindOpaquePictures(p Part, from int) {
+	for i := from; i < len(s.Items); i++ {
+		fill := s.Items[i].Child("blipFill")
+		hasEffect := slices.ContainsFunc(fill.Child("blip").Nodes(), func(n *xmltree.Node) bool { return n.Name != "" && n.Name != "extLst" })
+		fillsBox := fill != nil && s.Canvas[i].FillsBox && !hasEffect && !hasMargin(fill)
+		if fillsBox && p.IsOpaque(p.ByID[fill.Child("blip").Attr("r:embed")].Part) {
 			s.Canvas[i].Fill = paint.Paint{Kind: paint.Opaque}
 		}
-		hasText = hasText || item.First("t") != nil
 	}
 }
 

@@ -46,7 +46,15 @@ func (o *odfReader) shapeOf(n *xmltree.Node) paint.Shape {
 	if n.Child("image") != nil || n.Name == "g" {
 		shape.Fill = paint.Doubtful
 	}
+	if shape.Box != paint.Anywhere && o.isOpaquePicture(n, style.graphic) {
+		shape.Fill, shape.FillsBox = paint.Paint{Kind: paint.Opaque}, true
+	}
 	return shape
+}
+
+func (o *odfReader) isOpaquePicture(frame, properties *xmltree.Node) bool {
+	isWhole := cmp.Or(properties.Attr("image-opacity"), "100%") == "100%" && !strings.Contains(properties.Attr("clip"), "-")
+	return isWhole && frame.Child("object") == nil && frame.Child("image") != nil && o.IsOpaque(frame.Child("image").Attr("href"))
 }
 
 // appendShapes reads the drawings of a group, which lie from the back to the front.

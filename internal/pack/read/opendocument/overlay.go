@@ -86,7 +86,7 @@ func (r *odsReader) readDrawings() {
 	}
 	for i, d := range r.drawings {
 		r.sheet.Boxes = r.appendPlaced(r.sheet.Boxes, d.Node, canvas, i, true)
-		if !d.shape.Hides() || d.Is("table-background") {
+		if !d.shape.Hides() || d.Is("table-background") || d.Attr("display") == "none" {
 			continue
 		}
 		var area worksheet.Area

@@ -117,11 +117,12 @@ func (r *odsReader) row(n *xmltree.Node) {
 	// A sheet ends in a million repeats of an empty row, which must cost nothing.
 	isEmpty := !slices.ContainsFunc(n.Nodes(), hasContent)
 	for first := r.rows; r.rows < end && !isEmpty; r.rows++ {
-		if r.rows == first || r.seen.IsUsed() && isBrief(n) { // a condition can tell one repeat from the next
+		switch {
+		case r.rows == first, r.seen.IsUsed() && isBrief(n): // a condition can tell one repeat from the next
 			r.readCells(n)
-		} else if len(r.rowCells) == 0 {
-			break
-		} else {
+		case len(r.rowCells) == 0:
+			isEmpty = true
+		default:
 			r.w.CountCells(len(r.rowCells))
 		}
 		r.sheet.AddRow(r.rows, r.rowCells)

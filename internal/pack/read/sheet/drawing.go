@@ -83,9 +83,11 @@ func (s *xlsxSheet) readDrawings() (figures []archive.Figure, err error) {
 			s.w.LeaveOut(doc.Clipped, anchor.First("txBody").Words())
 			continue
 		}
+		first := len(scene.Items)
 		scene.AddAt(anchor, box, isExact)
-		if last := len(scene.Canvas) - 1; anchor.Child("sp") != nil && scene.Canvas[last].Hides() {
-			s.CoverWith(scene.Canvas[last], anchor.First("t") != nil, cellsUnder(scene.Canvas[last].Box))
+		scene.FindOpaquePictures(graphics.Part, first)
+		if isOneShape := len(scene.Items) == first+1; isOneShape && scene.Canvas[first].Hides() {
+			s.CoverWith(scene.Canvas[first], anchor.First("t") != nil, cellsUnder(scene.Canvas[first].Box))
 		}
 	}
 	for i := range scene.Items {

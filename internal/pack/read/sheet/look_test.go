@@ -77,6 +77,9 @@ func TestLooks(t *testing.T) {
 		"a labelled box over a cell": {
 			cells: "x,no", drawing: anchor(1, 1, strings.Replace(blackBox, "</sp>", "<txBody><p><r><t>Withheld</t></r></p></txBody></sp>", 1)), want: "| x | |\n\nWithheld\n",
 		},
+		"a picture over a cell": {
+			cells: "x,no", drawing: anchor(1, 1, `<pic><blipFill><blip r:embed="p"/></blipFill><spPr>`+somePlace+"</spPr></pic>"), want: "| x | |\n",
+		},
 		"a chart": {
 			cells: "x,y", drawing: anchor(5, 5, `<graphicFrame><graphic><graphicData><chart r:id="c"/></graphicData></graphic></graphicFrame>`),
 			want: "| x | y |\n\n" + officetest.SampleChartText,

@@ -46,7 +46,7 @@ func (d *deck) newSlide(part ooxml.Part, root *xmltree.Node) *slideReader {
 		}
 	}
 	s.Add(root.Child("cSld", "spTree"))
-	s.FindOpaquePictures(part)
+	s.FindOpaquePictures(part, 0)
 	return s
 }
 

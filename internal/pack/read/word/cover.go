@@ -7,6 +7,7 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/numberformat"
+	"github.com/knolomcp/knolo-mcp/internal/pack/read/ooxml"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/typeset"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/xmltree"
@@ -116,7 +117,8 @@ func (d *docxReader) hideCovered(p *docxParagraph, n *xmltree.Node, style docxSt
 	s.Before, d.column.after = max(s.Before-above, 0), s.After
 	hasOwnTabs := strings.Contains(p.text.String(), "\t") && layers.child("tabs") != nil
 	turnsPage := slices.ContainsFunc(n.Find("br"), func(br *xmltree.Node) bool { return br.Attr("type") == "page" })
-	if hasOwnTabs || turnsPage || n.First("inline") != nil || layers.child("bidi").Attr("val") == "1" {
+	movesLines := n.First("inline") != nil || slices.ContainsFunc(n.Find("anchor"), func(a *xmltree.Node) bool { return floating(a) == paint.Wrapped })
+	if hasOwnTabs || turnsPage || movesLines || ooxml.IsOn(layers.child("bidi"), false) {
 		d.column.Break()
 	}
 	p.text = d.column.Set(p.text, typeset.Extend(p.faces, p.text, s.Mark), s)

@@ -9,13 +9,13 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/readtest"
 )
 
-// floatingBox is placed in points, from the top of its paragraph.
-func floatingBox(wrap, colour string, x, y, width, height int) string {
+// floatingBox is a line high, and is placed in points, from the top of its paragraph.
+func floatingBox(wrap, colour string, x, y, width int) string {
 	const point = 12700
 	return fmt.Sprintf(`<r><drawing><anchor><positionH relativeFrom="column"><posOffset>%d</posOffset></positionH>
 		<positionV relativeFrom="paragraph"><posOffset>%d</posOffset></positionV><%s/><graphic><graphicData><wsp><spPr>
 		<xfrm><off/><ext cx="%d" cy="%d"/></xfrm><solidFill><srgbClr val="%s"/></solidFill></spPr></wsp></graphicData></graphic></anchor></drawing></r>`,
-		x*point, y*point, wrap, width*point, height*point, colour)
+		x*point, y*point, wrap, width*point, 12*point, colour)
 }
 
 func TestWordsUnderAFloatingShape(t *testing.T) {
@@ -26,12 +26,12 @@ func TestWordsUnderAFloatingShape(t *testing.T) {
 		shape, want string
 		isWarned    bool
 	}{
-		"black":              {floatingBox("wrapNone", "000000", 36, 0, 30, 12), "alpha gamma delta kappa\n\nomega sigma\n", true},
-		"on the second line": {floatingBox("wrapNone", "FFFFFF", 0, 11, 30, 12), "alpha bravo gamma kappa\n\nomega sigma\n", true},
-		"on the next":        {floatingBox("wrapNone", "FFFFFF", 0, 23, 30, 12), "alpha bravo gamma delta kappa\n\nsigma\n", true},
+		"black":              {floatingBox("wrapNone", "000000", 36, 0, 30), "alpha gamma delta kappa\n\nomega sigma\n", true},
+		"on the second line": {floatingBox("wrapNone", "FFFFFF", 0, 11, 30), "alpha bravo gamma kappa\n\nomega sigma\n", true},
+		"on the next":        {floatingBox("wrapNone", "FFFFFF", 0, 23, 30), "alpha bravo gamma delta kappa\n\nsigma\n", true},
 		"in the old way":     {old, "alpha gamma delta kappa\n\nomega sigma\n", true},
-		"a colour, in part":  {floatingBox("wrapNone", "FFFF00", 25, 0, 65, 12), "alpha gamma delta kappa\n\nomega sigma\n", false},
-		"text flows around":  {floatingBox("wrapSquare", "000000", 36, 0, 30, 12), "alpha bravo gamma delta kappa\n\nomega sigma\n", false},
+		"a colour, in part":  {floatingBox("wrapNone", "FFFF00", 25, 0, 65), "alpha gamma delta kappa\n\nomega sigma\n", false},
+		"text flows around":  {floatingBox("wrapSquare", "000000", 36, 0, 30), "alpha bravo gamma delta kappa\n\nomega sigma\n", false},
 	} {
 		body := "<p>" + officetest.WordRun(font, "alpha bravo gamma delta kappa") + test.shape + "</p><p>" + officetest.WordRun(font, "omega sigma") + "</p>"
 		got := readtest.PagedText(t, "a.docx", officetest.Docx(t, body+page, nil))

@@ -111,6 +111,9 @@ func (d *docxReader) graphic(p *docxParagraph, data, anchor *xmltree.Node) {
 	if anchor != nil {
 		how = floating(anchor)
 	}
+	if how == paint.InFront {
+		scene.FindOpaquePictures(d.graphics.Part, 0)
+	}
 	for i, item := range scene.Items {
 		shape, content := scene.Canvas[i], item.First("txbxContent")
 		isCovered := scene.Canvas.Covers(i, shape.Box)
