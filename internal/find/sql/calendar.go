@@ -10,6 +10,30 @@ import (
 type calendar struct {
 	conn       *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
+	// texts holds results by their call, since a ledger has many rows for each day.
+	texts map[string]string
+	call  []byte
+}
+
+// The bounds of calendar.texts.
+const maxKeptCalls, maxKeptBytes = 8192, 200
+
+// recall returns the text that the same call gave before, and notes the call for keep.
+func (c *calendar) recall(function string, arg []sqlite3.Value) (text string, known bool) {
+	// With their number, arguments that hold a zero byte cannot pass for others.
+	c.call = append(append(c.call[:0], function...), byte(len(arg)))
+	for _, v := range arg {
+		c.call = append(append(c.call, v.RawText()...), 0)
+	}
+	text, known = c.texts[string(c.call)]
+	return text, known
+}
+
+func (c *calendar) keep(text string) string {
+	if len(c.texts) < maxKeptCalls && len(c.call)+len(text) <= maxKeptBytes {
+		c.texts[string(c.call)] = text
+	}
+	return text
 }
 
 func (c *calendar) statement(function string, arguments int) (statement *sqlite3.Stmt, err error) {
@@ -18,7 +42,7 @@ func (c *calendar) statement(function string, arguments int) (statement *sqlite3
 			return nil, err
 		}
 		c.conn.Limit(sqlite3.LIMIT_LENGTH, MaxValueBytes)
-		c.statements = map[string]*sqlite3.Stmt{}
+		c.statements, c.texts = map[string]*sqlite3.Stmt{}, map[string]string{}
 	}
 	sql := "SELECT " + function + "(?" + strings.Repeat(",?", arguments-1) + ")"
 	if statement = c.statements[sql]; statement == nil {
@@ -50,13 +74,18 @@ func (c *connection) dateFunction(name string) scalar {
 		if len(arg) <= dateAt || len(arg) > mostArguments {
 			return invalid("%s() needs a date, and a few modifiers at most; a query has no clock", name)
 		}
-		statement, err := c.calendar.statement(name, len(arg))
-		if err != nil {
-			return err
-		}
 		// A bare number would be a Julian day, where a table means a year or a serial number.
 		if kind := arg[dateAt].Type(); kind != sqlite3.TEXT && len(arg) == dateAt+1 {
 			return invalid("%s() met the number %s, which is no date; a spreadsheet's day number is date('1899-12-30', x || ' days')", name, arg[dateAt].Text())
+		}
+		c.budget.spend(20) // whether or not it is known, so that no query passes because of another
+		if text, known := c.calendar.recall(name, arg); known {
+			ctx.ResultText(text)
+			return nil
+		}
+		statement, err := c.calendar.statement(name, len(arg))
+		if err != nil {
+			return err
 		}
 		texts := make([]string, len(arg))
 		for i, v := range arg {
@@ -74,7 +103,6 @@ func (c *connection) dateFunction(name string) scalar {
 			}
 			texts[i] = quoteValue(text)
 		}
-		c.budget.spend(20)
 		if !statement.Step() {
 			return statement.Reset()
 		}
@@ -82,7 +110,7 @@ func (c *connection) dateFunction(name string) scalar {
 		case sqlite3.NULL:
 			c.refuse(ctx, invalid("%s(%s) cannot be read; %s", name, strings.Join(texts, ", "), dateAdvice))
 		case sqlite3.TEXT:
-			ctx.ResultText(statement.ColumnText(0))
+			ctx.ResultText(c.calendar.keep(statement.ColumnText(0)))
 		default:
 			ctx.ResultFloat(statement.ColumnFloat(0))
 		}

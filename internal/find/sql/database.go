@@ -23,6 +23,7 @@ type database struct {
 // point to it, do not keep the database reachable.
 type connection struct {
 	conn   *sqlite3.Conn
+	spill  *spill
 	memory int64
 	tables map[string]*relation
 	// calendar answers the functions of dates, once their arguments are checked.
@@ -49,11 +50,13 @@ func recoverMemory(err *error) {
 }
 
 func openDatabase(memory int64) (*database, error) {
-	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), memory), ":memory:")
+	spill := newSpill(memory)
+	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), memory), "file::memory:?vfs="+spill.name)
 	if err != nil {
+		spill.close()
 		return nil, err
 	}
-	c := &connection{conn: conn, memory: memory, tables: map[string]*relation{}}
+	c := &connection{conn: conn, spill: spill, memory: memory, tables: map[string]*relation{}}
 	db := &database{connection: c}
 	db.cleanup = runtime.AddCleanup(db, (*connection).free, c)
 	conn.Limit(sqlite3.LIMIT_ATTACHED, 0)
@@ -61,7 +64,7 @@ func openDatabase(memory int64) (*database, error) {
 	conn.Limit(sqlite3.LIMIT_EXPR_DEPTH, 200)
 	conn.Limit(sqlite3.LIMIT_VDBE_OP, 100_000)
 	_, err = conn.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
-	err = errors.Join(err, conn.Exec("PRAGMA temp_store = memory; PRAGMA page_size = 16384"), c.addFunctions(), conn.SetAuthorizer(c.authorize))
+	err = errors.Join(err, conn.Exec("PRAGMA temp_store = file; PRAGMA page_size = 16384"), c.addFunctions(), conn.SetAuthorizer(c.authorize))
 	if err != nil {
 		db.close()
 		return nil, err
@@ -81,6 +84,7 @@ func (c *connection) free() {
 		closeStatement(statement)
 	}
 	_ = c.conn.Close() // nothing is open now
+	c.spill.close()
 }
 
 // suits reports whether the database has the query's large tables, and no more

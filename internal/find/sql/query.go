@@ -97,7 +97,7 @@ func (q *query) explain(err error) *Error {
 		return fault
 	}
 	switch {
-	case errors.Is(err, errMemory):
+	case errors.Is(err, errMemory), errors.Is(err, sqlite3.FULL):
 		return invalid("the query needs more than its %d MiB of memory; filter or group sooner, or select fewer columns", q.memory()>>20)
 	case errors.Is(err, sqlite3.INTERRUPT):
 		return invalid("the query takes too many steps; join on equal columns, and give any recursion an end")
