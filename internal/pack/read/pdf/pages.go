@@ -40,6 +40,8 @@ var layeredAnnotation = &doc.Gap{
 	Remedy: "if it is meant to be read, print the file to a new PDF",
 }
 
+var errNoWords = doc.Skip(doc.NoText, "OCR finds no text in its pictures", "describe it in a document beside it")
+
 func newReader(pages int, out *doc.Builder) *reader {
 	return &reader{
 		out: out, pages: pages, byOCR: map[int]bool{},
@@ -143,6 +145,8 @@ func (r *reader) finishOCR() (failure error) {
 		case page.Verdict == ocr.Unclear || j.gap == doc.UnmappedFont:
 			r.out.UnreadPage(doc.UnclearScan, j.index+1)
 			r.ifEmpty = doc.ErrUnclear
+		case r.ifEmpty == nil:
+			r.ifEmpty = errNoWords
 		}
 		if failure == nil && r.layout.Words()+r.pictured.Words() > maxWords {
 			failure = doc.OverLimit(maxWords, "words")

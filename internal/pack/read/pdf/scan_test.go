@@ -133,3 +133,25 @@ func TestPagesWithFigures(t *testing.T) {
 		t.Errorf("the pages %v have pictures", pages)
 	}
 }
+
+func TestStandInLettersAreNotInThePicture(t *testing.T) {
+	pictureOf := func(paint string) []byte {
+		data := withResources("", drawn("R 10", 72, 500, "Shown.")+paint+" BT /C 10 Tf 72 700 Td <4ED35E93> Tj ET")
+		got, err := readtest.Read("a.pdf", data, doc.Options{Pictures: doc.AllPictures})
+		if err != nil || !bytes.Contains(got.Parts[0].Text, []byte("仓库")) {
+			t.Fatalf("got %+v, %v", got, err)
+		}
+		return got.Pictures[0].PNG
+	}
+	if !bytes.Equal(pictureOf(""), pictureOf("0 0 612 792 re W n")) {
+		t.Error("a clip that hides nothing changes the picture")
+	}
+}
+
+func TestOCRIsNotAdvisedWhereItFoundNothing(t *testing.T) {
+	grey := inlinePicture([4]int{0, 0, 360, 144}, 1, 1, func(int, int) byte { return 99 })
+	_, err := readtest.Read("a.pdf", pdfOf("", smallPage, nil, grey), doc.Options{OCR: tesseract(t)})
+	if err == nil || strings.Contains(err.Error(), "--ocr") {
+		t.Errorf("got %v", err)
+	}
+}
