@@ -53,7 +53,7 @@ func (t *trial) rewrite(o *textObject, extent pdflayout.Box, turn pdflayout.Turn
 		}
 		return b.Width()
 	}
-	f, count, placed := t.file, 2, o.Box
+	f, count := t.file, 2
 	for range tries {
 		codes := f.allocate(4 * count)
 		for i := range count {
@@ -64,7 +64,7 @@ func (t *trial) rewrite(o *textObject, extent pdflayout.Box, turn pdflayout.Turn
 		// Its bounds are worked out anew only when it is moved.
 		f.call("FPDFPageObj_GetMatrix", o.handle, f.out)
 		f.call("FPDFPageObj_SetMatrix", o.handle, f.out)
-		placed = (&objectReader{File: f}).placed(o.handle, o.transform).Box
+		placed := (&objectReader{File: f}).placed(o.handle, o.transform).Box
 		if short, _ := sides(placed); short == 0 {
 			return false
 		}
