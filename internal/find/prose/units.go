@@ -201,9 +201,10 @@ func (c *cutter) sentences(b Block, within *context, sequence int) {
 
 func (c *cutter) add(s Span, kind Kind, seen View, within *context, sequence int) {
 	number := 0
-	if kind == Heading {
+	switch kind {
+	case Heading:
 		number = c.numbers.length(sectionNumber, seen.Text)
-	} else if kind == Paragraph || kind == Item {
+	case Paragraph, Item:
 		number = c.numbers.length(clauseNumber, seen.Text)
 	}
 	words := string(seen.slice(number, len(seen.Text)).Compared(kind != Line).Text)
