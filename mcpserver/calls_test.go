@@ -21,7 +21,6 @@ func TestOnlyTheClientsIDsAreRecorded(t *testing.T) {
 
 func TestTheListOfToolsIsPrivateAndSaysWhatIsMounted(t *testing.T) {
 	const stateless = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
-	const stateless = `"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}`
 	var output bytes.Buffer
 	input := request(1, "server/discover", "{"+stateless+"}") + request(2, "tools/list", "{"+stateless+"}")
 	if err := open(t, leaveSite(t)).Serve(t.Context(), strings.NewReader(input), &output); err != nil {
