@@ -80,10 +80,12 @@ func (c Canvas) Covers(index int, box Box) bool {
 func (s Shape) Hides() bool { return s.FillsBox && (s.Fill.Kind == Solid || s.Fill.Kind == Opaque) }
 
 // IsMask reports a shape that may be there to hide words: a black one, or a white one
-// with nothing on it. A rule is too thin for that.
+// with nothing on it. A rule is too thin for that, and a tall white box with
+// an outline is a panel, as on a cover page.
 func (s Shape) IsMask(hasText bool) bool {
-	const thinnest = 6 * PointEMU
-	isPlain := s.Fill.Matches(Black) || s.Fill.Matches(White) && !hasText
+	const thinnest, tallest = 6 * PointEMU, 144 * PointEMU
+	isPanel := s.HasMarks && s.Box.Bottom-s.Box.Top > tallest
+	isPlain := s.Fill.Matches(Black) || s.Fill.Matches(White) && !hasText && !isPanel
 	return s.FillsBox && isPlain && min(s.Box.Right-s.Box.Left, s.Box.Bottom-s.Box.Top) >= thinnest
 }
 

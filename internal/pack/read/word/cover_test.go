@@ -40,3 +40,8 @@ func TestWordsUnderAFloatingShape(t *testing.T) {
 		}
 	}
 }
+
+func TestThePanelOfACoverPageIsNoMask(t *testing.T) {
+	panel := strings.NewReplacer(`cy="152400"`, `cy="7000000"`, "</spPr>", "<ln><solidFill/></ln></spPr>").Replace(floatingBox("wrapNone", "FFFFFF", 0, 0, 200))
+	readtest.WantText(t, "a.docx", officetest.Docx(t, "<p>"+panel+"</p>"+officetest.WordParagraph("", "Text"), nil), "Text\n")
+}
