@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os/exec"
@@ -21,7 +20,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/pin"
 )
 
-// Each test here is a habit or limit of real clients; docs/clients.md lists them.
+// Each test here is a habit or limit of real clients.
 
 func checkPlain(t *testing.T, where string, value any) {
 	s := value.(map[string]any)
@@ -237,7 +236,7 @@ func TestServersShareAnAuditFolder(t *testing.T) {
 	}
 }
 
-// The settings are those that docs/clients.md gives for clients that cut replies at 10 KB.
+// The settings are those that docs/serving.md gives for VS Code, which moves a result to a file from 8 KB.
 func TestSmallReplies(t *testing.T) {
 	site := testenv.NewSite(t)
 	var chunks []imagewriter.Object
@@ -246,13 +245,12 @@ func TestSmallReplies(t *testing.T) {
 			"heading", "People > Leave > Annual leave", "locator", fmt.Sprintf("lines %d-%d", 70*n+1, 70*n+70)))
 	}
 	site.Mount("guide", testenv.AllowAll, chunks...).Tools = []string{"read"}
-	site.Settings["maxHits"], site.Settings["maxExcerptBytes"], site.Settings["maxReplyBytes"] = 3, 600, 4000
+	site.Settings["maxHits"], site.Settings["maxExcerptBytes"], site.Settings["maxReplyBytes"] = 3, 1200, 7000
 	site.Save()
 	for _, line := range []string{toolCall(1, "knolo_search", `{"query":"leave"}`), toolCall(1, "knolo_read", `{"requests":[{"imageId":"guide","path":"people/leave.md"}]}`)} {
 		r := converse(t, open(t, site), strings.NewReader(hello+line))["1"][0]
-		text, _ := json.Marshal(r.Result.Content[0].Text)
-		if size := len(text) + len(r.Result.StructuredContent); size > 10_000 || size < 5000 {
-			t.Errorf("both copies take %d bytes", size)
+		if size := len(r.Result.StructuredContent); size >= 8000 || size < 4000 {
+			t.Errorf("the result takes %d bytes", size)
 		}
 	}
 }

@@ -198,7 +198,7 @@ func TestTheManualsCopyIsSignableWhileServersWrite(t *testing.T) {
 	s.Save()
 	s.search("leave")
 	s.run(0, "audit", "keygen", "example.com/trail", "--out", filepath.Join(s.Dir, "signer.key"))
-	manual := string(testenv.ReadFile(t, filepath.Join(testenv.Root(), "docs", "proof.md")))
+	manual := string(testenv.ReadFile(t, filepath.Join(testenv.Root(), "docs", "audit.md")))
 	script := regexp.MustCompile("(?s)#!/bin/sh\n[^`]*rsync[^`]*").FindString(manual)
 	script = strings.ReplaceAll(script, "kb-host:/var/lib/knolo/audit", s.AuditDir)
 	signing := make(chan error)

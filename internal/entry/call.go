@@ -1,5 +1,5 @@
 // Package entry holds the types in which a call is recorded. The tools fill them
-// in, and the audit stores and reads them. docs/journal-format.md specifies them.
+// in, and the audit stores and reads them. docs/storage.md specifies them.
 package entry
 
 import (

@@ -1,5 +1,5 @@
 // Package proof signs a trail, and proves chosen entries to someone who has
-// only a public key. docs/proof.md specifies the files.
+// only a public key. docs/storage.md specifies the files.
 //
 // The journal's lines are the leaves of an RFC 6962 tree, and a checkpoint is a
 // signed note of its size and root. A bundle ties text to that signature:

@@ -1,6 +1,6 @@
 // Package trail reads an audit folder, and never writes to it. [Read] yields the
 // entries and ends in the [Verdict], on which every command rests.
-// docs/journal-format.md specifies the files.
+// docs/storage.md specifies the files.
 package trail
 
 import (

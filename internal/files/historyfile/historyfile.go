@@ -5,7 +5,7 @@
 // content, and no events. An object can be erased down to its id, and the rest
 // of every image that had it can still be verified.
 //
-// The file is a stored format, which docs/history.md specifies:
+// The file is a stored format, which docs/storage.md specifies:
 //
 //	header  magic, u32 version, u32 count; each image's sha256 and state root; a checksum
 //	body    one Zstandard stream: each image's record, and then the objects

@@ -17,7 +17,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/test/testenv"
 )
 
-// TestQuality prints the nDCG@10 figures of docs/search.md, with -v.
+// TestQuality prints the nDCG@10 figures of docs/performance.md, with -v.
 func TestQuality(t *testing.T) {
 	collections := make(map[string]*collection)
 	for _, c := range []struct {

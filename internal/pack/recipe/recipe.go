@@ -3,7 +3,7 @@
 //
 // People read, edit and commit a recipe, and it is a stored format: what one
 // release wrote, every later one reads. A key that is not known is an error,
-// since it may be a misspelt restriction. docs/packing.md describes the keys.
+// since it may be a misspelt restriction. docs/storage.md describes the keys.
 package recipe
 
 import (

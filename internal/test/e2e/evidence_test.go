@@ -40,19 +40,6 @@ func evidenceSite(t *testing.T) (*testenv.Site, *pin.Mount) {
 	return site, m
 }
 
-func TestTheEvidenceExampleWorksAsWritten(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	if err := os.CopyFS(filepath.Join(dir, "docs"), os.DirFS(filepath.Join(testenv.Root(), "docs"))); err != nil {
-		t.Fatal(err)
-	}
-	output := runPage(t, "docs/evidence.md", dir, filepath.Dir(testenv.Binary(t, "knolo-mcp")))
-	shown := fenced(testenv.ReadFile(t, filepath.Join(dir, "docs", "evidence.md")), "text")[0]
-	if !strings.Contains(output, shown) || !strings.Contains(output, "Bikes ride free on the ferry.") || strings.Count(output, "VERIFIED") != 2 {
-		t.Errorf("the page does not show what its commands print:\n%s", output)
-	}
-}
-
 func TestEvidenceCallsLeaveAReceiptOnlyWhenAnswered(t *testing.T) {
 	t.Parallel()
 	site, m := evidenceSite(t)
