@@ -52,7 +52,7 @@ func (src Source) outcomeOf(d *sourceDocument) outcome {
 			chunks[i] = splitter.Split(part.Text, d.markup)
 		}
 	}
-	title := cmp.Or(d.Title, splitter.Title(), path.Base(d.path))
+	title := cmp.Or(d.Title, splitter.Title(d.path), path.Base(d.path))
 	dialect := cmp.Or(d.format.Dialect, document.Converted)
 	hasMarkup := dialect == document.Markdown || d.markup != nil && markup.Applies(d.path)
 

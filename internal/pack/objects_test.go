@@ -72,3 +72,20 @@ func TestASecretInConvertedTextNamesItsPage(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestFilesOfASeriesHaveTitlesOfTheirOwn(t *testing.T) {
+	for _, test := range [][3]string{
+		{"board/2024-03-05.md", "# Attendance\n", "Attendance (2024-03-05)"},
+		{"minutes 12.md", "# Minutes 2024\n", "Minutes 2024 (minutes 12)"},
+		{"2024/minutes.md", "# Attendance\n", "Attendance"},
+		{"meeting-07.md", "# Meeting 7\n", "Meeting 7"},
+		{"2024.md", "---\ntitle: Stated\n---\n", "Stated"},
+		{"2024.md", "", "2024.md"},
+	} {
+		d := converted(markdown.Part{Text: []byte(test[1] + "Text.\n")})
+		d.path, d.format, d.markup = test[0], read.DocumentFormat(test[0]), chunk.Markdown
+		if got := (Source{}).outcomeOf(d).card.Title; got != test[2] {
+			t.Errorf("%s: got %q, want %q", test[0], got, test[2])
+		}
+	}
+}

@@ -12,6 +12,8 @@ import (
 	"cmp"
 	"sort"
 	"unicode/utf8"
+
+	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 )
 
 const (
@@ -51,8 +53,10 @@ func (s *Splitter) Split(part []byte, format *Format) []Chunk {
 // CloseSections lets the next part, such as a slide, start under no heading.
 func (s *Splitter) CloseSections() { clear(s.trail.open[:]) }
 
-// Title returns the title that the parts so far have stated, or "".
-func (s *Splitter) Title() string { return cmp.Or(s.trail.stated, s.trail.outline.Title()) }
+// Title returns the title that the parts so far give to a file, or "".
+func (s *Splitter) Title(file string) string {
+	return cmp.Or(s.trail.stated, doc.TitleWithName(s.trail.outline.Title(), file))
+}
 
 // A block is the place where a structural element starts: always the start of
 // a line. It runs to the next block.

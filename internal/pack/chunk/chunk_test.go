@@ -36,7 +36,7 @@ func table(rows int) string {
 func split(doc []byte, format *Format) (title string, chunks []Chunk) {
 	var s Splitter
 	chunks = s.Split(doc, format)
-	return s.Title(), chunks
+	return s.Title("a.md"), chunks
 }
 
 func pieces(doc string, format *Format) []string {

@@ -72,7 +72,7 @@ func TestHeadingsCarryOverPagesButNotSlides(t *testing.T) {
 	s.Split([]byte("# A\n```\n"), Converted)
 	page := s.Split([]byte("More.\n## B\n"), Converted)
 	s.CloseSections()
-	if slide := s.Split([]byte("Other.\n"), Converted); page[0].Heading != "A" || page[1].Heading != "A > B" || slide[0].Heading != "" || s.Title() != "A" {
+	if slide := s.Split([]byte("Other.\n"), Converted); page[0].Heading != "A" || page[1].Heading != "A > B" || slide[0].Heading != "" || s.Title("a.md") != "A" {
 		t.Errorf("got %+v and %+v", page, slide)
 	}
 }

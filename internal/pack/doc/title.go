@@ -1,6 +1,12 @@
 package doc
 
-import "regexp"
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // stockTitle matches the titles that programs give to every new file.
 var stockTitle = regexp.MustCompile(`^(?i)(untitled( document| page| presentation| spreadsheet)?|(word |new )?document|(powerpoint )?presentation|new page|no title)[ -]?\d?$`)
@@ -40,4 +46,25 @@ func (o *Outline) Title() string {
 		return o.top
 	}
 	return ""
+}
+
+// TitleWithName adds a file's name to the heading that is its title, if the name has
+// a date or a number that the heading lacks. Files of a series, such as minutes, share
+// their headings. The folder plays no part, so a file keeps its title when it moves.
+func TitleWithName(heading, file string) string {
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	stated := numbersIn(heading)
+	isNew := func(number string) bool { return !slices.Contains(stated, number) }
+	if heading == "" || !slices.ContainsFunc(numbersIn(stem), isNew) {
+		return heading
+	}
+	return heading + " (" + OneLine(stem) + ")"
+}
+
+func numbersIn(text string) []string {
+	numbers := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) })
+	for i := range numbers {
+		numbers[i] = strings.TrimLeft(numbers[i], "0")
+	}
+	return numbers
 }
