@@ -52,7 +52,7 @@ type Gap struct {
 var (
 	Scan         = &Gap{"scan", "it has pages with no text to read", "if they are scans, " + ocrRemedy}
 	UnclearScan  = &Gap{"unclear-scan", "it has pages that OCR cannot read with confidence", "check the language given to --ocr, or scan it again more clearly"}
-	UnmappedFont = &Gap{"font", "it has text in a font that does not say which letters it draws", "run OCR on it, or pack the document that it was made from"}
+	UnmappedFont = &Gap{"font", "it has text in a font that does not say which letters it draws", "pack the document that it was made from, or " + ocrRemedy}
 	EmbeddedFile = &Gap{"embedded-file", "it embeds a file that is not read", "save that as a document of its own"}
 	Chart        = &Gap{"chart", "it has a chart or diagram that cannot be read", "open it and save it again, or give the values in a table"}
 	Portfolio    = &Gap{"portfolio", "it is a portfolio, whose documents are not read", "save each as a file of its own"}

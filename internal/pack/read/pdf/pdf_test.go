@@ -148,7 +148,7 @@ func TestPDFBookmarks(t *testing.T) {
 }
 
 func TestFonts(t *testing.T) {
-	const warning = "[warning: it has text in a font that does not say which letters it draws; run OCR on it, or pack the document that it was made from]\n"
+	const warning = "[warning: it has text in a font that does not say which letters it draws; pack the document that it was made from, or pass --ocr eng, or the language that it is in]\n"
 	mapped := func(name string) string { return "/Subtype/Type1/ToUnicode 3 0 R/BaseFont/" + name }
 	unmapped := func(name string) string {
 		return "/Subtype/Type0/Encoding/Identity-H/BaseFont/" + name + "/DescendantFonts[<</Subtype/CIDFontType2/BaseFont/" + name + ">>]"
