@@ -133,7 +133,7 @@ func presentation(n *html.Node) string {
 			style += ";font-family:" + a.Val
 		case key == "size" && n.Data == "font":
 			style += ";font-size:medium"
-		case n.Namespace == "svg" && slices.Contains([]string{"display", "visibility", "opacity"}, key):
+		case n.Namespace == "svg" && slices.Contains([]string{"display", "visibility", "opacity", "fill", "stroke"}, key):
 			style += ";" + key + ":" + a.Val
 		}
 	}

@@ -18,6 +18,8 @@ const (
 	backgroundImage
 	effect // such as a shadow, which shows text whatever its colour
 	colourScheme
+	svgFill
+	svgStroke
 	motion // an animation or a transition
 	fontSize
 	fontWeight
@@ -63,7 +65,7 @@ var longhands = map[string]property{
 	"display": display, "visibility": visibility, "content-visibility": contentVisibility, "opacity": opacity,
 	"color": colour, "-webkit-text-fill-color": colour, "background-color": backgroundColour, "background-image": backgroundImage,
 	"text-shadow": effect, "-webkit-text-stroke": effect, "-webkit-text-stroke-width": effect, "mix-blend-mode": effect, "filter": effect,
-	"background-clip": effect, "-webkit-background-clip": effect, "color-scheme": colourScheme,
+	"background-clip": effect, "-webkit-background-clip": effect, "color-scheme": colourScheme, "fill": svgFill, "stroke": svgStroke,
 	"animation": motion, "animation-name": motion, "transition": motion, "transition-property": motion,
 	"font-size": fontSize, "font-weight": fontWeight, "font-family": fontFamily,
 	"text-decoration": decoration, "text-decoration-line": decoration, "vertical-align": verticalAlign,

@@ -29,7 +29,7 @@ func (s *Style) Unseen() *doc.Reason {
 		return doc.Tiny
 	case s.indentedAway:
 		return doc.OffPage
-	case hasColours && s.ink.alpha == 0:
+	case hasColours && s.ink.alpha == 0, s.isHollow:
 		return doc.Unpainted
 	case hasColours && s.ground.known && doc.IsUnseen(s.ink.over(s.ground).Colour, s.ground.Colour):
 		return doc.NoContrast
@@ -73,6 +73,17 @@ func (s *Style) setColours(d *declared) {
 	s.Backdrop = s.Positioned && s.Paints && isTall
 }
 
+func (s *Style) setSVGPaint(d *declared) {
+	isNone := func(p property) bool { return d.sure(p) == "none" || d.sure(p) == "transparent" }
+	if d.unsure[svgFill] || isOwn(d.values[svgFill]) {
+		s.unfilled = isNone(svgFill)
+	}
+	if d.unsure[svgStroke] || isOwn(d.values[svgStroke]) {
+		s.stroked = !isNone(svgStroke)
+	}
+	s.unfilled = s.unfilled && !isSet(d.values[motion]) // it may be about to be drawn
+}
+
 func (s *Style) isAtLeast(value string, least float64) bool {
 	length, ok := s.length(value)
 	return ok && length >= least
@@ -87,6 +98,7 @@ func (s *Style) setSight(d *declared, n *html.Node, scripted bool) {
 	if d.unsure[visibility] || isOwn(d.values[visibility]) {
 		s.invisible = d.sure(visibility) == "hidden" || d.sure(visibility) == "collapse"
 	}
+	s.Collapsed = d.sure(visibility) == "collapse"
 	inline := isInline(d, n) && !strings.HasPrefix(s.Display, "inline-") && !isSet(d.values[float]) && !s.Positioned
 	if indent := d.values[textIndent]; isOwn(indent) && !inline {
 		// Text that makes way for a picture says what the picture shows.

@@ -27,12 +27,15 @@ type Style struct {
 	Positioned bool
 	// Covers tells that it is an opaque box over the whole of its parent.
 	Covers bool
+	// Collapsed tells that, if it is a column of a table, it is not shown.
+	Collapsed bool
 	// InvitesClick tells that the pointer becomes a hand over it.
 	InvitesClick bool
 
-	anchors bool // its positioned children are placed from its edges
-	spreads bool // its children are the items of a flex or grid box
-	isItem  bool // of such a box
+	anchors  bool // its positioned children are placed from its edges
+	spreads  bool // its children are the items of a flex or grid box
+	isItem   bool // of such a box
+	isHollow bool // it is SVG text with neither fill nor stroke
 }
 
 // inherited is what passes from an element to its children.
@@ -45,12 +48,13 @@ type inherited struct {
 	// Numbering is the style of a list's numbers, as in the type attribute of ol.
 	Numbering string
 
-	ink, ground    paint
-	size, rootSize float64 // in pixels
-	invisible      bool
-	indentedAway   bool
-	hasEffect      bool
-	variables      *variables
+	ink, ground       paint
+	size, rootSize    float64 // in pixels
+	invisible         bool
+	indentedAway      bool
+	hasEffect         bool
+	unfilled, stroked bool // if it is SVG text
+	variables         *variables
 }
 
 // A Box tells how an element parts its text from its neighbours'.
@@ -104,6 +108,7 @@ func (c *Cascade) compute(n *html.Node, part Part, parent *Style) Style {
 			s.setFont(&d, n, parent)
 			s.setBox(&d, n, parent)
 			s.setColours(&d)
+			s.setSVGPaint(&d)
 			s.setSight(&d, n, c.Scripted)
 			s.anchors = s.Positioned || d.values[position] == "relative"
 			s.Covers = parent.anchors && s.isLid(&d)
@@ -112,6 +117,8 @@ func (c *Cascade) compute(n *html.Node, part Part, parent *Style) Style {
 			}
 		}
 	}
+	// A sheet that is not read may give a fill.
+	s.isHollow = n.Namespace == "svg" && n.Data != "foreignObject" && s.unfilled && !s.stroked && !c.Incomplete
 	isScript := n.Data == "sup" || n.Data == "sub"
 	if s.isItem && !isScript {
 		s.GapBefore, s.GapAfter, s.Inline = true, true, false

@@ -25,6 +25,8 @@ var hidingPages = map[*doc.Reason][]string{
 		`<style>.fa > b:last-of-type:first-child{display:none}</style><p class=fa> <b>%s</b><i></i></p>`,
 		`<style>.n:has(.o){display:none}</style><p class=n><i class=o></i>%s</p>`,
 		`<style>/* } */ .broken{color:;;} ?{} .p{background:url(a;b);visibility:hidden}</style><p class=p><b>%s</b></p>`,
+		`<table><col><col style="visibility:collapse"><tr><td rowspan=2>a<td><tr><td>%s<td>b</table>`,
+		`<table><colgroup span=2 style="visibility:collapse"></colgroup><tr><td colspan=2>%s<td>b</table>`,
 		`<p hidden>%s</p>`, `<dialog>%s</dialog>`, `<input type=password value=%s>`, `<p style="mso-hide:all">%s</p>`,
 	},
 	doc.Tiny: {
@@ -35,7 +37,10 @@ var hidingPages = map[*doc.Reason][]string{
 		`<p style="color:#FFF">%s</p>`, `<font color=fefefe>%s</font>`, `<div style="background:rgb(0 0 0)"><p>%s</div>`,
 		`<table bgcolor=navy><tr><td style="color:hsl(240,100%%,25%%)">%s</table>`, `<p style="color:rgba(0,0,0,.01)">%s</p>`,
 	},
-	doc.Unpainted: {`<p style="opacity:0">%s</p>`, `<p style="color:transparent">%s</p>`},
+	doc.Unpainted: {
+		`<p style="opacity:0">%s</p>`, `<p style="color:transparent">%s</p>`,
+		`<svg><text fill=none>%s</text></svg>`, `<svg stroke=red><g style="fill:none;stroke:none"><text>%s</text></g></svg>`,
+	},
 	doc.Clipped: {
 		`<div style="height:0;overflow:hidden">%s</div>`, `<p style="position:absolute;clip:rect(0,0,0,0)">%s</p>`, `<p style="clip-path:inset(50%%)">%s</p>`,
 	},
@@ -75,6 +80,9 @@ var showingPages = []string{
 	`<p><span style="height:0;overflow:hidden">%s</span></p>`,
 	`<p style="position:relative">%s<i style="position:absolute;inset:0;background:yellow;z-index:-1"></i></p>`,
 	`<p aria-hidden=true>%s</p>`, `<details><summary>%s</summary></details>`, `<p><button>%s</button></p>`,
+	`<svg stroke=red><text fill=none>%s</text></svg>`, `<svg fill=none><text fill=red>%s</text></svg>`, `<p style="fill:none">%s</p>`,
+	`<svg fill=none><foreignObject><p>%s</p></foreignObject></svg>`,
+	`<table><col style="visibility:collapse"><tr><td colspan=2>%s<td>b</table>`, `<table><col style="visibility:hidden"><tr><td>%s<td>b</table>`,
 	`<svg><text>%s</text></svg>`, `<input value=%s>`, `<textarea>%s</textarea>`, `<select><option><option selected>%s</select>`,
 	`<div style="display:flex"><span>1</span><span>%s</span><span>2</span></div>`,
 }

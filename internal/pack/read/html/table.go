@@ -71,7 +71,7 @@ func (h *walker) addRows(g *doc.Grid, rows []*html.Node, first int) {
 			for ; len(above) > 0 && above[0].Column <= column; above = above[1:] {
 				pass(above[0])
 			}
-			width := min(max(intAttr(td, "colspan", 1), 1), maxColspan)
+			width := spanOf(td, "colspan")
 			if len(above) > 0 { // where two cells overlap, neither may lose its text
 				width = min(width, above[0].Column-column)
 			}

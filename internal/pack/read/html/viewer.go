@@ -20,6 +20,7 @@ type viewer struct {
 	targets       map[string]bool // the ids, and the classes after a dot, that a link, a control or a script names
 	scripts       []string        // not yet searched for the elements that they name
 	clickable     map[*html.Node]bool
+	collapsed     map[*html.Node]bool // col and colgroup elements, and the tables that have any
 	mayBeDark     bool
 	pendingStyles []string // of style elements that follow one another, and so make one sheet
 
@@ -178,8 +179,10 @@ func (v *viewer) element(n *html.Node, parent *css.Style) {
 		v.manners[n] = m
 	}
 	v.noteTick(n)
+	v.noteColumn(n, &style)
 	if !v.replace(n, &style) {
 		v.children(n, &style)
+		v.dropCollapsedCells(n)
 		v.addPart(n, parts[css.Before], true)
 		v.addPart(n, parts[css.After], false)
 	}
