@@ -77,6 +77,12 @@ func (g *grid) findCandidates() map[int]candidate {
 func claimOf(label string) (c claim, rest string) {
 	var others []string
 	all := wordsOf(label)
+	if isSpacedOut := len(all) > 2 && !slices.ContainsFunc(all, func(word string) bool { return len(word) > 1 }); isSpacedOut {
+		all = []string{strings.Join(all, "")}
+	}
+	if len(all) <= 3 && isListed(derivedLabels, strings.Join(all, "-")) {
+		return derived, ""
+	}
 	for _, word := range all {
 		c = max(c, labelWords()[word])
 		if strings.HasPrefix(word, "gesamt") || strings.HasSuffix(word, "summe") { // German writes "total costs" as one word

@@ -95,23 +95,25 @@ type totaller struct {
 	afterTotal      bool // the row above was a total
 	plainUnlabelled bool // a row without a label was data, so that the lack of one says little
 	totals, kept    []int
+	rows            []int // all that count
 }
 
 // dropTotals drops the rows that both label and arithmetic show to be totals,
 // and makes a suspect of a total that does not add up.
 func (g *grid) dropTotals(candidates map[int]candidate) {
 	t := newTotaller(g, candidates)
+	t.claimByForm()
 	for r := range g.offsets {
 		c, hasNumber := candidates[r], t.hasNumber(r)
 		if c.claim == noClaim && hasNumber && t.lacksLabel(r) {
 			c.claim = unlabelled
 		}
-		if c.claim == noClaim && hasNumber && r == t.lastRow {
-			t.checkLastRow()
-		}
 		isRow := !g.dropped[r] && hasNumber && (c.claim == noClaim || !t.judge(r, c))
 		if hasNumber {
 			t.afterTotal = !isRow
+		}
+		if isRow {
+			t.rows = append(t.rows, r)
 		}
 		for _, a := range t.amounts {
 			if n := a.numbers[r]; !isRow {
@@ -122,6 +124,9 @@ func (g *grid) dropTotals(candidates map[int]candidate) {
 			}
 		}
 	}
+	t.checkEdges()
+	t.checkFooter()
+	t.checkParts()
 	g.noteRows("Left out as totals, which agree with the rows", t.totals)
 	g.noteRows("Kept as rows, since the arithmetic does not show them to be totals", t.kept)
 }
@@ -188,15 +193,16 @@ func (t *totaller) judge(row int, c candidate) bool {
 		isTotal, mustAddUp = addsUp, true
 	case possible:
 		isTotal = addsUp && (isBare && v.rows > 0 || !isDescribed && v.rows > 1)
-		mustAddUp = isBare && row == t.lastRow
+		mustAddUp = row == t.lastRow && (isBare || !isDescribed && t.nearlyAddsUp(row))
 	case derived:
 		isSummary := t.afterTotal || isBare || row == t.lastRow && !isDescribed
-		isTotal = addsUp && (v.rows > 1 && !isDescribed || isSummary && t.amounts[0].sofar.count > 1)
+		isClosing := hasWord(closingWords, c.label) && hasWord(balanceWords, c.label)
+		isTotal = addsUp && (v.rows > 1 && (!isDescribed || isClosing) || isSummary && t.amounts[0].sofar.count > 1)
 		mustAddUp = t.afterTotal && !isDescribed
 	default:
 		followsPattern := len(t.totals) > 0 && v.rows > 0
 		isTotal = addsUp && (v.rows > 1 || followsPattern) && (!t.plainUnlabelled || row == t.lastRow)
-		mustAddUp = row == t.lastRow && !t.plainUnlabelled && t.doc.partAt(t.table.Start).Hidden
+		mustAddUp = row == t.lastRow && !t.plainUnlabelled && (t.doc.partAt(t.table.Start).Hidden || t.nearlyAddsUp(row))
 		t.plainUnlabelled = t.plainUnlabelled || !isTotal
 	}
 	switch {
@@ -211,25 +217,6 @@ func (t *totaller) judge(row int, c candidate) bool {
 		return false
 	}
 	return true
-}
-
-// checkLastRow tells of a last row that only the arithmetic takes for a total.
-// Where no row has a label, nothing else could tell.
-func (t *totaller) checkLastRow() {
-	const fewestRows = 3
-	v := t.check(t.lastRow, unlabelled)
-	if v.rows < fewestRows || len(v.failures) > 0 {
-		return
-	}
-	if !t.onlyNumbers {
-		t.noteRows("Kept as a row, though it is the sum of the rows above it", []int{t.lastRow})
-		return
-	}
-	for _, a := range t.amounts {
-		if n := a.numbers[t.lastRow]; a.rowsAddingTo(n) >= fewestRows {
-			a.suspects[t.lastRow] = "perhaps the total of the rows above it"
-		}
-	}
 }
 
 // suspectUnchecked marks what the arithmetic could not judge: a total in a

@@ -10,6 +10,7 @@ import (
 const (
 	totalWords = " total totals totaal totale totali totales totaux totalt subtotal subtotals subtotaal subtotale sum summe summa suma soma somme somma" +
 		" gesamt gesamtsumme gesamtbetrag gesamtergebnis insgesamt zwischensumme endsumme ergebnis razem ogółem celkem összesen yhteensä toplam" +
+		" jumlah ukupno skupaj kokku samtals" +
 		" итого всего итог разом σύνολο 合计 总计 小计 合計 總計 総計 小計 합계 소계 총계 المجموع الإجمالي "
 	// totalQualifiers can stand beside a word for a total without making it a name.
 	totalQualifiers = " grand sub sous general général overall all of for the to in and by per page year month quarter week date ytd annual monthly" +
@@ -20,6 +21,12 @@ const (
 	derivedWords = " all overall ytd net balance profit loss surplus deficit difference result margin remaining forward fwd saldo solde übertrag gewinn" +
 		" average avg mean median min minimum max maximum count durchschnitt mittelwert moyenne promedio "
 	derivedQualifiers = " carried brought closing ending final "
+	// derivedLabels, with - for a space, say so only as a whole.
+	derivedLabels = " tot σ amount-due amount-payable to-pay zu-zahlen net-à-payer "
+	closingWords  = " closing ending carried "
+	balanceWords  = " balance "
+	// finalLabels, with - for a space, close a table where a subtotal would not.
+	finalLabels = " total totals grand-total totaal totale totalt gesamt gesamtsumme gesamtbetrag итого 合计 合計 "
 
 	continuedWords = " continued cont contd fortsetzung suite continuación continua vervolg продолжение "
 	pageWords      = " page p of seite von sur de página pagina di van "
@@ -33,6 +40,9 @@ const (
 	currencyHeaders = " currency ccy curr währung waehrung devise moneda valuta moeda валюта "
 	scaleWords      = " in thousand thousands million millions billions 000 000s tsd mio days hours minutes years units percent euro euros dollars "
 )
+
+// partOpenings start the label of an amount that another row includes.
+var partOpenings = [...]string{"of which", "thereof", "davon", "darunter", "dont", "di cui", "waarvan", "в том числе"}
 
 func isListed(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
 
