@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,16 +21,37 @@ const (
 )
 
 func (q *query) checkUses() error {
+	if err := q.checkStars(); err != nil {
+		return err
+	}
 	uses := q.uses()
 	for _, u := range uses {
+		if u.PricedIn != "" && q.isRanked(u) && !q.partsBy(u.PricedIn, u.first, uses) {
+			return severalCurrencies(u)
+		}
 		if err := q.checkUse(u); err != nil {
 			return err
 		}
 	}
 	for _, brackets := range q.sums() {
 		summed := slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return u.first <= brackets[0] || u.last >= brackets[1] })
-		if err := q.checkSum(summed); err != nil {
+		if err := q.checkSum(brackets[0], summed, uses); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkStars asks for a column's name where its place would hide that it cannot be put in order.
+func (q *query) checkStars() error {
+	if !q.tokens.numbersAStar() {
+		return nil
+	}
+	for _, r := range q.relations {
+		for _, c := range r.Columns {
+			if c.Doubt != "" || c.PricedIn != "" {
+				return invalid("name the columns of %s, and do not number or rename those of a *: %s cannot be put in order as it is", r.Name, quoteName(c.Name))
+			}
 		}
 	}
 	return nil
@@ -122,42 +142,4 @@ func startsISO(text string) bool {
 		}
 	}
 	return len(text) >= len("2006")
-}
-
-// checkSum checks the columns within one sum.
-func (q *query) checkSum(summed []use) error {
-	hasInnerUnion := slices.ContainsFunc(q.tokens, func(t token) bool { return t.is("union") && t.depth > 0 })
-	var priced use
-	for _, u := range summed {
-		if len(q.comparisons(u)) > 0 {
-			continue // a condition, and no amount
-		}
-		isDirect := q.caller(u).is("sum", "total", "avg")
-		switch {
-		case u.Doubt != "" && isDirect:
-			return stayedText(u, "added up")
-		case u.PricedIn != "" && !q.partsBy(u.PricedIn):
-			return invalid("%s is in several currencies, such as %s and %s; group or filter by %s",
-				quoteName(u.Name), quoteValue(u.Currencies[0]), quoteValue(u.Currencies[1]), quoteName(u.PricedIn))
-		case !cell.IsCurrency(u.Unit):
-			continue
-		}
-		priced = cmp.Or(priced, u)
-		if u.Unit != priced.Unit && (hasInnerUnion || u.first != priced.first) {
-			return invalid("the sum mixes %s in %s with %s in %s", quoteName(priced.Name), priced.Unit, quoteName(u.Name), u.Unit)
-		}
-	}
-	return nil
-}
-
-// partsBy reports whether the query does more with a column than show it beside a sum.
-func (q *query) partsBy(column string) bool {
-	isPastFrom := false
-	for _, t := range q.tokens {
-		isPastFrom = isPastFrom || t.is("from")
-		if t.names(column) && (isPastFrom || t.depth > 0 || q.tokens.has("group")) {
-			return true
-		}
-	}
-	return false
 }

@@ -66,9 +66,16 @@ func (e *Engine) read(ctx context.Context, r *relation) error {
 	var list builtin
 	switch r.Name {
 	case "documents":
+		undated := 0
 		list.columns = "path title date:date format bytes:integer unread"
 		for _, d := range e.library.Documents() {
 			list.add(word(d.Path), word(d.Title), word(d.Date), word(d.Format), count(d.Bytes), word(d.Unread))
+			if d.Date == "" {
+				undated++
+			}
+		}
+		if undated > 0 {
+			list.notes = []string{fmt.Sprintf(`In "date", %d of %d documents have NULL, since no front matter, mail header or file name dates them; their text may.`, undated, len(list.rows))}
 		}
 	case "links":
 		list.columns = "source target"
@@ -152,6 +159,7 @@ type builtin struct {
 	columns string // names, each with its type after a colon unless that is text
 	rows    [][]table.Value
 	bytes   int
+	notes   []string
 }
 
 func word(s string) table.Value { return table.Value{Text: s} }
@@ -168,7 +176,7 @@ func (b *builtin) add(row ...table.Value) {
 func (b *builtin) Value(row, column int) table.Value { return b.rows[row][column] }
 
 func (b *builtin) shape() table.Shape {
-	shape := table.Shape{Rows: len(b.rows)}
+	shape := table.Shape{Rows: len(b.rows), Notes: b.notes}
 	for column := range strings.FieldsSeq(b.columns) {
 		name, kind, isTyped := strings.Cut(column, ":")
 		if !isTyped {

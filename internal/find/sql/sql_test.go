@@ -137,6 +137,47 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestNoPhrasingHidesADoubt(t *testing.T) {
+	e := engineOf(files, map[string]bool{})
+	const several = "several currencies"
+	for _, c := range [][2]string{
+		{"SELECT Item, Cost FROM doubt ORDER BY 2 DESC LIMIT 5", "€7"},
+		{"SELECT Item, d.Cost c FROM doubt d ORDER BY 1, 2", "€7"},
+		{"SELECT 'a' UNION SELECT Cost FROM doubt ORDER BY 1", "€7"},
+		{"SELECT * FROM doubt ORDER BY 2 DESC", "name the columns"},
+		{"WITH x(a, b, c) AS (SELECT * FROM doubt) SELECT max(b) FROM x", "name the columns"},
+		{"WITH x(a, b) AS (SELECT Item, Cost FROM doubt) SELECT a FROM x ORDER BY b", "€7"},
+		{"SELECT max(a) FROM (SELECT '' AS a UNION ALL SELECT Cost FROM doubt)", "€7"},
+		{"SELECT coalesce(Cost, 0) AS c FROM doubt ORDER BY c", "€7"},
+		{"SELECT max(c) FROM (SELECT trim(Cost) AS c FROM doubt)", "€7"},
+		{"SELECT max(CASE WHEN Item <> '' THEN Cost END) FROM doubt", "€7"},
+		{"SELECT sum(CAST(replace(Cost, '$', '') AS REAL)) FROM doubt", "€7"},
+		{"SELECT max(Date) - min(Date) FROM ledger", "julianday"},
+		{"SELECT Currency, sum(Cost) FROM fx GROUP BY Qty", several},
+		{"SELECT sum(Cost) FROM fx WHERE Currency IS NOT NULL", several},
+		{"SELECT sum(Cost) FROM fx WHERE Currency IN ('USD', 'EUR')", several},
+		{"SELECT sum(Cost), count(DISTINCT Currency) FROM fx", several},
+		{"SELECT sum(s) FROM (SELECT sum(Cost) AS s FROM fx GROUP BY Currency)", several},
+		{"SELECT Cost FROM fx ORDER BY 1 DESC LIMIT 1", several},
+
+		{"SELECT number(Cost) AS Cost FROM doubt ORDER BY 1 DESC LIMIT 1", "[[7]]"},
+		{"SELECT number(Cost) AS Cost FROM doubt ORDER BY Cost DESC LIMIT 1", "[[7]]"},
+		{"SELECT sum(number(replace(Cost, '€', '$'))) FROM doubt", "[[13]]"},
+		{"SELECT Item, Cost FROM doubt ORDER BY 1 LIMIT 1", `[["12 days","$5"]]`},
+		{"SELECT * FROM ledger ORDER BY 3 LIMIT 1", "-310.1]]"},
+		{"SELECT sum(Cost) FROM fx WHERE upper(Currency) = 'EUR'", "[[2]]"},
+		{"SELECT sum(Cost) FROM fx WHERE Currency IN ('EUR')", "[[2]]"},
+		{"SELECT Currency c, sum(Cost) AS s FROM fx GROUP BY c ORDER BY s", `[["USD",1],["EUR",2]]`},
+		{"SELECT sum(Cost) OVER (PARTITION BY Currency) FROM fx", "[[2],[1]]"},
+		{"SELECT sum(Cost * CASE Currency WHEN 'EUR' THEN 2 ELSE 1 END) FROM fx", "[[5]]"},
+		{"WITH r(Currency, rate) AS (VALUES ('EUR', 2), ('USD', 1)) SELECT sum(Cost * rate) FROM fx JOIN r USING (Currency)", "[[5]]"},
+	} {
+		if got := rowsOf(t, e, c[0]); !strings.Contains(got, c[1]) {
+			t.Errorf("%s\n got %s\nwant %s", c[0], got, c[1])
+		}
+	}
+}
+
 func TestOnlyWhatIsAllowedAndNamedIsOpened(t *testing.T) {
 	opened, denied := map[string]bool{}, errors.New("denied")
 	e := engineOf(files, opened)

@@ -32,8 +32,14 @@ func (q *query) uses() []use {
 	for round, grew := 0, true; grew && round < mostRounds; round++ {
 		uses, grew = q.usesOf(columns), false
 		for _, u := range uses {
-			if alias := q.aliasAfter(u.last); alias != "" && q.standsAlone(u) && !slices.Contains(columns[alias], u.Column) {
-				columns[alias], grew = append(columns[alias], u.Column), true
+			// A sum of amounts in some currency is one too.
+			if u.PricedIn != "" && q.caller(u).is("sum", "total", "avg") {
+				u.first, u.last = u.first-2, u.last+1
+			}
+			for _, alias := range q.namesFor(u) {
+				if !slices.Contains(columns[alias], u.Column) {
+					columns[alias], grew = append(columns[alias], u.Column), true
+				}
 			}
 		}
 	}
@@ -48,16 +54,15 @@ func (q *query) usesOf(columns map[string][]table.Column) (uses []use) {
 		if !t.isName() || isKeyword || after.is("(", ".") || before.is("from", "join", "as") || len(columns[t.text]) == 0 {
 			continue
 		}
-		first, last := q.widen(i)
 		named := columns[t.text]
-		isHidden := q.hides(computed[t.text], use{first: first, last: last})
+		isHidden := q.hides(computed[t.text], q.widen(i, table.Column{}))
 		if r := qualifiers[q.tokens.at(i-2).text]; r != nil && before.is(".") {
 			named = slices.DeleteFunc(slices.Clone(r.Columns), func(c table.Column) bool { return !t.names(c.Name) })
 			isHidden = false
 		}
 		for _, c := range named {
 			if !isHidden || c.Type.IsNumber() {
-				uses = append(uses, use{c, first, last})
+				uses = append(uses, q.widen(i, c))
 			}
 		}
 	}
@@ -73,12 +78,31 @@ type alias struct {
 func (q *query) computedAliases() map[string]*alias {
 	aliases := map[string]*alias{}
 	for i, t := range q.tokens {
-		if t.is("as") && q.tokens.at(i-1).is(")", "end") {
+		if i > 1 && t.is("as") && q.tokens.at(i-1).is(")", "end") && !q.handsOnDoubt(i-1) {
 			name := q.tokens.at(i + 1).text
 			aliases[name] = &alias{q.tokens.opening(i), i}
 		}
 	}
 	return aliases
+}
+
+// handsOnDoubt reports whether the expression that ends at a token is only a column in doubt.
+func (q *query) handsOnDoubt(last int) bool {
+	first := q.tokens.opening(last - 1)
+	if q.tokens[last].is("end") {
+		first = q.tokens.caseAround(last - 1).first
+	}
+	first = max(0, first)
+	for _, r := range q.relations {
+		for _, c := range r.Columns {
+			for i := last; c.Doubt != "" && i >= first; i-- {
+				if q.tokens[i].names(c.Name) && q.widen(i, c).last == last {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // hides reports whether a use means such an alias, and not the column: outside its SELECT, or in its ORDER BY.
@@ -115,34 +139,40 @@ func (q *query) aliasAfter(i int) string {
 	return next.text
 }
 
-// standsAlone reports whether a use is a whole column of a SELECT.
-func (q *query) standsAlone(u use) bool { return q.tokens.at(u.first-1).is("select", "distinct", ",") }
+// widen returns the tokens around a column's name that only hand its value on.
+func (q *query) widen(i int, c table.Column) use {
+	u := use{c, i, i}
+	if q.tokens.at(i - 1).is(".") {
+		u.first = max(0, i-2)
+	}
+	for {
+		wider, ok := q.carrier(u)
+		if !ok || wider.first < 0 || wider.last < u.last || wider.last >= len(q.tokens) {
+			return u
+		}
+		u.first, u.last = wider.first, wider.last
+	}
+}
 
-func (q *query) widen(i int) (first, last int) {
+// carrier returns the brackets, the call or the CASE whose value a use is.
+func (q *query) carrier(u use) (span, bool) {
 	ts := q.tokens
-	if first, last = i, i; ts.at(i - 1).is(".") {
-		first = max(0, i-2)
+	before, after := ts.at(u.first-1), ts.at(u.last+1)
+	if before.is("then", "else") && after.is("when", "else", "end") {
+		return ts.caseAround(u.first), true
 	}
-	for ts.at(first-1).is("(", ",") && ts.at(last+1).is(")", ",") {
-		open := ts.opening(first)
-		if open < 0 {
-			break
-		}
-		caller := ts.at(open - 1)
-		isBrackets := caller.kind == operator || caller.is("select", "where", "and", "or", "not", "when", "then", "else", "by", "on", "having")
-		switch {
-		case caller.is("coalesce", "ifnull", "nullif", "trim"):
-			first, last = open-1, ts.closing(open)
-		case isBrackets && open == first-1 && ts.at(last+1).is(")"):
-			first, last = open, last+1
-		default:
-			return first, last
-		}
-		if last >= len(ts) {
-			break
-		}
+	open := ts.opening(u.first)
+	if open < 0 || !before.is("(", ",") || !after.is(")", ",") {
+		return span{}, false
 	}
-	return first, last
+	caller, isFirst := ts.at(open-1), open == u.first-1
+	// Text in doubt is no more a number for having lost a sign or a comma.
+	isTidied := isFirst && (caller.is("lower", "upper") || u.Doubt != "" && caller.is("replace", "ltrim", "rtrim"))
+	if isTidied || caller.is("coalesce", "ifnull", "nullif", "trim") || caller.is("iif", "if") && !isFirst {
+		return span{open - 1, ts.closing(open)}, true
+	}
+	isBrackets := caller.kind == operator || caller.is("select", "where", "and", "or", "not", "when", "then", "else", "by", "on", "having")
+	return span{open, u.last + 1}, isBrackets && isFirst && after.is(")")
 }
 
 // caller returns the function of which a use is the whole first argument, or no token.
@@ -155,6 +185,9 @@ func (q *query) caller(u use) token {
 
 func (q *query) isCalculated(u use) bool {
 	ts := q.tokens
+	if q.caller(u).is("min", "max") && ts.at(u.last+1).is(")") {
+		u.first, u.last = u.first-2, u.last+1
+	}
 	isCast := q.caller(u).is("cast") && !ts.at(u.last+2).is("text", "varchar", "char")
 	isMaths := q.caller(u).is("abs", "round", "ceil", "ceiling", "floor", "trunc", "sign", "sqrt")
 	return isCast || isMaths || ts.at(u.first-1).is("+", "-", "*", "/", "%") || ts.at(u.last+1).is("+", "-", "*", "/", "%")
@@ -163,7 +196,7 @@ func (q *query) isCalculated(u use) bool {
 // isRanked reports whether a use is sorted by, or has its least or greatest taken.
 func (q *query) isRanked(u use) bool {
 	ts := q.tokens
-	if q.caller(u).is("min", "max") {
+	if q.caller(u).is("min", "max") || q.isNumberedIn("order", u) {
 		return true
 	}
 	after := ts.at(u.last + 1)
