@@ -65,7 +65,7 @@ type SearchResult struct {
 	// UnmatchedTerms is nil, and left out, for Knolo's substring search.
 	UnmatchedTerms []string          `json:"unmatchedTerms,omitzero"`
 	NearTerms      []search.NearTerm `json:"nearTerms,omitempty"`
-	// Note explains a result that is empty because of its path, or hits that have no text.
+	// Note explains a result that is empty because of its path, or hits that have no text or no date.
 	Note string `json:"note,omitempty"`
 }
 
@@ -233,6 +233,10 @@ func (r *Search) Run(ctx context.Context, j *Job) (Result, error) {
 			hit.StateRoot, hit.PlanRoot, hit.ResultRoot, hit.ReceiptID = proof.StateRoot, proof.PlanRoot, proof.ResultRoot, proof.ReceiptID
 		}
 		result.Hits[i] = hit
+	}
+	// Dated hits come first.
+	if r.Newest && len(shown) > 0 && result.Hits[0].Date == "" {
+		result.Note = cmp.Or(result.Note, "None of these documents has a date, so the best hits come first, and not the newest. Look for dates in their text.")
 	}
 	return result, nil
 }

@@ -83,8 +83,13 @@ func (r *View) Images() []string { return []string{r.ImageID} }
 
 func (r *View) imageIDs() []*string { return []*string{&r.ImageID} }
 
-// Permit implements Request.
-func (*View) Permit(m *Mount) error { return m.require(policy.Read, document.PictureKind) }
+// Permit implements Request. A picture of a page shows its text, so a rule that denies the text denies it too.
+func (*View) Permit(m *Mount) error {
+	if m.Policy.Denies(m.Principal, policy.Read, document.ChunkKind) {
+		return m.require(policy.Read, document.ChunkKind)
+	}
+	return m.require(policy.Read, document.PictureKind)
+}
 
 // Check implements Request.
 func (r *View) Check(Settings) error {

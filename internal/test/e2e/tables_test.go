@@ -105,6 +105,7 @@ func TestTheNewestComesFirst(t *testing.T) {
 	if !slices.Equal(dates, []string{"2025-03-07", "2023-02-01", "2019-01-20"}) {
 		t.Errorf("the dates are %v", dates)
 	}
+	wantText(t, c.Call("knolo_search", args{"query": "fee", "newest": true, "path": "undated.md"}), "None of these documents has a date")
 }
 
 func TestAgentsAreToldWhatIsUnread(t *testing.T) {
@@ -183,6 +184,8 @@ func TestAPictureIsShownAsItIsStored(t *testing.T) {
 		t.Errorf("%+v", replayed)
 	}
 
-	_, denied := oneMount(t, `{"version":1,"default":"allow","rules":[{"effect":"deny","action":"read","kind":"picture"}]}`, objects...)
-	wantText(t, denied.Call("knolo_view", args{"path": "absent.pdf"}), "ACCESS_DENIED")
+	for _, kind := range []string{"picture", "chunk"} {
+		_, denied := oneMount(t, `{"version":1,"default":"allow","rules":[{"effect":"deny","action":"read","kind":"`+kind+`"}]}`, objects...)
+		wantText(t, denied.Call("knolo_view", args{"path": "absent.pdf"}), "ACCESS_DENIED")
+	}
 }
