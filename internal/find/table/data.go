@@ -269,6 +269,9 @@ func (g *grid) data() *Data {
 	if len(t.kin) > 0 {
 		g.note("The document has other tables that a total may need: %s.", strings.Join(t.kin, ", "))
 	}
+	if slices.ContainsFunc(g.doc.Parts, func(p Part) bool { return p.OCR }) {
+		g.note("The document has scanned pages, which make no table, so any rows on them are absent.")
+	}
 	if g.doc.partAt(t.Start).Hidden {
 		g.note("Hidden or filtered rows and columns are absent.")
 	}

@@ -10,9 +10,8 @@ import (
 // Many totals have no word that says so: a group's name with no shop beside
 // it, "Q1" under three months, or "World". These rules find them, or refuse the sum.
 
-// formOf tells rows apart by the cells that they leave empty, and by their kind of label.
-func (t *totaller) formOf(row int) string {
-	form := make([]byte, 0, 32)
+// appendForm tells rows apart by the cells that they leave empty, and by their kind of label.
+func (t *totaller) appendForm(form []byte, row int) []byte {
 	form = append(form, byte(t.candidates[row].claim))
 	for _, c := range t.labelling {
 		text := c.cells[row]
@@ -21,7 +20,7 @@ func (t *totaller) formOf(row int) string {
 	for _, a := range t.amounts {
 		form = append(form, flag(math.IsNaN(a.numbers[row])))
 	}
-	return string(form)
+	return form
 }
 
 func flag(isSet bool) byte {
@@ -40,23 +39,24 @@ func isQuarter(text string) bool {
 func (t *totaller) claimByForm() {
 	const mostForms = 32
 	var rows []int
-	places := map[string][]int{} // in rows
-	var forms []string
+	var forms [][]int // for each form, the places in rows that have it
+	var form []byte
+	known := map[string]int{}
 	for r := range t.offsets {
 		if t.dropped[r] || !t.hasNumber(r) {
 			continue
 		}
-		form := t.formOf(r)
-		if places[form] == nil {
-			forms = append(forms, form)
+		form = t.appendForm(form[:0], r)
+		i, isKnown := known[string(form)]
+		if !isKnown {
+			i, known[string(form)], forms = len(forms), len(forms), append(forms, nil)
 		}
-		places[form], rows = append(places[form], len(rows)), append(rows, r)
+		forms[i], rows = append(forms[i], len(rows)), append(rows, r)
 	}
 	if len(forms) < 2 {
 		return
 	}
-	for _, form := range forms[:min(len(forms), mostForms)] {
-		members := places[form]
+	for _, members := range forms[:min(len(forms), mostForms)] {
 		first := rows[members[0]]
 		if claim := t.candidates[first].claim; claim == certain || claim == derived || !t.standsApart(first) {
 			continue
@@ -147,7 +147,7 @@ func (t *totaller) checkEdges() {
 		if columns == 0 {
 			continue
 		}
-		isUnlikely := columns > 1 || len(edge.others) >= manyRows || t.hasManyDigits(edge.row)
+		isUnlikely := columns > 1 || len(edge.others) >= manyRows || t.hasManyDigits(edge.row) || hasWord(wholeWords, t.filled(edge.row)[0])
 		if t.onlyNumbers && edge.row == t.lastRow || isUnlikely && !t.isDated(edge.row) {
 			t.suspectRow(edge.row, "perhaps the total of the other rows")
 		} else {
@@ -187,6 +187,31 @@ func (t *totaller) checkFooter() {
 	}
 }
 
+// checkSummary marks the lines under a caption such as "Summary", which count the rows above it again.
+func (t *totaller) checkSummary() {
+	if len(t.rows) == 0 {
+		return
+	}
+	for caption := t.rows[0]; caption < t.lastRow; caption++ {
+		if t.hasNumber(caption) {
+			continue
+		}
+		cells := t.filled(caption)
+		if len(cells) != 1 {
+			continue
+		}
+		label, _, _ := strings.Cut(strings.Join(wordsOf(cells[0]), " "), " by ")
+		if !isListed(summaryLabels, label) {
+			continue
+		}
+		below, _ := slices.BinarySearch(t.rows, caption)
+		for _, r := range t.rows[below:] {
+			t.suspectRow(r, "in a summary of the rows above it")
+		}
+		return
+	}
+}
+
 // checkParts marks a line such as "of which pensions", which another row counts already.
 func (t *totaller) checkParts() {
 	for _, c := range t.labelling {
@@ -199,10 +224,16 @@ func (t *totaller) checkParts() {
 }
 
 func startsAsPart(label string) bool {
-	label = strings.TrimLeft(label, "-–( ")
-	return slices.ContainsFunc(partOpenings[:], func(opening string) bool {
-		return len(label) > len(opening) && !isWordRune(rune(label[len(opening)])) && strings.EqualFold(label[:len(opening)], opening)
-	})
+	for label != "" && (label[0] == '-' || label[0] == '(' || label[0] == ' ') {
+		label = label[1:]
+	}
+	for _, opening := range partOpenings {
+		n := len(opening)
+		if len(label) > n && (label[n] == ' ' || label[n] == ':') && strings.EqualFold(label[:n], opening) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *totaller) suspectRow(row int, reason string) {

@@ -108,6 +108,8 @@ func TestLayouts(t *testing.T) {
 		{"a rounded bare total", "I|C; A|10.33; B|20.33; C|30.33; |61.00", "I|C; A|10.33; B|20.33; C|30.33; |!", "does not add up"},
 		{"an outdated named total", "I|C; A|10; B|20; C|31; Total fundraising|60", "I|C; A|10; B|20; C|31; Total fundraising|!", "does not add up"},
 		{"the whole on top", "I|C|D; World|37|9; A|10|2; B|20|3; C|7|4", "I|C|D; World|!|!; A|10|2; B|20|3; C|7|4", "perhaps the total"},
+		{"all on top", "I|C; All regions|7; A|1; B|2; C|4", "I|C; All regions|!; A|1; B|2; C|4", "perhaps the total"},
+		{"a summary", "I|C; A|1; B|2; Summary by team|; N|3", "I|C; A|1; B|2; Summary by team|; N|!", "in a summary"},
 		{"under the total", "I|C; A|1; B|2; Total|3; Budget|5", "I|C; A|1; B|2; Budget|!", "under the table's total"},
 		{"under a subtotal", "I|C; A|1; B|2; Subtotal|3; VAT|5", "I|C; A|1; B|2; VAT|5", ""},
 		{"of which", "I|C; Staff|9; of which pensions|2; Dontas|1", "I|C; Staff|9; of which pensions|!; Dontas|1", "a part"},
@@ -172,7 +174,7 @@ func TestPages(t *testing.T) {
 		d.Parts, d.Text = append(d.Parts, Part{Start: len(d.Text), Page: i + 1, OCR: i == 4}), d.Text+page
 	}
 	got, notes := read(t, "a.pdf", d)
-	if got != "I|C; A|1; B|2; C|3; D|4" || !strings.Contains(notes, "pages 1 to 3") || !strings.HasSuffix(notes, "need: a_2.") {
+	if got != "I|C; A|1; B|2; C|3; D|4" || !strings.Contains(notes, "pages 1 to 3") || !strings.Contains(notes, "need: a_2.") || !strings.Contains(notes, "scanned pages") {
 		t.Errorf("got %s\n%s", got, notes)
 	}
 	c := catalogOf(map[string]Document{"a.pdf": d})

@@ -126,6 +126,7 @@ func (g *grid) dropTotals(candidates map[int]candidate) {
 	}
 	t.checkEdges()
 	t.checkFooter()
+	t.checkSummary()
 	t.checkParts()
 	g.noteRows("Left out as totals, which agree with the rows", t.totals)
 	g.noteRows("Kept as rows, since the arithmetic does not show them to be totals", t.kept)

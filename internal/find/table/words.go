@@ -23,6 +23,8 @@ const (
 	derivedQualifiers = " carried brought closing ending final "
 	// derivedLabels, with - for a space, say so only as a whole.
 	derivedLabels = " tot σ amount-due amount-payable to-pay zu-zahlen net-à-payer "
+	wholeWords    = " all overall whole entire combined world alle tous toutes todos "
+	summaryLabels = " summary totals recap zusammenfassung résumé récapitulatif resumen "
 	closingWords  = " closing ending carried "
 	balanceWords  = " balance "
 	// finalLabels, with - for a space, close a table where a subtotal would not.
