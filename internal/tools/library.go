@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -131,7 +132,7 @@ func (l *library) offsetOf(doc *document.Document, o image.Object) int {
 // where the chunk starts in its document.
 func (l *library) tableAt(o image.Object, start, end int) (t *table.Table, offset int) {
 	// Most chunks are prose, and their documents need not be joined.
-	if o.Kind != document.ChunkKind || !slices.Contains(o.Bytes[start:end], '|') {
+	if o.Kind != document.ChunkKind || !mayHoldRow(o.Bytes[start:end]) {
 		return nil, 0
 	}
 	doc, found := l.catalog.Find(document.Describe(o).Path)
@@ -140,6 +141,10 @@ func (l *library) tableAt(o image.Object, start, end int) (t *table.Table, offse
 	}
 	offset = l.offsetOf(doc, o)
 	return l.tables.At(doc.Path, offset+start, offset+end), offset
+}
+
+func mayHoldRow(text []byte) bool {
+	return slices.Contains(text, '|') || bytes.Contains(text, []byte("<td")) || bytes.Contains(text, []byte("<TD"))
 }
 
 func (l *library) tableNameAt(o image.Object, start, end int) string {

@@ -167,11 +167,11 @@ func readGrid(d *Document, t *Table) (*grid, error) {
 	g := &grid{doc: d, table: t}
 	rows := strings.Count(d.Text[t.Start:t.End], "\n") + 1
 	add := func(offset int, cells []string) error {
-		if len(cells) > MaxColumns || len(cells)*rows > MaxCells {
+		if len(cells) > MaxColumns || len(cells)*max(rows, len(g.offsets)) > MaxCells {
 			return fmt.Errorf("the table %s has more than %d columns or %d cells", t.Name, MaxColumns, MaxCells)
 		}
 		for len(g.columns) < max(len(cells), 1) {
-			g.columns = append(g.columns, &column{cells: make([]string, len(g.offsets), rows), labels: map[int]bool{}, suspects: map[int]string{}, facts: map[int]Cell{}})
+			g.columns = append(g.columns, &column{cells: make([]string, len(g.offsets), max(rows, len(g.offsets))), labels: map[int]bool{}, suspects: map[int]string{}, facts: map[int]Cell{}})
 		}
 		for i, c := range g.columns {
 			if c.cells = append(c.cells, ""); i < len(cells) {
@@ -183,6 +183,12 @@ func readGrid(d *Document, t *Table) (*grid, error) {
 	}
 	var cells []string
 	for i, b := range t.blocks {
+		if b.isHTML {
+			if err := g.readHTML(b, add); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		if i == 0 || !slices.Equal(b.header, t.blocks[0].header) || slices.ContainsFunc(b.header, isValue) {
 			if err := add(b.start, b.header); err != nil {
 				return nil, err

@@ -99,4 +99,6 @@ type block struct {
 	start, body, end int
 	header           []string
 	heading          string
+	// isHTML says that it is a <table> in Markdown, whose body holds all its rows.
+	isHTML bool
 }

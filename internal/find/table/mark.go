@@ -24,16 +24,23 @@ func (r *Reader) decimalMark(t *Table) cell.Mark {
 
 func (r *Reader) findUsedMarks() (used cell.Mark) {
 	var cells []string
+	look := func(cells []string) {
+		for _, text := range cells {
+			if n, ok := cell.ParseNumber(text); ok && n.Marks != cell.EitherMark && !n.Code {
+				used |= n.Marks
+			}
+		}
+	}
 	for _, t := range r.tables {
+		if b := t.blocks[0]; b.isHTML {
+			readHTMLRows(r.doc.Text, b, func(row htmlRow) bool { look(row.cells); return true })
+			continue
+		}
 		for at := t.Start; at < t.End; {
 			var line string
 			line, at = lineAt(r.doc.Text, at)
 			cells = splitRow(cells[:0], line, r.doc.Markup)
-			for _, text := range cells {
-				if n, ok := cell.ParseNumber(text); ok && n.Marks != cell.EitherMark && !n.Code {
-					used |= n.Marks
-				}
-			}
+			look(cells)
 		}
 	}
 	return used

@@ -43,6 +43,11 @@ func findBlocks(d *Document) []block {
 			heading = withoutMarkup(strings.Trim(line, "# \t"))
 		case d.Markup && previous != "" && len(line) > 2 && strings.Trim(line, "=") == "":
 			heading = withoutMarkup(previous)
+		case d.Markup && opensHTMLTable(line):
+			if b, ok := htmlBlockAt(d.Text, at); ok {
+				b.heading, next = strings.Clone(heading), b.end
+				blocks = append(blocks, b)
+			}
 		case strings.Contains(line, "|"):
 			if b, ok := blockAt(d, at); ok {
 				b.heading, next = strings.Clone(heading), b.end
@@ -111,7 +116,7 @@ func findTables(file string, d *Document) []*Table {
 // a csv file, and repeats the header or has none.
 func goesOn(d *Document, t *Table, b block) bool {
 	header, between := t.blocks[0].header, d.Text[t.End:b.start]
-	if len(b.header) != len(header) {
+	if len(b.header) != len(header) || b.isHTML || t.blocks[0].isHTML {
 		return false
 	}
 	isRepeated := slices.Equal(b.header, header)

@@ -191,6 +191,20 @@ func TestMarkdownAsItIsTyped(t *testing.T) {
 	}
 }
 
+func TestHTMLInMarkdown(t *testing.T) {
+	text := "```\n<table><tr><td>code</table>\n```\n<table><tr><td><table><tr><td>layout</table></table>\n\n" +
+		"<TABLE class=x>\n<caption>Costs</caption><thead><tr><th>Team<th>Note<th>Cost</thead>\n" +
+		"<tr><td>R&amp;D</td><td>a<br>b</td><td rowspan='2'><b>1,200.50</b></td></tr>\n<!-- <tr><td>x<td>y<td>9 -->\n" +
+		"<tr><td colspan=2>South\n<tr><td>East<td><td>2\n<tr><td colspan=2>Total<td>1,202.50</table>\n\n<table>\n\n" + markdown("a|b; 1|2")
+	d := Document{Text: text, Markup: true}
+	if got, notes := read(t, "a.md", d); got != "Team|Note|Cost; R&D|a b|1200.5; South|South|; East||2" {
+		t.Errorf("got %s\n%s", got, notes)
+	}
+	if tables := catalogOf(map[string]Document{"a.md": d}).In("a.md"); len(tables) != 2 {
+		t.Errorf("there are %d tables", len(tables))
+	}
+}
+
 func TestNames(t *testing.T) {
 	one := Document{Text: markdown("a|b; 1|2")}
 	two := Document{Text: "# Teams\n" + one.Text + "\n# Fees due\n" + one.Text + "\n" + one.Text}
@@ -216,6 +230,7 @@ func TestNames(t *testing.T) {
 func FuzzTables(f *testing.F) {
 	f.Add(markdown("Ledger|; I|C; |EUR; A|1,200; Total|3; Net|; |4"), 30)
 	f.Add("a|b\n-|-\n|\n2000|**x**|1/2/25\n", 0)
+	f.Add("<table><tr><th colspan=2>a<tr><td rowspan=2>1<td>2<tr><td>3</table>", 0)
 	f.Fuzz(func(t *testing.T, text string, page int) {
 		d := Document{Text: text, Markup: true, Parts: []Part{{Page: 1}, {Start: max(page, 1), Page: 2}}}
 		c := catalogOf(map[string]Document{"a.csv": d, "a.pdf": d})
