@@ -23,6 +23,9 @@ type Cells struct {
 	named         map[int]bool // nil until there is a formula
 	fixed         map[int][]span
 	kept, steps   int
+
+	book      Book // set while a condition may look beyond those rows
+	bookSteps int
 }
 
 type row struct {
@@ -80,8 +83,10 @@ func (c *Cells) Set(column, count int, v Value) {
 func (c *Cells) at(index, column int) Value {
 	spans := c.fixed[index]
 	switch {
-	case index < 0, column < 0, index > c.present.index:
+	case index < 0, column < 0:
 		return Unknown
+	case index > c.present.index:
+		return c.inBook("", index, column)
 	case index == c.present.index:
 		spans = c.present.spans
 	case index == c.last.index:
@@ -89,8 +94,12 @@ func (c *Cells) at(index, column int) Value {
 	case index > c.last.index:
 		return Value{}
 	case !c.named[index]:
-		return Unknown
+		return c.inBook("", index, column)
 	}
+	return c.valueIn(spans, column)
+}
+
+func (c *Cells) valueIn(spans []span, column int) Value {
 	i, _ := slices.BinarySearchFunc(spans, column, func(s span, column int) int { return cmp.Compare(s.last, column) })
 	if i == len(spans) || spans[i].first > column {
 		return Value{}

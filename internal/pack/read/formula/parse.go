@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 )
 
 // Self stands in a formula for the cell that is being formatted.
@@ -28,8 +26,8 @@ type Formula struct {
 type term func(c *Cells, column int) Value
 
 var (
-	token     = regexp.MustCompile(`"(?:[^"]|"")*"|\[[^\]]*\]|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|[\w$.]+|<>|<=|>=|!=|\S`)
-	reference = regexp.MustCompile(`^(?:\[\.)?(\$?)([A-Za-z]{1,3})(\$?)([1-9]\d{0,6})\]?$`)
+	token     = regexp.MustCompile(`"(?:[^"]|"")*"|\[[^\]]*\]|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|'(?:[^']|'')*'|[\pL\w$.]+|<>|<=|>=|!=|\S`)
+	reference = regexp.MustCompile(`^(?:\[\.)?(\$?)([A-Za-z]{1,3})(?:(\$?)([1-9]\d{0,6}))?\]?$`)
 	// precedence lists the operators from the loosest to the tightest.
 	precedence = [][]string{{"=", "<>", "!=", "<", "<=", ">", ">="}, {"&"}, {"+", "-"}, {"*", "/"}}
 )
@@ -141,33 +139,10 @@ func (p *parser) number(text string) term {
 	return constant(NumberOf(value))
 }
 
-func (p *parser) cell(text string) term {
-	match := reference.FindStringSubmatch(text)
-	if match == nil {
-		return p.fail()
-	}
-	across, down, err := excelize.CellNameToCoordinates(match[2] + match[4])
-	fixesColumn, fixesRow := match[1] != "", match[3] != ""
-	if isRelative := !fixesColumn || !fixesRow; err != nil || isRelative && p.row < 0 {
-		return p.fail()
-	}
-	if fixesRow {
-		p.fixedRows = append(p.fixedRows, down-1)
-	}
-	baseRow, baseColumn := p.row, p.column
-	return func(c *Cells, from int) Value {
-		row, column := down-1, across-1
-		if !fixesRow {
-			row += c.present.index - baseRow
-		}
-		if !fixesColumn {
-			column += from - baseColumn
-		}
-		return c.at(row, column)
-	}
-}
-
 func (p *parser) call(name string) term {
+	if summaries[name] != nil || name == "COUNTIF" {
+		return p.summary(name)
+	}
 	var arguments []term
 	for !p.failed && p.take(")") == "" {
 		if len(arguments) > 0 && p.take(",", ";") == "" {

@@ -2,6 +2,7 @@ package opendocument
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
@@ -17,6 +18,10 @@ func (r *odsReader) cellStyle(name string, column int, value float64, isNumber b
 	for _, rule := range r.rulesAt(column, name) {
 		other := r.styles.byName[[2]string{"table-cell", rule.style}]
 		if holds, isKnown := r.seen.Holds(rule.Formula, column); !isKnown {
+			ink, ground := cmp.Or(other.ink, style.ink), cmp.Or(other.ground, style.ground).Over(paint.White)
+			if other.look(ground).Struck || ink.Matches(ground) || r.styles.showsNothing(other.data, value, isNumber) {
+				r.sheet.WarnOfRule()
+			}
 			if other.ink.Shows() || other.ground.Shows() {
 				around.ground = paint.Doubtful
 			}
@@ -59,4 +64,13 @@ func (s *odfStyles) wordsSign(style *xmltree.Node) bool {
 		return text
 	}
 	return !strings.Contains(wording(1), wording(-1))
+}
+
+// showsNothing reports a style of numbers that leaves a value blank.
+func (s *odfStyles) showsNothing(name string, value float64, isNumber bool) bool {
+	style := s.numberStyle(name, value, isNumber)
+	shows := func(n *xmltree.Node) bool {
+		return n.Name != "map" && n.Name != "text-properties" && (n.Name != "text" && n.Name != "" || !doc.IsBlank(n.Words()))
+	}
+	return style != nil && !slices.ContainsFunc(style.Nodes(), shows)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/read/paint"
@@ -80,18 +81,54 @@ func (r *odsReader) addDrawing(n *xmltree.Node, x, y int64) {
 func (r *odsReader) readDrawings() {
 	r.around = surroundings{}
 	slices.SortStableFunc(r.drawings, func(a, b sheetDrawing) int { return cmp.Compare(a.Number("z-index", 0), b.Number("z-index", 0)) })
+	plotted := sync.OnceValue(r.plottedCells)
 	var canvas paint.Canvas
 	for _, d := range r.drawings {
 		canvas = append(canvas, d.shape)
 	}
 	for i, d := range r.drawings {
 		r.sheet.Boxes = r.appendPlaced(r.sheet.Boxes, d.Node, canvas, i, true)
-		if !d.shape.Hides() || d.Is("table-background") || d.Attr("display") == "none" {
+		isChart := d.shape.Box != paint.Anywhere && r.isOpaqueChart(d.Child("object"))
+		if !d.shape.Hides() && !isChart || d.Is("table-background") || d.Attr("display") == "none" {
 			continue
 		}
 		var area worksheet.Area
 		area.Left, area.Right = r.across.within(d.shape.Box.Left, d.shape.Box.Right, doc.MaxColumns)
 		area.Top, area.Bottom = r.down.within(d.shape.Box.Top, d.shape.Box.Bottom, doc.MaxRows)
-		r.sheet.CoverWith(d.shape, !doc.IsBlank(d.Words()), area)
+		if isChart {
+			r.sheet.CoverWithChart(area, plotted())
+		} else {
+			r.sheet.CoverWith(d.shape, !doc.IsBlank(d.Words()), area)
+		}
 	}
+}
+
+// isOpaqueChart reports an object, which may be nil, that is a chart through which nothing shows.
+func (r *odsReader) isOpaqueChart(n *xmltree.Node) bool {
+	if n == nil {
+		return false
+	}
+	object := r.object(n)
+	chart := object.Child("body", "chart", "chart")
+	for style := range object.Child("automatic-styles").Each("style") {
+		if chart != nil && style.Attr("name") == chart.Attr("style-name") {
+			properties := style.Child("graphic-properties")
+			return properties.Attr("opacity-name") == "" && cmp.Or(groundOf(properties), paint.White).Kind == paint.Solid
+		}
+	}
+	return false
+}
+
+// plottedCells returns the ranges that the charts of the sheet draw.
+func (r *odsReader) plottedCells() (plotted []worksheet.Area) {
+	for _, d := range r.drawings {
+		for _, object := range d.Find("object") {
+			for _, match := range cellRange.FindAllStringSubmatch(object.Attr("notify-on-update-of-ranges"), -1) {
+				if area, ok := worksheet.AreaOf(match[2] + ":" + match[3]); ok {
+					plotted = append(plotted, area)
+				}
+			}
+		}
+	}
+	return plotted
 }

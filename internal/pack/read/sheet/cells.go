@@ -22,12 +22,15 @@ import (
 type xlsxSheet struct {
 	*xlsxReader
 	*worksheet.Sheet
-	part   ooxml.Part
-	window *worksheet.Area // if only that is shown
-	rules  []rule
-	tables []*xmltree.Node
-	merges []worksheet.Area
-	merged map[[2]int]int // for a first row and column, the index in merges
+	part     ooxml.Part
+	position int                      // among the sheets of the workbook
+	defined  map[string]string        // see names
+	grids    map[string]*formula.Grid // see grid
+	window   *worksheet.Area          // if only that is shown
+	rules    []rule
+	tables   []*xmltree.Node
+	merges   []worksheet.Area
+	merged   map[[2]int]int // for a first row and column, the index in merges
 
 	index      int // of the last row
 	rowRules   []rule
@@ -243,17 +246,12 @@ func (s *xlsxSheet) cell(v value, column, styleIndex int) doc.Cell {
 	if styleIndex < len(s.styles.cells) {
 		style = s.styles.cells[styleIndex]
 	}
-	change, inDoubt := s.ruled(column)
+	change, inDoubt := s.ruled(v, column, style)
 	style.format, style.fill = cmp.Or(change.format, style.format), cmp.Or(change.fill, style.fill)
 	if inDoubt {
 		style.fill = paint.Doubtful
 	}
-	shown := numberformat.Shown{Text: v.text}
-	if v.isNumber {
-		shown = s.numbers.Show(v.text, style.format)
-	} else if !v.isError {
-		shown = style.format.ShowText(v.text)
-	}
+	shown := s.show(v, style.format)
 	if shown.Text == "" {
 		s.w.LeaveOut(worksheet.HiddenBy(v.text), v.text)
 		return doc.Cell{}
@@ -272,4 +270,14 @@ func (s *xlsxSheet) cell(v value, column, styleIndex int) doc.Cell {
 		cell.Text = s.w.Line(paint.Level(text))
 	}
 	return cell
+}
+
+func (s *xlsxSheet) show(v value, format *numberformat.Format) numberformat.Shown {
+	switch {
+	case v.isNumber:
+		return s.numbers.Show(v.text, format)
+	case v.isError:
+		return numberformat.Shown{Text: v.text}
+	}
+	return format.ShowText(v.text)
 }

@@ -88,6 +88,8 @@ func (s *xlsxSheet) readDrawings() (figures []archive.Figure, err error) {
 		scene.FindOpaquePictures(graphics.Part, first)
 		if isOneShape := len(scene.Items) == first+1; isOneShape && scene.Canvas[first].Hides() {
 			s.CoverWith(scene.Canvas[first], anchor.First("t") != nil, cellsUnder(scene.Canvas[first].Box))
+		} else if isExact {
+			s.coverWithChart(anchor.Child("graphicFrame"), box, graphics.Part)
 		}
 	}
 	for i := range scene.Items {

@@ -48,8 +48,9 @@ func anchor(column, row int, shape string) string {
 }
 
 const (
-	somePlace = `<xfrm><off/><ext cx="900000" cy="900000"/></xfrm>`
-	blackBox  = "<sp><spPr>" + somePlace + `<solidFill><srgbClr val="000000"/></solidFill></spPr></sp>`
+	somePlace  = `<xfrm><off/><ext cx="900000" cy="900000"/></xfrm>`
+	chartFrame = `<graphicFrame><graphic><graphicData><chart r:id="c"/></graphicData></graphic></graphicFrame>`
+	blackBox   = "<sp><spPr>" + somePlace + `<solidFill><srgbClr val="000000"/></solidFill></spPr></sp>`
 )
 
 func drawnOn(t *testing.T, sheet, drawing, controls string) []byte {
@@ -73,6 +74,11 @@ func TestLooks(t *testing.T) {
 		"a rule that gives no fill":     {cells: "x," + styled(1, "white"), after: rule(`type="expression" dxfId="2"`, "C1"), want: "| x | |\n"},
 		"a formula that strikes a row":  {cells: "x,Done", after: rule(`type="expression" dxfId="1"`, `$B2="done"`), want: "| ~~x~~ | ~~Done~~ |\n"},
 		"a formula that hides a repeat": {cells: "x,b", after: rule(`type="expression" dxfId="0"`, "A2=A1"), want: "| x | |\n"},
+		"a rule on a later row":         {cells: "x,y", after: rule(`type="expression" dxfId="1"`, `AND(A3="",A2="x")`), want: "| ~~x~~ | y |\n"},
+		"a rule on a sum":               {cells: numbers, after: rule(`type="expression" dxfId="0"`, "A2>SUM($A$2:$B$9)/2"), want: "| 0.5 | |\n"},
+		"a rule that counts":            {cells: "x,B", after: rule(`type="expression" dxfId="0"`, "COUNTIF(A:A,A2)>1"), want: "| x | |\n"},
+		"a rule on a named sheet":       {cells: "x,b", after: rule(`type="expression" dxfId="0"`, "A2='S'!$B$1"), want: "| x | |\n"},
+		"a chart over a cell":           {cells: "x,no", drawing: anchor(1, 1, chartFrame), want: "| x | |\n\n" + officetest.SampleChartText},
 		"a box over a cell":             {cells: "x,no", drawing: anchor(1, 1, blackBox), want: "| x | |\n"},
 		"a labelled box over a cell": {
 			cells: "x,no", drawing: anchor(1, 1, strings.Replace(blackBox, "</sp>", "<txBody><p><r><t>Withheld</t></r></p></txBody></sp>", 1)), want: "| x | |\n\nWithheld\n",
@@ -81,7 +87,7 @@ func TestLooks(t *testing.T) {
 			cells: "x,no", drawing: anchor(1, 1, `<pic><blipFill><blip r:embed="p"/></blipFill><spPr>`+somePlace+"</spPr></pic>"), want: "| x | |\n",
 		},
 		"a chart": {
-			cells: "x,y", drawing: anchor(5, 5, `<graphicFrame><graphic><graphicData><chart r:id="c"/></graphicData></graphic></graphicFrame>`),
+			cells: "x,y", drawing: anchor(5, 5, chartFrame),
 			want: "| x | y |\n\n" + officetest.SampleChartText,
 		},
 		"a check box": {
@@ -118,4 +124,29 @@ func TestFigures(t *testing.T) {
 	pic := `<pic><blipFill><blip r:embed="p"/></blipFill><spPr>` + somePlace + "</spPr></pic>"
 	officetest.WantFigures(t, "a.xlsx", drawnOn(t, officetest.SheetRows("a"), anchor(3, 3, pic)+anchor(5, 5, blackBox), ""), 200)
 	officetest.WantFigures(t, "a.xlsx", drawnOn(t, officetest.SheetRows("a"), anchor(3, 3, pic)+anchor(3, 3, blackBox), ""))
+}
+
+func TestRulesThatLookFurther(t *testing.T) {
+	const warning = "conditional format"
+	for formula, want := range map[string]string{"A1=Gone": "| ~~a~~ | b |", "COUNTIF(List,A1)": "| a | ~~b~~ |", "A1>TODAY()": warning, "A1=Moving": warning} {
+		rule := `<extLst><ext><conditionalFormattings><conditionalFormatting><cfRule type="expression"><f>` + formula +
+			`</f><dxf><font><strike/></font></dxf></cfRule><sqref>A1:B1</sqref></conditionalFormatting></conditionalFormattings></ext></extLst>`
+		got := readtest.PagedText(t, "a.xlsx", officetest.Xlsx(t, officetest.SheetRows("a,b", "c,d")+rule, readtest.Parts{
+			"main.xml": officetest.WorkbookOf(`<sheets><sheet name="S" r:id="one"/><sheet name="T" r:id="two"/></sheets><definedNames>
+				<definedName name="Gone">T!$A$1</definedName><definedName name="List">T!$B$1:$C$1</definedName><definedName name="Moving">T!A1</definedName></definedNames>`),
+			"2.xml": "<worksheet>" + officetest.SheetRows("a,b,e") + "</worksheet>",
+		}))
+		if !strings.Contains(got, want) || want != warning && strings.Contains(got, warning) {
+			t.Errorf("%s: got %q, want %q", formula, got, want)
+		}
+	}
+}
+
+func TestCellsThatShowInOrThroughAChartStay(t *testing.T) {
+	for _, chart := range []string{"<spPr><noFill/></spPr>", "<chart><plotArea><f>S!$A$1:$A$2</f></plotArea></chart>", "<chart><plotArea><f>S!Named</f></plotArea></chart>"} {
+		readtest.WantAccounted(t, "a.xlsx", officetest.Xlsx(t, officetest.SheetRows("under"), readtest.Parts{
+			"_rels/1.xml.rels": officetest.Links("d drawing d.xml"), "d.xml": "<wsDr" + officetest.Namespaces + ">" + anchor(0, 0, chartFrame) + "</wsDr>",
+			"_rels/d.xml.rels": officetest.Links("c chart c.xml"), "c.xml": "<chartSpace>" + chart + "</chartSpace>",
+		}), []string{"under"}, nil)
+	}
 }

@@ -51,10 +51,12 @@ func (s *xlsxSheet) addRules(n *xmltree.Node) {
 		if len(s.rules) > mostRules {
 			return
 		}
-		body := &ruleBody{priority: r.Number("priority", 0), stops: r.Is("stopIfTrue"), test: formula.Parse(formulaOf(r), row, column)}
+		body := &ruleBody{priority: r.Number("priority", 0), stops: r.Is("stopIfTrue"), test: formula.Parse(formula.Expand(formulaOf(r), s.names()), row, column)}
 		if i := r.Number("dxfId", len(s.styles.conditional)); i < len(s.styles.conditional) {
 			body.change = s.styles.conditional[i]
-		} else if r.Attr("type") != "iconSet" && !body.stops { // a scale or a bar of colour, or a rule of a later Excel
+		} else if own := r.Child("dxf"); own != nil { // as a rule that looks at another sheet has it
+			body.change = s.styles.change(own)
+		} else if r.Attr("type") != "iconSet" && !body.stops { // a scale or a bar of colour
 			body.change.fill, body.test = paint.Doubtful, nil
 		}
 		s.seen.Watch(body.test)
@@ -79,7 +81,7 @@ var operators = map[string]string{
 
 // formulaOf spells a rule as a formula, or gives "". Most kinds of rule hold their own.
 func formulaOf(r *xmltree.Node) string {
-	formulas := append(r.Find("formula"), nil, nil)
+	formulas := slices.Concat(r.Find("formula"), r.Find("f"), []*xmltree.Node{nil, nil})
 	first, second := formulas[0].Text(), formulas[1].Text()
 	switch kind, operator := r.Attr("type"), r.Attr("operator"); {
 	case kind == "containsErrors":
@@ -118,17 +120,26 @@ func (v value) operand() formula.Value {
 }
 
 // ruled returns what the rules of the present row change in one of its cells.
-func (s *xlsxSheet) ruled(column int) (change xlsxStyle, inDoubt bool) {
+func (s *xlsxSheet) ruled(v value, column int, style xlsxStyle) (change xlsxStyle, inDoubt bool) {
+	mayHaveEnded := false // an earlier rule that is not known may override the others
 	for _, r := range s.rowRules {
 		if column < r.Left || column > r.Right {
 			continue
 		}
-		switch holds, isKnown := s.seen.Holds(r.test, column); {
-		case !isKnown && (r.stops || r.change.format != nil):
-			return change, true
-		case !isKnown:
-			inDoubt = inDoubt || r.change.ink.Shows() || r.change.fill.Shows()
-		case holds:
+		holds, isKnown := s.seen.Holds(r.test, column)
+		alters := (!isKnown || mayHaveEnded) && s.alters(r.change, v, style, change)
+		if alters && !isKnown { // only this is worth reading a sheet twice
+			holds, isKnown = s.seen.HoldsIn(s.grid, r.test, column)
+		}
+		switch {
+		case isKnown && !holds:
+		case !isKnown || mayHaveEnded:
+			if alters {
+				s.WarnOfRule()
+			}
+			mayHaveEnded = mayHaveEnded || r.stops || r.change.format != nil
+			inDoubt = inDoubt || mayHaveEnded || r.change.ink.Shows() || r.change.fill.Shows()
+		default:
 			change.ink, change.fill = cmp.Or(change.ink, r.change.ink), cmp.Or(change.fill, r.change.fill)
 			change.format, change.Struck = cmp.Or(change.format, r.change.format), change.Struck || r.change.Struck
 			if r.stops {
@@ -137,4 +148,19 @@ func (s *xlsxSheet) ruled(column int) (change xlsxStyle, inDoubt bool) {
 		}
 	}
 	return change, inDoubt
+}
+
+// alters reports whether a rule would hide a cell, strike it or change its sign, given its style and what earlier rules changed.
+func (s *xlsxSheet) alters(rule xlsxStyle, v value, style, earlier xlsxStyle) bool {
+	ink, fill := cmp.Or(earlier.ink, rule.ink, style.ink), cmp.Or(earlier.fill, rule.fill, style.fill)
+	isRecoloured := rule.ink.Shows() || rule.fill.Shows()
+	if rule.Struck && !style.Struck || isRecoloured && ink.Matches(fill.Over(paint.White)) {
+		return true
+	}
+	if rule.format == nil {
+		return false
+	}
+	with, without := s.show(v, rule.format), s.show(v, style.format)
+	isSigned := v.isNumber && numberformat.HasSign(with.Text) != numberformat.HasSign(without.Text)
+	return with.Text == "" || isSigned || with.Ink.Matches(fill.Over(paint.White))
 }

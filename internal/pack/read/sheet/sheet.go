@@ -3,6 +3,7 @@ package sheet
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
@@ -20,17 +21,20 @@ var Embedded = &doc.Format{Name: Format.Name, Extensions: Format.Extensions, Con
 
 // An xlsxReader holds what the sheets of a workbook share.
 type xlsxReader struct {
-	w       *doc.Builder
-	main    ooxml.Part
-	book    *xmltree.Node
-	title   string
-	theme   ooxml.Theme
-	styles  xlsxStyles
-	strings []string
-	rich    map[int][]richRun // the strings that have fonts of their own
-	numbers numberformat.Formatter
-	bytes   int             // of the text of the cells so far
-	whole   map[string]bool // the names of the sheets that are read
+	w         *doc.Builder
+	main      ooxml.Part
+	book      *xmltree.Node
+	entries   []*xmltree.Node             // of its sheets
+	plotted   map[string][]worksheet.Area // see plottedCells
+	gridsRead int
+	title     string
+	theme     ooxml.Theme
+	styles    xlsxStyles
+	strings   []string
+	rich      map[int][]richRun // the strings that have fonts of their own
+	numbers   numberformat.Formatter
+	bytes     int             // of the text of the cells so far
+	whole     map[string]bool // the names of the sheets that are read
 }
 
 func openXlsx(data []byte, w *doc.Builder) (*xlsxReader, error) {
@@ -46,6 +50,7 @@ func openXlsx(data []byte, w *doc.Builder) (*xlsxReader, error) {
 		return nil, doc.ErrOtherKind
 	}
 	x := &xlsxReader{w: w, main: main, book: book, title: title, theme: main.Theme(), rich: map[int][]richRun{}, whole: map[string]bool{}}
+	x.entries = book.Child("sheets").Find("sheet")
 	x.numbers.From1904 = book.Child("workbookPr").Is("date1904")
 	styles, err := main.Related("styles")
 	if err != nil {
@@ -62,7 +67,7 @@ func readXlsx(src doc.Source, w *doc.Builder) error {
 	if err != nil {
 		return err
 	}
-	entries := x.book.Child("sheets").Find("sheet")
+	entries := x.entries
 	for _, entry := range entries {
 		x.whole[entry.Attr("name")] = isShown(entry)
 	}
@@ -90,7 +95,7 @@ func readEmbedded(src doc.Source, w *doc.Builder) error {
 		return err
 	}
 	window, isKnown := worksheet.AreaOf(x.book.Child("oleSize").Attr("ref"))
-	entries, active := x.book.Child("sheets").Find("sheet"), x.book.Child("bookViews", "workbookView").Number("activeTab", 0)
+	entries, active := x.entries, x.book.Child("bookViews", "workbookView").Number("activeTab", 0)
 	if !isKnown || active >= len(entries) {
 		return doc.Damage("it does not say which cells are shown")
 	}
@@ -116,6 +121,7 @@ func (x *xlsxReader) readSheet(entry *xmltree.Node, window *worksheet.Area) erro
 		return err
 	}
 	s := xlsxSheet{xlsxReader: x, Sheet: worksheet.Start(x.w, name), part: part, window: window, index: -1}
+	s.position = slices.Index(x.entries, entry)
 	return s.read()
 }
 

@@ -67,10 +67,14 @@ func newXlsxStyles(root *xmltree.Node, theme *ooxml.Theme) xlsxStyles {
 		s.cells = append(s.cells, xlsxStyle{fonts[n.Number("fontId", 0)], formats[id], fills[n.Number("fillId", 0)]})
 	}
 	for _, n := range root.Child("dxfs").Find("dxf") {
-		format := numberformat.New(n.Child("numFmt").Number("numFmtId", 0), n.Child("numFmt").Attr("formatCode"))
-		s.conditional = append(s.conditional, xlsxStyle{s.font(n.Child("font")), format, s.fill(n.Child("fill"), "bgColor", "solid")})
+		s.conditional = append(s.conditional, s.change(n))
 	}
 	return s
+}
+
+func (s *xlsxStyles) change(dxf *xmltree.Node) xlsxStyle {
+	format := numberformat.New(dxf.Child("numFmt").Number("numFmtId", 0), dxf.Child("numFmt").Attr("formatCode"))
+	return xlsxStyle{s.font(dxf.Child("font")), format, s.fill(dxf.Child("fill"), "bgColor", "solid")}
 }
 
 func (s *xlsxStyles) font(n *xmltree.Node) xlsxFont {

@@ -30,6 +30,7 @@ type Sheet struct {
 	hiddenCells      int
 	waiting          []placedCell // controls, and merged cells that start in a hidden row or column
 	rowsSearched     int
+	hasWarnedOfRule  bool
 }
 
 type placedCell struct {
@@ -141,18 +142,39 @@ func (s *Sheet) Merge(area Area) {
 // CoverWith leaves out the cells of an area, which lies wholly under a shape. A merged cell
 // that reaches out from under it stays, and so does long text that may run out from under a note.
 func (s *Sheet) CoverWith(shape paint.Shape, hasText bool, area Area) {
+	isMask := shape.IsMask(hasText)
+	if hasHidden := s.cover(area, isMask, nil); isMask && !hasHidden && !hasText {
+		paint.WarnOfMask(s.out)
+	}
+}
+
+// CoverWithChart is CoverWith for an opaque chart. The cells that charts plot are
+// seen in them, so they stay, with the headers above and beside them.
+func (s *Sheet) CoverWithChart(area Area, plotted []Area) { s.cover(area, false, plotted) }
+
+func (s *Sheet) cover(area Area, isMask bool, plotted []Area) (hasHidden bool) {
 	const lettersInColumn = 8
 	s.unpack()
-	isMask, hasHidden := shape.IsMask(hasText), false
 	s.eachCell(area, func(row int, c *doc.Cell) {
 		mayRunOut := len(c.Text) > lettersInColumn*(area.Right+1-c.Column) && s.grid.At(row, c.LastColumn()+1) == nil
-		if area.Has(row+int(c.Down), c.LastColumn()) && (isMask || !mayRunOut) {
+		s.rowsSearched += len(plotted) / 8
+		isPlotted := slices.ContainsFunc(plotted, func(a Area) bool {
+			isRow := a.Top == a.Bottom && a.Left < a.Right
+			return a.Has(row, c.Column) || isRow && a.Has(row, c.Column+1) || !isRow && a.Has(row+1, c.Column)
+		})
+		if area.Has(row+int(c.Down), c.LastColumn()) && (isMask || !mayRunOut) && !isPlotted {
 			s.out.LeaveOut(doc.Covered, c.Text)
 			c.Text, hasHidden = "", true
 		}
 	})
-	if isMask && !hasHidden && !hasText {
-		paint.WarnOfMask(s.out)
+	return hasHidden
+}
+
+// WarnOfRule tells of a conditional format that cannot be worked out, and would change what a cell says.
+func (s *Sheet) WarnOfRule() {
+	if !s.hasWarnedOfRule {
+		s.hasWarnedOfRule = true
+		s.out.Warn("sheet %q has a conditional format that may hide, strike or sign values and cannot be worked out, so they are packed without it; check them", s.Name)
 	}
 }
 
