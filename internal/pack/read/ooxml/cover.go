@@ -18,43 +18,60 @@ func (s *Scene) CoveredParagraphs(index int, style TextStyle) map[*xmltree.Node]
 	if len(inFront) == 0 || !frame.isLevel || body.Child("bodyPr").Number("numCol", 1) > 1 {
 		return nil
 	}
-	column := typeset.Column{Width: frame.Right - frame.Left}
-	type paragraph struct {
-		*xmltree.Node
-		text    doc.Text
-		faces   []typeset.Face
-		setting typeset.Setting
-	}
-	var paragraphs []paragraph
-	var height int64
+	texts := map[*xmltree.Node]doc.Text{}
+	s.cover(texts, style.layOut(body, frame), inFront)
+	return texts
+}
+
+// A laidText is the paragraphs of a shape or a cell, with their height.
+type laidText struct {
+	frame      textFrame
+	paragraphs []laidParagraph
+	height     int64
+}
+
+type laidParagraph struct {
+	*xmltree.Node
+	text    doc.Text
+	faces   []typeset.Face
+	setting typeset.Setting
+}
+
+func (s TextStyle) layOut(body *xmltree.Node, frame textFrame) laidText {
+	laid, column := laidText{frame: frame}, typeset.Column{Width: frame.Right - frame.Left}
 	for p := range body.Each("p") {
-		levels := style.Levels(p)
-		one := paragraph{Node: p, setting: style.setting(p, levels, body.Child("bodyPr", "normAutofit"))}
+		levels := s.Levels(p)
+		one := laidParagraph{Node: p, setting: s.setting(p, levels, body.Child("bodyPr", "normAutofit"))}
 		for _, n := range p.Nodes() {
 			run := new(xmltree.Node)
 			run.Adopt(n)
-			one.text = style.appendRuns(one.text, run, levels)
-			one.faces = typeset.Extend(one.faces, one.text, style.face(n.Child("rPr"), levels, body.Child("bodyPr", "normAutofit")))
+			one.text = s.appendRuns(one.text, run, levels)
+			one.faces = typeset.Extend(one.faces, one.text, s.face(n.Child("rPr"), levels, body.Child("bodyPr", "normAutofit")))
 		}
-		if paragraphs == nil {
+		if laid.paragraphs == nil {
 			one.setting.Before = 0
 		}
 		if !frame.wraps && one.setting.Align == typeset.Left {
 			one.setting.Right = -1 << 40
 		}
-		paragraphs, height = append(paragraphs, one), height+column.Height(one.text, one.faces, one.setting)
+		laid.paragraphs, laid.height = append(laid.paragraphs, one), laid.height+column.Height(one.text, one.faces, one.setting)
 	}
-	top, _ := aligned(frame.Top, frame.Bottom, height, frame.anchor)
+	return laid
+}
+
+// cover adds paragraphs to texts, with the words under some shapes hidden.
+func (s *Scene) cover(texts map[*xmltree.Node]doc.Text, laid laidText, inFront []int) {
+	frame := laid.frame
+	column := typeset.Column{Width: frame.Right - frame.Left}
+	top, _ := aligned(frame.Top, frame.Bottom, laid.height, frame.anchor)
 	for _, i := range inFront {
 		shape := s.Canvas[i]
 		shape.Box = shape.Box.Moved(-frame.Left, -top)
 		column.Cover(shape, s.Items[i].Name == "pic" || s.Items[i].First("t") != nil)
 	}
-	texts := map[*xmltree.Node]doc.Text{}
-	for _, p := range paragraphs {
+	for _, p := range laid.paragraphs {
 		texts[p.Node] = paint.Level(column.Set(p.text, p.faces, p.setting))
 	}
-	return texts
 }
 
 func (s TextStyle) face(rPr *xmltree.Node, levels []*xmltree.Node, fit *xmltree.Node) typeset.Face {

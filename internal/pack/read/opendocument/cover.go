@@ -17,6 +17,7 @@ type odfColumn struct {
 	typeset.Column
 	margin int64 // from the left edge of the page
 	indent int64 // of the present item of a list
+	isCell bool
 }
 
 // setPage takes the layout of the first kind of page.
@@ -41,6 +42,9 @@ func (o *odfReader) cover(n *xmltree.Node) {
 	across, down := cmp.Or(properties.Attr("horizontal-rel"), "paragraph"), cmp.Or(properties.Attr("vertical-rel"), "paragraph")
 	isOffset := cmp.Or(properties.Attr("horizontal-pos"), "from-left") == "from-left" && cmp.Or(properties.Attr("vertical-pos"), "from-top") == "from-top"
 	isByParagraph := n.Attr("anchor-type") != "page" && strings.HasPrefix(down, "paragraph") && !o.around.isApart
+	if o.column.isCell && across != "paragraph" { // it may count from the cell or from the page
+		return
+	}
 	if across == "page" {
 		shape.Box = shape.Box.Moved(-o.column.margin, 0)
 	}
@@ -84,4 +88,75 @@ func (o *odfReader) hideCovered(p *odfParagraph, n *xmltree.Node, style *odfStyl
 		o.column.Break()
 	}
 	p.text = o.column.Set(p.text, typeset.Extend(p.faces, p.text, s.Mark), s)
+}
+
+// A tableLayout follows the shapes over a column down the rows of a table in it.
+type tableLayout struct {
+	outer     typeset.Column
+	edges     []int64 // of its columns, or nil if they are not known
+	rowHeight int64
+	isLost    bool // the height of the row is not known
+}
+
+func (o *odfReader) layOutTable(n, properties *xmltree.Node) *tableLayout {
+	l := &tableLayout{outer: o.column.Cell(0, 0, o.column.Width)}
+	edges := []int64{0}
+	isKnown := !o.around.isApart && o.column.Width > 0 && !strings.HasPrefix(properties.Attr("writing-mode"), "rl")
+	for _, column := range slices.Concat(slices.Collect(n.Each("table-column")), n.Child("table-columns").Find("table-column")) {
+		width := o.styles.get("table-column", column.Attr("style-name")).extent
+		isKnown = isKnown && width > 0
+		for range min(column.Number("number-columns-repeated", 1), mostLaidColumns-len(edges)) {
+			edges = append(edges, edges[len(edges)-1]+width)
+		}
+	}
+	if !isKnown {
+		l.outer.Break()
+		return l
+	}
+	left, spare := paint.Length(properties.Attr("margin-left")), o.column.Width-edges[len(edges)-1]
+	switch properties.Attr("align") {
+	case "center":
+		left = spare / 2
+	case "right":
+		left = spare - paint.Length(properties.Attr("margin-right"))
+	}
+	for _, edge := range edges {
+		l.edges = append(l.edges, left+edge)
+	}
+	l.outer.Pass(paint.Length(properties.Attr("margin-top")))
+	return l
+}
+
+// mostLaidColumns is more than a page has room for.
+const mostLaidColumns = 256
+
+// inCell calls read with a cell as the present column.
+func (o *odfReader) inCell(l *tableLayout, c doc.Cell, properties *xmltree.Node, read func()) {
+	if o.around.isApart = c.LastColumn()+1 >= len(l.edges); o.around.isApart {
+		l.isLost = true
+		read()
+		return
+	}
+	inset := func(side string) int64 {
+		border, _, _ := strings.Cut(cmp.Or(properties.Attr("border-"+side), properties.Attr("border")), " ")
+		return paint.Length(border) + paint.Length(cmp.Or(properties.Attr("padding-"+side), properties.Attr("padding")))
+	}
+	left := l.edges[c.Column] + inset("left")
+	o.column = odfColumn{Column: l.outer.Cell(left, inset("top"), l.edges[c.LastColumn()+1]-inset("right")-left), isCell: true}
+	if align := properties.Attr("vertical-align"); align == "middle" || align == "bottom" { // its place depends on the later cells
+		o.column.Break()
+	}
+	read()
+	height, isKnown := o.column.Passed()
+	if l.isLost = l.isLost || !isKnown; c.Down == 0 {
+		l.rowHeight = max(l.rowHeight, height+inset("bottom"))
+	}
+}
+
+func (l *tableLayout) endRow(properties *xmltree.Node) {
+	least := max(l.rowHeight, paint.Length(properties.Attr("min-row-height")))
+	l.outer.Pass(cmp.Or(paint.Length(properties.Attr("row-height")), least))
+	if l.rowHeight = 0; l.isLost {
+		l.outer.Break()
+	}
 }

@@ -113,3 +113,41 @@ func TestWordsUnderAFloatingShape(t *testing.T) {
 	})
 	readtest.WantAccounted(t, "a.odt", file, []string{"alpha", "bravo", "gamma", "kappa"}, []string{"delta"})
 }
+
+func TestAChartCoversTheCellsThatItDoesNotPlot(t *testing.T) {
+	const frame = `<shapes><frame x="0pt" y="0pt" width="90pt" height="90pt"><object href="./c" notify-on-update-of-ranges="S.A1:S.A1"/></frame></shapes><table-column/>`
+	for fill, unseen := range map[string][]string{"solid": {"under"}, "none": nil} {
+		file := readtest.Zip(t, readtest.Parts{
+			"content.xml":   officetest.ODFContent("", "spreadsheet", `<table name="S">`+frame+officetest.ODFRow("plotted", "under")+"</table>"),
+			"c/content.xml": officetest.ODFContent(`<style name="c"><graphic-properties fill="`+fill+`" fill-color="#ffffff"/></style>`, "chart", `<chart style-name="c"/>`),
+		})
+		readtest.WantAccounted(t, "a.ods", file, []string{"plotted", "under"}[:2-len(unseen)], unseen)
+	}
+}
+
+func TestARuleThatMayHideACellIsWarnedOf(t *testing.T) {
+	for style, warns := range map[string]bool{"White": true, "Dark": false} {
+		styles := lookStyles + `<style family="table-cell" name="Due"><map condition="cell-content()=TODAY()" apply-style-name="` + style + `"/></style>`
+		table := `<table name="S">` + officetest.ODFRow(officetest.ODFCell(`style-name="Due"`, "x")) + "</table>"
+		got := readtest.PagedText(t, "a.ods", readtest.Zip(t, readtest.Parts{"content.xml": officetest.ODFContent(styles, "spreadsheet", table)}))
+		if strings.Contains(got, "conditional format") != warns {
+			t.Errorf("%s: got %q", style, got)
+		}
+	}
+}
+
+func TestWordsOfATableUnderAFloatingShape(t *testing.T) {
+	const styles = `<style family="graphic" name="Lid"><graphic-properties fill="solid" fill-color="#000000" wrap="run-through"/></style>
+		<style family="table-column" name="C"><table-column-properties column-width="100pt"/></style>`
+	lid := func(place string) string {
+		return `<rect anchor-type="paragraph" style-name="Lid" width="60pt" height="14pt" ` + place + "/>"
+	}
+	row := officetest.ODFRow
+	body := "<p>" + lid(`x="100pt" y="29pt"`) + `Pay</p><table><table-column style-name="C" number-columns-repeated="2"/>` +
+		row("Name", "Salary") + row("Jones", "secret") + row(officetest.ODFCell("", lid(`x="0pt" y="0pt"`)+"Smith"), "open") + "</table><p>After</p>"
+	file := readtest.Zip(t, readtest.Parts{
+		"content.xml": officetest.ODFContent(styles, "text", body),
+		"styles.xml":  `<styles><automatic-styles><page-layout><page-layout-properties page-width="400pt" margin="50pt"/></page-layout></automatic-styles></styles>`,
+	})
+	readtest.WantAccounted(t, "a.odt", file, []string{"Pay", "Name", "Salary", "Jones", "open", "After"}, []string{"secret", "Smith"})
+}

@@ -36,6 +36,7 @@ type odfStyle struct {
 	list, data   string // the names of its styles for lists and for numbers
 	ground       paint.Paint
 	extent       int64           // the width of a column or the height of a row
+	box          *xmltree.Node   // its properties, if it is for a table, a row or a cell
 	graphic      *xmltree.Node   // its properties, if it is for drawings
 	layers       []*xmltree.Node // its properties for paragraphs, and then those that it inherits
 	conditions   []*xmltree.Node // under which another style applies
@@ -101,6 +102,7 @@ func (s *odfStyles) newStyle(n *xmltree.Node) odfStyle {
 		outline: n.Number("default-outline-level", 0), list: doc.Brief(n.Attr("list-style-name")), data: doc.Brief(n.Attr("data-style-name")),
 		graphic: n.Child("graphic-properties"), conditions: n.Find("map"), layers: n.Find("paragraph-properties"),
 	}
+	style.box = cmp.Or(n.Child("table-properties"), n.Child("table-row-properties"), n.Child("table-cell-properties"))
 	style.extent = paint.Length(cmp.Or(n.Child("table-column-properties").Attr("column-width"), n.Child("table-row-properties").Attr("row-height")))
 	if size := text.Attr("font-size"); size != "" {
 		style.size = cmp.Or(int(paint.Length(size)*doc.Point/paint.PointEMU), -1)
@@ -164,6 +166,7 @@ func (s *odfStyles) get(family, name string) *odfStyle {
 		style.odfFont, style.ground = style.over(next.odfFont), cmp.Or(style.ground, next.ground)
 		style.outline, style.list, style.data = cmp.Or(style.outline, next.outline), cmp.Or(style.list, next.list), cmp.Or(style.data, next.data)
 		style.graphic, style.extent = cmp.Or(style.graphic, next.graphic), cmp.Or(style.extent, next.extent)
+		style.box = cmp.Or(style.box, next.box)
 		style.layers = append(style.layers, next.layers[:min(len(next.layers), 1)]...)
 		if name == "" {
 			break

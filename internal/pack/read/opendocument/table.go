@@ -22,10 +22,7 @@ func (o *odfReader) appendTable(blocks []doc.Block, n *xmltree.Node) []doc.Block
 	if isGrid {
 		o.around.tables++
 	}
-	if !outer.isApart {
-		o.column.Break()
-	}
-	o.around.isApart = true
+	layout, column := o.layOutTable(n, style.box), o.column
 	t := o.w.NewTable()
 	for index, tr := range rows {
 		if isCollapsed(tr) {
@@ -33,15 +30,18 @@ func (o *odfReader) appendTable(blocks []doc.Block, n *xmltree.Node) []doc.Block
 			continue
 		}
 		o.leaveOutCovered(tr)
-		ground := o.styles.get("table-row", tr.Attr("style-name")).ground.Over(style.ground.Over(outer.ground))
+		rowStyle := o.styles.get("table-row", tr.Attr("style-name"))
+		ground := rowStyle.ground.Over(style.ground.Over(outer.ground))
 		eachODFCell(tr, func(tc *xmltree.Node, c doc.Cell, repeats int) {
-			o.around.ground = o.styles.get("table-cell", tc.Attr("style-name")).ground.Over(ground)
+			cellStyle := o.styles.get("table-cell", tc.Attr("style-name"))
+			o.around.ground = cellStyle.ground.Over(ground)
 			if !isGrid {
 				o.w.CountCells(1)
-				blocks = o.appendBlocks(blocks, tc)
+				o.inCell(layout, c, cellStyle.box, func() { blocks = o.appendBlocks(blocks, tc) })
 				return
 			}
-			content := o.appendBlocks(nil, tc)
+			var content []doc.Block
+			o.inCell(layout, c, cellStyle.box, func() { content = o.appendBlocks(nil, tc) })
 			if len(content) == 0 {
 				return
 			}
@@ -52,8 +52,11 @@ func (o *odfReader) appendTable(blocks []doc.Block, n *xmltree.Node) []doc.Block
 				c.Column++
 			}
 		})
+		layout.endRow(rowStyle.box)
 	}
-	o.around = outer
+	if o.around, o.column = outer, column; !outer.isApart {
+		o.column.Break()
+	}
 	t.HeaderRows = paint.HeaderRows(t.Rows, len(n.Child("table-header-rows").Find("table-row")))
 	return append(blocks, t.Blocks()...)
 }

@@ -62,9 +62,12 @@ func (c Canvas) Behind(index int, box Box, page Paint) Paint {
 func (b Box) Moved(x, y int64) Box { return Box{b.Left + x, b.Top + y, b.Right + x, b.Bottom + y} }
 
 // InFront returns the indexes of the shapes that hide some of the one at an index.
-func (c Canvas) InFront(index int) (indexes []int) {
+func (c Canvas) InFront(index int) []int { return c.InFrontOf(index, c[index].Box) }
+
+// InFrontOf is InFront for a shape that is drawn in another box than its own.
+func (c Canvas) InFrontOf(index int, box Box) (indexes []int) {
 	for i := index + 1; i < len(c) && len(c) <= mostCompared; i++ {
-		if c[i].Hides() && c[i].Box.Overlaps(c[index].Box) {
+		if c[i].Hides() && c[i].Box.Overlaps(box) {
 			indexes = append(indexes, i)
 		}
 	}

@@ -84,3 +84,13 @@ func TestAnOpaquePictureCoversText(t *testing.T) {
 	shapes := box(place(0, 0, 300, 40), "", "under") + pic(0, "") + box(place(0, 100, 300, 40), "", "through") + pic(100, `<alphaModFix amt="30000"/>`)
 	readtest.WantAccounted(t, "a.pptx", deck(t, shapes+pic(200, "")+box(place(0, 200, 300, 40), "", "over"), ""), []string{"through", "over"}, []string{"under"})
 }
+
+func TestAShapeCoversWordsOfATable(t *testing.T) {
+	row := func(a, b string) string { return `<tr h="381000">` + slideCell("", a) + slideCell("", b) + "</tr>" }
+	const grid = `<tbl><tblGrid><gridCol w="1270000"/><gridCol w="1270000"/></tblGrid>`
+	// The first row grows to two lines.
+	table := strings.Replace(graphicFrame(grid+row("Employee surname", "Salary")+row("Jones", "secret")+row("Smith", "open")+"</tbl>"), ">", ">"+place(0, 0, 200, 90), 1)
+	lid := box(place(102, 53, 90, 26)+fill("tx1"), "", "")
+	readtest.WantAccounted(t, "a.pptx", deck(t, table+lid, ""), []string{"surname", "Salary", "Jones", "Smith", "open"}, []string{"secret"})
+	readtest.WantAccounted(t, "a.pptx", deck(t, lid+table, ""), []string{"secret"}, nil)
+}

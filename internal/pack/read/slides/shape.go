@@ -182,7 +182,7 @@ func (s *slideReader) frame(i int) {
 		box.Right, box.Bottom = max(box.Right, box.Left+width), max(box.Bottom, box.Top+height)
 	}
 	hidden := s.unseen(i, box)
-	blocks := append(s.table(data.Child("tbl"), s.behind(i, box)), s.graphics.Blocks(data)...)
+	blocks := append(s.table(i, data.Child("tbl"), s.behind(i, box)), s.graphics.Blocks(data)...)
 	if hidden != nil {
 		s.w.LeaveOut(hidden, s.w.Flatten(blocks))
 	} else {
@@ -191,13 +191,19 @@ func (s *slideReader) frame(i int) {
 	}
 }
 
-func (s *slideReader) table(n *xmltree.Node, ground paint.Paint) []doc.Block {
+func (s *slideReader) table(i int, n *xmltree.Node, ground paint.Paint) []doc.Block {
 	t, settings := s.w.NewTable(), n.Child("tblPr")
-	style := ooxml.TextStyle{Out: s.w, Theme: s.Theme}
 	// The styles of tables are PowerPoint's own, and a file need not hold their colours.
 	if settings.Child("tableStyleId") != nil || settings.Child("tableStyle") != nil {
 		ground = paint.Doubtful
 	}
+	styleOf := func(tc *xmltree.Node) ooxml.TextStyle {
+		return ooxml.TextStyle{
+			Out: s.w, Theme: s.Theme, Lists: []*xmltree.Node{tc.Child("txBody", "lstStyle")},
+			Ground: s.Theme.Fill(tc.Child("tcPr")).Over(s.Theme.Fill(settings).Over(ground)),
+		}
+	}
+	covered := s.CoveredCells(i, n, styleOf)
 	for index, tr := range n.Find("tr") {
 		for column, tc := range tr.Find("tc") {
 			s.w.CountCells(1)
@@ -205,8 +211,8 @@ func (s *slideReader) table(n *xmltree.Node, ground paint.Paint) []doc.Block {
 				s.w.LeaveOut(doc.Covered, drawnWords(tc))
 				continue
 			}
-			style.Lists = []*xmltree.Node{tc.Child("txBody", "lstStyle")}
-			style.Ground = s.Theme.Fill(tc.Child("tcPr")).Over(s.Theme.Fill(settings).Over(ground))
+			style := styleOf(tc)
+			style.Covered = covered
 			content := paragraphs(tc.Child("txBody"), style, false)
 			t.Add(index, doc.Cell{Column: column, Right: tc.Span("gridSpan"), Down: tc.Span("rowSpan"), Bold: paint.IsBold(content)}, content)
 		}

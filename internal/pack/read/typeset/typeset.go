@@ -14,7 +14,9 @@ type Column struct {
 	// Width is 0 if it is not known.
 	Width int64
 
-	lids []lid
+	lids     []lid
+	passed   int64 // the height of the paragraphs that were set under shapes
+	isBroken bool
 }
 
 type lid struct {
@@ -36,7 +38,32 @@ func (c *Column) Cover(shape paint.Shape, hasText bool) {
 func (c *Column) IsCovered() bool { return len(c.lids) > 0 }
 
 // Break ends the reach of the shapes, at something whose height is not known.
-func (c *Column) Break() { c.lids = nil }
+func (c *Column) Break() { c.lids, c.isBroken = nil, true }
+
+// Cell returns the column of a table's cell, whose text starts at a place in this one.
+func (c *Column) Cell(left, top, width int64) Column {
+	cell := Column{Width: width, lids: slices.Clone(c.lids), passed: top}
+	for i := range cell.lids {
+		cell.lids[i].Box = cell.lids[i].Moved(-left, -top)
+	}
+	return cell
+}
+
+// Passed returns how far down a cell's text reaches, as far as shapes lie on it, and whether that is known.
+func (c *Column) Passed() (height int64, isKnown bool) { return c.passed, !c.isBroken }
+
+// Pass goes down by a height.
+func (c *Column) Pass(height int64) {
+	c.passed += height
+	for i := range c.lids {
+		l := &c.lids[i]
+		l.Box = l.Moved(0, -height)
+		if !l.isMask { // errors add up, and the text after a text box must not be lost
+			l.Bottom -= height / 10
+		}
+	}
+	c.lids = slices.DeleteFunc(c.lids, func(l lid) bool { return l.Bottom <= 0 })
+}
 
 // Height returns that of a paragraph, with the space around it.
 func (c *Column) Height(text doc.Text, faces []Face, s Setting) int64 {
@@ -74,13 +101,9 @@ func (c *Column) Set(text doc.Text, faces []Face, s Setting) doc.Text {
 				isHidden[w] = true
 			}
 		}
-		passed := height + s.After
-		l.Top, l.Bottom = l.Top-passed, l.Bottom-passed
-		if !l.isMask { // errors add up, and the text after a text box must not be lost
-			l.Bottom -= passed / 10
-		}
 	}
-	c.lids = slices.DeleteFunc(c.lids, func(l lid) bool { return l.Bottom <= 0 })
+	c.passed += s.Before
+	c.Pass(height + s.After)
 	return hide(text, words, isHidden)
 }
 
