@@ -100,17 +100,13 @@ type tableLayout struct {
 
 func (o *odfReader) layOutTable(n, properties *xmltree.Node) *tableLayout {
 	l := &tableLayout{outer: o.column.Cell(0, 0, o.column.Width)}
-	edges := []int64{0}
-	isKnown := !o.around.isApart && o.column.Width > 0 && !strings.HasPrefix(properties.Attr("writing-mode"), "rl")
-	for _, column := range slices.Concat(slices.Collect(n.Each("table-column")), n.Child("table-columns").Find("table-column")) {
-		width := o.styles.get("table-column", column.Attr("style-name")).extent
-		isKnown = isKnown && width > 0
-		for range min(column.Number("number-columns-repeated", 1), mostLaidColumns-len(edges)) {
-			edges = append(edges, edges[len(edges)-1]+width)
-		}
+	hasShapes := !o.around.isApart && (o.column.IsCovered() || o.flow.HasShapesNear())
+	if !hasShapes || o.column.Width <= 0 || strings.HasPrefix(properties.Attr("writing-mode"), "rl") {
+		return l
 	}
-	if !isKnown {
-		l.outer.Break()
+	room := o.column.Width - paint.Length(properties.Attr("margin-left")) - paint.Length(properties.Attr("margin-right"))
+	edges := o.columnEdges(n, cmp.Or(paint.Length(properties.Attr("width")), room))
+	if edges == nil {
 		return l
 	}
 	left, spare := paint.Length(properties.Attr("margin-left")), o.column.Width-edges[len(edges)-1]
@@ -127,8 +123,30 @@ func (o *odfReader) layOutTable(n, properties *xmltree.Node) *tableLayout {
 	return l
 }
 
-// mostLaidColumns is more than a page has room for.
-const mostLaidColumns = 256
+// columnEdges returns those of a table of some width, or nil. A file gives its columns lengths, or shares of that width.
+func (o *odfReader) columnEdges(table *xmltree.Node, width int64) []int64 {
+	const mostColumns, largestShare = 256, 1 << 16
+	lengths, shares := []int64{0}, []int64{0}
+	hasLengths, hasShares := true, true
+	for _, column := range append(slices.Collect(table.Each("table-column")), table.Child("table-columns").Find("table-column")...) {
+		style := o.styles.get("table-column", column.Attr("style-name"))
+		share, _ := numberformat.Parse(strings.TrimSuffix(style.box.Attr("rel-column-width"), "*"))
+		hasLengths, hasShares = hasLengths && style.extent > 0, hasShares && 1 <= share && share <= largestShare
+		for range min(column.Number("number-columns-repeated", 1), mostColumns-len(lengths)) {
+			lengths, shares = append(lengths, lengths[len(lengths)-1]+style.extent), append(shares, shares[len(shares)-1]+int64(share))
+		}
+	}
+	switch {
+	case hasLengths:
+		return lengths
+	case !hasShares || len(shares) == 1:
+		return nil
+	}
+	for i, share := range shares {
+		lengths[i] = width * share / shares[len(shares)-1]
+	}
+	return lengths
+}
 
 // inCell calls read with a cell as the present column.
 func (o *odfReader) inCell(l *tableLayout, c doc.Cell, properties *xmltree.Node, read func()) {

@@ -145,9 +145,11 @@ func TestWordsOfATableUnderAFloatingShape(t *testing.T) {
 	row := officetest.ODFRow
 	body := "<p>" + lid(`x="100pt" y="29pt"`) + `Pay</p><table><table-column style-name="C" number-columns-repeated="2"/>` +
 		row("Name", "Salary") + row("Jones", "secret") + row(officetest.ODFCell("", lid(`x="0pt" y="0pt"`)+"Smith"), "open") + "</table><p>After</p>"
-	file := readtest.Zip(t, readtest.Parts{
-		"content.xml": officetest.ODFContent(styles, "text", body),
-		"styles.xml":  `<styles><automatic-styles><page-layout><page-layout-properties page-width="400pt" margin="50pt"/></page-layout></automatic-styles></styles>`,
-	})
-	readtest.WantAccounted(t, "a.odt", file, []string{"Pay", "Name", "Salary", "Jones", "open", "After"}, []string{"secret", "Smith"})
+	for _, styles := range []string{styles, strings.Replace(styles, `column-width="100pt"`, `rel-column-width="32767*"`, 1)} {
+		file := readtest.Zip(t, readtest.Parts{
+			"content.xml": officetest.ODFContent(styles, "text", body),
+			"styles.xml":  `<styles><automatic-styles><page-layout><page-layout-properties page-width="300pt" margin="50pt"/></page-layout></automatic-styles></styles>`,
+		})
+		readtest.WantAccounted(t, "a.odt", file, []string{"Pay", "Name", "Salary", "Jones", "open", "After"}, []string{"secret", "Smith"})
+	}
 }

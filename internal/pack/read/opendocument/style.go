@@ -36,7 +36,7 @@ type odfStyle struct {
 	list, data   string // the names of its styles for lists and for numbers
 	ground       paint.Paint
 	extent       int64           // the width of a column or the height of a row
-	box          *xmltree.Node   // its properties, if it is for a table, a row or a cell
+	box          *xmltree.Node   // its properties, if it is for a table or a part of one
 	graphic      *xmltree.Node   // its properties, if it is for drawings
 	layers       []*xmltree.Node // its properties for paragraphs, and then those that it inherits
 	conditions   []*xmltree.Node // under which another style applies
@@ -102,7 +102,7 @@ func (s *odfStyles) newStyle(n *xmltree.Node) odfStyle {
 		outline: n.Number("default-outline-level", 0), list: doc.Brief(n.Attr("list-style-name")), data: doc.Brief(n.Attr("data-style-name")),
 		graphic: n.Child("graphic-properties"), conditions: n.Find("map"), layers: n.Find("paragraph-properties"),
 	}
-	style.box = cmp.Or(n.Child("table-properties"), n.Child("table-row-properties"), n.Child("table-cell-properties"))
+	style.box = cmp.Or(n.Child("table-properties"), n.Child("table-column-properties"), n.Child("table-row-properties"), n.Child("table-cell-properties"))
 	style.extent = paint.Length(cmp.Or(n.Child("table-column-properties").Attr("column-width"), n.Child("table-row-properties").Attr("row-height")))
 	if size := text.Attr("font-size"); size != "" {
 		style.size = cmp.Or(int(paint.Length(size)*doc.Point/paint.PointEMU), -1)
