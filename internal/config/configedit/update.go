@@ -40,7 +40,8 @@ type Sidecar struct {
 func Update(ctx context.Context, path string, sidecars []Sidecar, edit func(*Draft) error) (changed bool, err error) {
 	target, err := filepath.EvalSymlinks(path) // a linked config stays linked
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Lstat(path); err == nil {
+		// A plain file may be there by now, if another run has just made it.
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return false, fmt.Errorf("%s is a link that leads nowhere", path)
 		}
 		target, err = path, os.MkdirAll(filepath.Dir(path), 0o777)
