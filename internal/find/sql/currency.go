@@ -33,7 +33,7 @@ func (q *query) checkSum(open int, summed, all []use) error {
 }
 
 func severalCurrencies(u use) *Error {
-	return invalid("%s is in several currencies, such as %s and %s; group by %s, keep one of them with =, or multiply by a rate that depends on it",
+	return invalid("%s is in several currencies or units, such as %s and %s; group by %s, keep one of them with =, or multiply by a rate that depends on it",
 		quoteName(u.Name), quoteValue(u.Currencies[0]), quoteValue(u.Currencies[1]), quoteName(u.PricedIn))
 }
 

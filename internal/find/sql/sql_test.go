@@ -275,3 +275,21 @@ func BenchmarkLedger(b *testing.B) {
 		}
 	})
 }
+
+func TestQuantitiesInSeveralUnits(t *testing.T) {
+	e := engineOf(map[string]string{
+		"stock.md": "| Item | Weight | Unit | Cost |\n| --- | --- | --- | --- |\n| Flour | 12 | kg | 9 |\n| Salt | 500 | g | 2 |\n| Rice | 5 | kg | 4 |\n",
+		"rents.md": "| Rent | Unit |\n| --- | --- |\n| 700 | A |\n| 850 | M |\n",
+	}, map[string]bool{})
+	for sql, want := range map[string]string{
+		"SELECT sum(Weight) FROM stock":                   `such as 'kg' and 'g'`,
+		"SELECT Unit, sum(Weight) FROM stock GROUP BY 1":  `[["g",500],["kg",17]]`,
+		"SELECT sum(Weight) FROM stock WHERE Unit = 'kg'": `[[17]]`,
+		"SELECT sum(Cost) FROM stock":                     `[[15]]`,
+		"SELECT sum(Rent) FROM rents":                     `[[1550]]`,
+	} {
+		if got := rowsOf(t, e, sql); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", sql, got, want)
+		}
+	}
+}

@@ -48,7 +48,7 @@ type Column struct {
 	Doubt string
 	// Suspect says why some numbers of a typed column are given as text.
 	Suspect string
-	// PricedIn names the column that gives each row's currency, if they differ,
+	// PricedIn names the column that gives each row's currency or unit, if they differ,
 	// and Currencies holds two of them.
 	PricedIn   string
 	Currencies [2]string
@@ -128,6 +128,7 @@ func (r *Reader) Load(t *Table) (*Data, error) {
 	g.dropTotals(candidates)
 	g.suspectUnchecked(candidates)
 	g.findCurrencyColumn()
+	g.findUnitColumn()
 	return g.data(), nil
 }
 

@@ -10,7 +10,9 @@ import (
 // Markdown's authors write a table in HTML where they need merged cells.
 
 var (
-	htmlTag  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|<(/?[a-zA-Z][a-zA-Z0-9]*)([^<>]*)>`) })
+	htmlTag = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|<(/?[a-zA-Z][a-zA-Z0-9]*)([^<>]*)>`)
+	})
 	htmlSpan = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(row|col)span\s*=\s*["']?(\d+)`) })
 )
 

@@ -313,6 +313,34 @@ func (g *grid) findCurrencyColumn() {
 	}
 }
 
+// findUnitColumn marks the quantity beside a column of units that differ. One of
+// them must be a measure, since a unit can as well be a department or a flat.
+func (g *grid) findUnitColumn() {
+	for i, source := range g.columns {
+		if source.Type != Text || !hasWord(unitHeaders, source.Name) {
+			continue
+		}
+		var measure, other string
+		for _, text := range g.values(source) {
+			if measure == "" && len(text) > 1 && cell.IsMeasure(strings.ToLower(text)) {
+				measure = text
+			}
+		}
+		for _, text := range g.values(source) {
+			if other == "" && !strings.EqualFold(text, measure) {
+				other = text
+			}
+		}
+		neighbours := g.columns[max(i-1, 0):min(i+2, len(g.columns))]
+		at := slices.IndexFunc(neighbours, func(c *column) bool { return c.Type.IsNumber() && c.Unit == "" && !g.isKey(c) })
+		if measure == "" || other == "" || at < 0 || neighbours[at].PricedIn != "" {
+			continue
+		}
+		neighbours[at].PricedIn, neighbours[at].Currencies = strings.Clone(source.Name), [2]string{strings.Clone(measure), strings.Clone(other)}
+		g.note("%s holds several units, such as %s and %s.", quote(source.Name), quote(measure), quote(other))
+	}
+}
+
 func (g *grid) currenciesIn(c *column) (two [2]string, mixed bool) {
 	if c.Type != Text {
 		return two, false

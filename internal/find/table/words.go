@@ -39,6 +39,7 @@ const (
 	// keyHeaders head numbers that name a row, and countHeaders numbers that are no money.
 	keyHeaders      = " year yr fy jahr année año month week quarter id no nr code ref zip "
 	countHeaders    = " qty quantity count units hours days items menge anzahl rate "
+	unitHeaders     = " unit units uom einheit unité unidad unità unidade eenheid "
 	currencyHeaders = " currency ccy curr währung waehrung devise moneda valuta moeda валюта "
 	scaleWords      = " in thousand thousands million millions billions 000 000s tsd mio days hours minutes years units percent euro euros dollars "
 )
