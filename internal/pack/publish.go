@@ -75,7 +75,7 @@ func Publish(ctx context.Context, p *Packed, target Target, recipes Recipes) (Pu
 		}
 		if was := draft.AuditDir(); target.AuditDir != "" && target.AuditDir != was {
 			draft.SetAuditDir(target.AuditDir)
-			if was != "" {
+			if was != "" && draft.Expand(was) != draft.Expand(target.AuditDir) {
 				done.Notes = append(done.Notes, fmt.Sprintf("auditDir is now %s, once the server restarts; earlier records stay in %s", target.AuditDir, was))
 			}
 		}
