@@ -37,7 +37,7 @@ register the server. It changes no client's settings itself.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&name, "name", "", "the server's `name` in the client (default: the first mount's id)")
+	cmd.Flags().StringVar(&name, "name", "", "the server's `name` in the client (default: the first mount's id, and the agent's unless it is mcp)")
 	return cmd
 }
 

@@ -70,7 +70,7 @@ func (o *mcpbOptions) run(cmd *cobra.Command, _ []string) error {
 	}
 	fmt.Fprintf(out, "  runs on   %s\n  trail     %s, on each colleague's machine\n", strings.Join(summary.Systems, ", "), summary.AuditDir)
 	if o.binaries == "" {
-		fmt.Fprintln(out, "For colleagues on other systems, name a release's folder with --binaries.")
+		fmt.Fprintln(out, "For colleagues on other systems, give --binaries a folder with their release archives.")
 	}
 	fmt.Fprintln(out, "A colleague opens the file with Claude Desktop. Send a new one after each pack.")
 	return nil

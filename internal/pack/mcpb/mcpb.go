@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,6 +73,10 @@ func Write(path, config string, servers []Server, now time.Time) (Summary, error
 	if len(mounts) == 0 {
 		return Summary{}, fmt.Errorf("the agent %q may use no mount of %s, so the extension would be empty", summary.Agent, config)
 	}
+	if added := addedMounts(path, summary.Mounts); len(added) > 0 {
+		return Summary{}, fmt.Errorf("%s is an extension without %s, and may be meant for people who must not see that; give this one another name, or delete that file first",
+			path, strings.Join(added, ", "))
+	}
 	base := filepath.Base(path)
 	summary.Name = cmp.Or(configedit.IDFrom(strings.TrimSuffix(base, filepath.Ext(base))), configedit.IDFrom(mounts[0].ID), "knolo")
 	summary.AuditDir = trailsFolder + summary.Name
@@ -107,6 +112,25 @@ func usable(snapshot *pin.Snapshot, m pin.Mount) (*pin.Verified, error) {
 		}
 	}
 	return nil, nil
+}
+
+// addedMounts returns the ids that the extension at path lacks, if there is one.
+func addedMounts(path string, ids []string) []string {
+	old, err := zip.OpenReader(path)
+	if err != nil {
+		return nil
+	}
+	defer old.Close() //nolint:errcheck // only read
+	file, err := old.Open(configPath)
+	if err != nil {
+		return nil
+	}
+	var config pin.Config
+	_ = json.NewDecoder(io.LimitReader(file, textfile.MaxSettingsBytes)).Decode(&config) // if not, it lacks them all
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		_, held := config.Mount(id)
+		return held
+	})
 }
 
 // An archive keeps its first failure, and adds nothing after it.

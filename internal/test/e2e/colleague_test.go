@@ -65,6 +65,11 @@ func TestExtension(t *testing.T) {
 	if summary := testenv.Decode[mcpb.Summary](t, output); !slices.Equal(summary.Mounts, []string{"docs"}) || !slices.Equal(summary.LeftOut, []string{"hr", "sealed"}) {
 		t.Errorf("the summary is %+v", summary)
 	}
+	site.Settings["agentId"] = "hr-bot"
+	site.Save()
+	if output, err := runMCPB(t, "--config", site.Config, "--file", file); err == nil || !strings.Contains(output, "an extension without hr,") {
+		t.Errorf("HR's extension replaces everyone's: %s", output)
+	}
 	files := unpackExtension(t, file, unpacked)
 	for name, data := range files {
 		for _, private := range []string{"is 91000", "hr-bot", site.Dir} {
@@ -137,6 +142,11 @@ func TestSetup(t *testing.T) {
 	}
 	if command := printed.Steps[0].Command; runtime.GOOS == "linux" && !strings.HasSuffix(command, " docs -- "+testenv.Binary(t, "knolo-mcp")+" --config "+site.Config) {
 		t.Errorf("Claude Code is to run %s", command)
+	}
+	site.Settings["agentId"] = "hr-bot"
+	site.Save()
+	if exit := testenv.Run(t, "", "setup", "--config", site.Config); !strings.Contains(exit.Stdout, "--file docs-hr-bot.mcpb") {
+		t.Errorf("HR's server has the name of everyone's: %+v", exit)
 	}
 	testenv.WriteFile(t, site.Mounts[0].Path, []byte("other bytes"))
 	if exit := testenv.Run(t, "", "setup", "--config", site.Config); exit.Code != 1 || exit.Stdout != "" || !strings.Contains(exit.Stderr, "IMAGE_INVALID") {
