@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -10,6 +11,9 @@ import (
 
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
 	"github.com/knolomcp/knolo-mcp/internal/cli"
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
+	"github.com/knolomcp/knolo-mcp/internal/config/setup"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/pack/history"
 )
 
@@ -44,7 +48,7 @@ PATH is the document's path in the packed folder. The file itself is not touched
 			if *asJSON {
 				err = cli.PrintJSON(cmd.OutOrStdout(), done)
 			} else {
-				_, err = fmt.Fprint(cmd.OutOrStdout(), describeWithdrawn(done, &out), describeUnreached(done, &out))
+				_, err = fmt.Fprint(cmd.OutOrStdout(), describeWithdrawn(done, &out), describeUnreached(done, &out, args[0]))
 			}
 			if err == nil && len(done.Left) > 0 {
 				err = fmt.Errorf("the document may still be read from %s", text.Count(len(done.Left), "file"))
@@ -102,7 +106,16 @@ func describeWithdrawn(w *history.Withdrawn, out *packedFolder) string {
 	return b.String()
 }
 
-func describeUnreached(w *history.Withdrawn, out *packedFolder) string {
+// listCommand finds the calls that were shown what was withdrawn as typed.
+func listCommand(w *history.Withdrawn, out *packedFolder, typed string) string {
+	path := document.CleanPath(typed)
+	if len(w.Paths) == 1 {
+		path = w.Paths[0]
+	}
+	return setup.CommandLine("knolo-mcp", "audit", "list", "--config", filepath.Join(out.typed, configedit.FileName), "--path", path)
+}
+
+func describeUnreached(w *history.Withdrawn, out *packedFolder, typed string) string {
 	var items []string
 	for _, left := range w.Left {
 		items = append(items, out.file(left.File)+": "+left.Reason+".")
@@ -117,13 +130,14 @@ func describeUnreached(w *history.Withdrawn, out *packedFolder) string {
 	for _, other := range w.Unchecked {
 		items = append(items, out.file(other.File)+" could not be searched: "+other.Reason+".")
 	}
-	items = append(items, describeTraces(w.Trail)...)
+	items = append(items, describeTraces(w.Trail, listCommand(w, out, typed))...)
 	git := "Git history, if the folder was ever committed."
 	if w.Repository != "" {
 		git = "Git history: " + w.Repository + " is a repository, whose commits keep any image or document that was committed."
 	}
 	items = append(items, git,
-		"Copies and backups of the folder, extensions made from it, and the document's own file.",
+		"Copies and backups of the folder, and the document's own file.",
+		"Extensions made from the folder: make a new one with knolo-pack mcpb, and send it to all who have the old one.",
 		"Bundles and reports that were already sent, the trails of other configs and machines, and what agents remember.")
 
 	var b strings.Builder
@@ -161,7 +175,7 @@ func describeSimilar(s history.Similar, out *packedFolder) string {
 	return subject
 }
 
-func describeTraces(t history.Traces) (items []string) {
+func describeTraces(t history.Traces, listCommand string) (items []string) {
 	for _, kind := range []history.TraceKind{history.Quotes, history.Rows, history.Words} {
 		var numbers []string
 		for _, e := range t.Entries {
@@ -177,7 +191,7 @@ func describeTraces(t history.Traces) (items []string) {
 	}
 	trail := "The audit trail is never edited. It keeps the document's name, what agents asked, and any quotes that they checked."
 	if t.Shown > 0 {
-		trail += fmt.Sprintf(" It was shown in %s, which knolo-mcp audit list --path finds.", text.Count(t.Shown, "call"))
+		trail += fmt.Sprintf(" It was shown in %s, which this lists: %s", text.Count(t.Shown, "call"), listCommand)
 	}
 	items = append(items, trail)
 	if t.Unchecked != "" {
