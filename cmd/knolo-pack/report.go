@@ -110,6 +110,7 @@ func (r *report) summary(out string, verbose bool) string {
 		fmt.Fprintf(&b, "Since the last pack: %d added, %d removed, %d changed.\n", len(c.Added), len(c.Removed), len(c.Changed))
 		// However many: one that nobody meant to publish must not hide behind the rest.
 		b.WriteString(describeNames("added", c.Added, true) + describeNames("removed", c.Removed, true))
+		b.WriteString(describeNames("changed", c.Changed, verbose))
 	}
 	state := "pinned"
 	if r.UpToDate {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/knolomcp/knolo-mcp/internal/pack/doc"
 	"github.com/knolomcp/knolo-mcp/internal/pack/folder"
@@ -46,6 +47,9 @@ func Show(ctx context.Context, file string, src Source) (*Preview, error) {
 	} else {
 		o := src.outcomeOf(d)
 		p.Title, p.Warnings = o.card.Title, append(p.Warnings, d.secrets()...)
+	}
+	for i, warning := range p.Warnings {
+		p.Warnings[i] = strings.TrimSuffix(warning, "; knolo-pack show lists it") // this is that list
 	}
 	for _, part := range d.Parts {
 		p.Parts = append(p.Parts, Excerpt{Place: part.String(), Text: string(part.Text)})
