@@ -48,7 +48,7 @@ type surprises struct {
 func (u *update) surprisesIn(changes *Changes, recipeIsLost bool) (s surprises) {
 	p, before := u.result.Packed, u.src.Pinned
 	for _, rule := range p.Rules.Gone {
-		s.lapses = append(s.lapses, describeRule(rule)+" kept documents out of the last pack, and is gone")
+		s.lapses = append(s.lapses, describeRule(rule)+" kept something out of an earlier pack, and is gone")
 	}
 	for _, rule := range p.Rules.Adrift {
 		s.lapses = append(s.lapses, describeRule(rule)+" named something that no longer exists; if that was renamed or moved, the rule must follow it")

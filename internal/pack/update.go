@@ -218,6 +218,9 @@ func (u *update) weighSurprises() error {
 	for _, lapse := range s.lapses {
 		u.warn("%s", lapse)
 	}
+	if rules := u.result.Rules; len(s.lapses) > 0 && !u.Force && !slices.Equal(rules.Guarded, rules.Found) {
+		u.warn("a pack that adds documents will stop for that; if the change is meant, pack once with --force")
+	}
 	if len(s.stops) > 0 && !u.Force && !u.Check {
 		stop := &StopError{ID: u.ID, Causes: s.stops, Added: s.added}
 		if u.mount.Path != "" {
@@ -256,7 +259,10 @@ func (u *update) check() (err error) {
 
 func (u *update) publish(ctx context.Context) error {
 	u.Progress("Writing %s", filepath.Base(u.ImagePath(u.result.Packed)))
-	u.result.Previous, u.next.LastPack = u.mount.Path, u.result.Rules.Found
+	u.result.Previous, u.next.LastPack = u.mount.Path, u.result.Rules.Guarded
+	if u.Force {
+		u.next.LastPack = u.result.Rules.Found
+	}
 	u.followWithdrawn()
 	if u.next.AllowSecrets && u.stored.AllowSecrets {
 		u.note("the recipe allows secrets; --allow-secrets=false ends that")

@@ -17,9 +17,12 @@ import (
 // Rules says how the user's own exclusions fared: the .knoloignore files and
 // --exclude. What git ignores, such as built files, comes and goes by its nature.
 type Rules struct {
-	// Found is what the next pack is to be told of this one.
+	// Found is what the next pack is to be told of this one, if its lapses are accepted.
 	Found []recipe.Rule
-	// Gone are rules of a .knoloignore that kept documents out of the last pack.
+	// Guarded is Found with the lapsed rules as they last worked. What a rule named
+	// may be away for one pack, and come back under another name.
+	Guarded []recipe.Rule
+	// Gone are rules of a .knoloignore that kept something out of an earlier pack.
 	Gone []recipe.Rule
 	// Adrift are rules without wildcards that named something which no longer exists.
 	Adrift []recipe.Rule
@@ -46,7 +49,7 @@ func keyOf(r recipe.Rule) ruleKey {
 type use struct {
 	recipe.Rule
 	matched bool
-	kept    bool // documents out
+	kept    bool // a document out, or a folder that it names, in this pack or an earlier one
 	// present counts what it names without a wildcard, with documents or not.
 	present int
 }
@@ -108,13 +111,16 @@ func (w *walker) rulesFor(p place) ruling {
 	return r
 }
 
-func (r ruling) count(keptDocuments bool) {
+// count records a match. A folder that a rule names counts even while it is
+// empty, as it may be filled and renamed before the next pack.
+func (r ruling) count(keptDocuments, keptFolder bool) {
 	for u, literal := range r.literal {
-		u.matched, u.kept = true, u.kept || keptDocuments
+		named := literal && (keptDocuments || keptFolder)
+		u.matched, u.kept = true, u.kept || keptDocuments || named
 		if literal {
 			u.present++
 		}
-		if literal && keptDocuments {
+		if named {
 			u.Named++
 		}
 	}
@@ -149,7 +155,7 @@ func (w *walker) lookInside(dir place) {
 	dir.in, _ = dir.in.withKnolo(dir.source, dir.path, w.tally)
 	for _, entry := range entries {
 		p := dir.child(entry)
-		w.rulesFor(p).count(false)
+		w.rulesFor(p).count(false, false)
 		if p.isDir && entry.Name() != ".git" {
 			w.lookInside(p)
 		}
@@ -167,7 +173,11 @@ func (w *walker) judgeRules() (r Rules) {
 	for _, withdrawal := range w.Withdrawn {
 		r.Missing[withdrawal.Path] = !w.names.has(w.root, document.CleanPath(withdrawal.Path))
 	}
+	followed := false // a new rule is at work, as when one follows a renamed folder
 	for _, u := range w.tally.inOrder {
+		isKnown := known[keyOf(u.Rule)]
+		followed = followed || u.kept && !isKnown
+		u.kept = u.kept || isKnown
 		w.countFolderOf(u)
 		if u.kept || u.File == "" {
 			r.Found = append(r.Found, u.Rule)
@@ -188,6 +198,10 @@ func (w *walker) judgeRules() (r Rules) {
 	var adrift []recipe.Rule
 	r.Gone, adrift = w.lapsed(known)
 	r.Adrift = nil
+	r.Found, r.Guarded = settle(r.Found, slices.Concat(r.Gone, adrift))
+	if followed {
+		r.Guarded = r.Found
+	}
 	for _, rule := range adrift {
 		if folderOf(rule) == "" {
 			r.Adrift = append(r.Adrift, rule)
@@ -203,6 +217,29 @@ func (w *walker) judgeRules() (r Rules) {
 		r.Idle = w.idle(known)
 	}
 	return r
+}
+
+// settle returns the rules to store if the lapses are accepted, and if they are not.
+func settle(found, lapsed []recipe.Rule) (accepted, guarded []recipe.Rule) {
+	open := map[ruleKey]recipe.Rule{}
+	for _, was := range lapsed {
+		open[keyOf(was)] = was
+	}
+	for _, rule := range found {
+		was, hasLapsed := open[keyOf(rule)]
+		delete(open, keyOf(rule))
+		if !hasLapsed || rule.Named > 0 || rule.File == "" {
+			accepted = append(accepted, rule)
+		}
+		rule.Named = max(rule.Named, was.Named)
+		guarded = append(guarded, rule)
+	}
+	for _, was := range lapsed {
+		if _, isGone := open[keyOf(was)]; isGone {
+			guarded = append(guarded, was)
+		}
+	}
+	return accepted, guarded
 }
 
 // folderOf returns the folders that a rule names before its first * or ?, as hr
@@ -266,7 +303,7 @@ func (w *walker) lapsed(known map[ruleKey]bool) (gone, adrift []recipe.Rule) {
 		}
 		switch {
 		case now == nil && was.File == "": // it was lifted in the recipe
-		case was.Named == 1 && withdrawn[path.Base(key.text)]: // that stays out without the rule
+		case was.Named <= 1 && withdrawn[path.Base(key.text)]: // that stays out without the rule
 		case now == nil:
 			gone = append(gone, was)
 		case now.present < was.Named:

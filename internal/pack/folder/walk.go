@@ -134,7 +134,7 @@ func (w *walker) keepsOut(p place, inOutput bool) (reason Reason) {
 		reason = Conflict
 	}
 	byOwnRule := reason == Excluded || reason == KnoloIgnored
-	rules.count(byOwnRule && w.holdsDocument(p))
+	rules.count(byOwnRule && w.holdsDocument(p), byOwnRule && p.isDir)
 	if p.isDir && reason != "" {
 		w.closed = append(w.closed, closedFolder{p, byOwnRule, rules})
 	}

@@ -72,13 +72,13 @@ type Withdrawal struct {
 func (w Withdrawal) IsFolder() bool { return strings.HasSuffix(w.Path, "/") }
 
 // A Rule is an exclusion as the last pack found it: any --exclude, or a line of
-// a .knoloignore that kept documents out. The names that it matched are never
-// stored, since they may be the very secret.
+// a .knoloignore that has kept out a document, or a folder that it names. The
+// names that it matched are never stored, since they may be the very secret.
 type Rule struct {
 	// File is the .knoloignore, from the packed folder. It is empty for an --exclude.
 	File string `json:"file,omitempty"`
 	Text string `json:"rule"`
-	// Named counts the documents, and the folders with documents, that the rule
+	// Named counts the documents, and the folders even if empty, that the rule
 	// named without a wildcard. A rule such as hr/* names its folder.
 	Named int `json:"named,omitempty"`
 }
