@@ -31,7 +31,8 @@ Times are in UTC. A date is
 	selection := au.addSelection(cmd, ignoreEmpty)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return au.run(cmd, manyTrails, func(a *audit) error {
-			return a.eachPicked(selection.Picker(a.images), a.trails, func(t filter.Trail, p *filter.Picked) error {
+			picker := selection.Picker(a.images)
+			err := a.eachPicked(picker, a.trails, func(t filter.Trail, p *filter.Picked) error {
 				row := listing.PickedRow(selection, t, p)
 				if au.json {
 					return cli.PrintJSON(a.out, row)
@@ -39,6 +40,10 @@ Times are in UTC. A date is
 				a.line(plain, "%s%6d  %s  %s%s", trailColumn(a.trails, t), row.Seq, row.Time, listing.Describe(p.Entry), row.Notes())
 				return nil
 			})
+			for _, doubt := range picker.Doubts() {
+				a.warn(doubt)
+			}
+			return err
 		})
 	}
 	return cmd

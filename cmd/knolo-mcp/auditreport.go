@@ -52,9 +52,10 @@ listed call's replay is a mismatch, or if a filter cannot judge an entry.`,
 				return err
 			}
 			var page *report.Page
+			picker := selection.Picker(a.images)
 			// The file is begun first, so that a wrong --out fails before a long scan.
 			err = replace.File(out, replace.Private, func(w io.Writer) (err error) {
-				if page, err = report.Build(cmd.Context(), selection.Picker(a.images), a.trails, checkpoint, calls, a.reached); err != nil {
+				if page, err = report.Build(cmd.Context(), picker, a.trails, checkpoint, calls, a.reached); err != nil {
 					return err
 				}
 				return page.Write(w)
@@ -63,6 +64,9 @@ listed call's replay is a mismatch, or if a filter cannot judge an entry.`,
 				return err
 			}
 			written = true
+			for _, doubt := range picker.Doubts() {
+				a.warn(doubt)
+			}
 			return au.printReport(a, out, page)
 		})
 		if !written {

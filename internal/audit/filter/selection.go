@@ -11,6 +11,7 @@ import (
 	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/audit/trail"
 	"github.com/knolomcp/knolo-mcp/internal/base/text"
+	"github.com/knolomcp/knolo-mcp/internal/find/document"
 	"github.com/knolomcp/knolo-mcp/internal/find/prose"
 )
 
@@ -53,13 +54,14 @@ type Picker struct {
 	asked     []string // the words of the selection's Query
 	finder    finder
 	comparer  comparer
+	paths     pathWatch
 }
 
 // Picker returns a Picker that reads text from the shelf's images.
 func (s *Selection) Picker(images *shelf.Shelf) *Picker {
 	documents := &library{images: images}
 	return &Picker{
-		Selection: *s, images: images, asked: Words(s.Query),
+		Selection: *s, images: images, asked: Words(s.Query), paths: pathWatch{wanted: document.CleanPath(s.Path)},
 		finder:   finder{library: documents, phrase: prose.NewPhrase(s.Text)},
 		comparer: comparer{library: documents, present: map[place]*presentText{}, tables: map[place]map[image.Digest]bool{}},
 	}
@@ -76,6 +78,7 @@ type Picked struct {
 // Pick returns nil for an entry that fails a condition. If it fails none, but
 // one cannot be judged, the error says why.
 func (p *Picker) Pick(e *trail.Entry) (*Picked, error) {
+	p.paths.see(e)
 	if !p.Selection.Match(e) || len(p.asked) > 0 && !asks(e, p.asked) {
 		return nil, nil
 	}
