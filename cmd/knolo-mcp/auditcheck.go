@@ -111,7 +111,8 @@ func (au *auditor) printProven(p *printer, call *proof.Call) error {
 	for _, policy := range call.Policies {
 		p.field("policy", "%s", policy)
 	}
-	p.total(call.Entry, call.Sources, bundleMargin)
+	p.tables(call.Entry, call.Sources)
+	p.total(call.Entry, bundleMargin)
 	for _, passage := range call.Passages {
 		p.passage(passage, bundleMargin)
 	}

@@ -109,6 +109,9 @@ func describeRevealed(r *proof.Revealed) string {
 	if r.Results > 0 {
 		lines += fmt.Sprintf("\nit also reveals the rows of %s, and not the tables behind them", text.Count(r.Results, "SQL result"))
 	}
+	if r.Refusals > 0 {
+		lines += fmt.Sprintf("\nit also reveals %s, which may quote names and values of tables", text.Count(r.Refusals, "SQL error"))
+	}
 	if r.LossEntries > 0 {
 		lines += fmt.Sprintf("\nit also shows that the trail has lost entries, in %s", text.Count(r.LossEntries, "entry"))
 	}

@@ -58,11 +58,18 @@ func (au *auditor) show(a *audit, id string) error {
 	if replay.Weakest(served.Replay).Conclusion == replay.Mismatch {
 		result = cli.ErrReported
 	}
+	var withdrawn bool
+	e.SQL, withdrawn = shown.Answer(a.images, &e.Call)
 	cards := new(shown.Cards)
 	passages, tables := cards.Passages(a.images, &e.Call), shown.Tables(&e.Call, cards.Of(a.images, &e.Call))
 	if !au.json {
 		a.entry(e, served.Replay)
-		a.total(e, tables, "")
+		a.tables(e, tables)
+		if withdrawn {
+			a.field("result", "(withdrawn)")
+		} else {
+			a.total(e, "")
+		}
 		for _, passage := range passages {
 			a.passage(passage, "")
 		}
@@ -81,9 +88,10 @@ func (au *auditor) show(a *audit, id string) error {
 		Receipts  []json.RawMessage `json:"receipts"`
 		Passages  []shown.Passage   `json:"passages"`
 		Sources   []shown.Table     `json:"sources,omitempty"`
+		Withdrawn bool              `json:"withdrawn,omitempty"`
 		Reply     json.RawMessage   `json:"reply,omitempty"`
 		Replay    []replay.Result   `json:"replay"`
-	}{listing.RowOf(e), e.NearTerms(), receipts, passages, tables, served.Reply, served.Replay}); err != nil {
+	}{listing.RowOf(e), e.NearTerms(), receipts, passages, tables, withdrawn, served.Reply, served.Replay}); err != nil {
 		return err
 	}
 	return result
@@ -142,16 +150,34 @@ func (p *printer) entry(e *trail.Entry, results []replay.Result) {
 	}
 }
 
-// total prints what a query of tables was told, and the tables that it read.
-func (p *printer) total(e *trail.Entry, tables []shown.Table, margin string) {
+// tables prints all that an entry records of the tables that its query read.
+func (p *printer) tables(e *trail.Entry, tables []shown.Table) {
 	if e.SQL == nil {
 		return
 	}
+	for _, t := range e.SQL.Tables {
+		if t.Path == "" {
+			p.field("table", "%s, from the catalog of %s", t.Name, t.ImageID)
+		}
+	}
 	for _, t := range tables {
-		p.field("table", "%s, from %s: %s", t.Name, t.ImageID, strings.TrimSuffix(t.Path+", "+cmp.Or(t.Locator, t.Heading), ", "))
+		p.field("table", "%s, from %s: %s", t.Name, t.ImageID, strings.TrimSuffix(t.Path+", "+t.Locator, ", "))
+		if t.Heading != "" {
+			p.field("heading", "%s", t.Heading)
+		}
+		if t.Start < t.End {
+			p.field("bytes", "%d-%d, with the digest %s", t.Start, t.End, t.Digest)
+		}
 		if t.SourceSHA256 != "" {
 			p.field("source", "sha256 %s", t.SourceSHA256)
 		}
+	}
+}
+
+// total prints what a query of tables was told.
+func (p *printer) total(e *trail.Entry, margin string) {
+	if e.SQL == nil {
+		return
 	}
 	for _, note := range e.SQL.Notes {
 		p.field("note", "%s", note)

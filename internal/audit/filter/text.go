@@ -2,6 +2,7 @@ package filter
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -27,6 +28,9 @@ type shownSpan struct {
 
 // wasShown has an error only if the phrase is in none of the text that can still be read.
 func (f *finder) wasShown(e *trail.Entry) (found bool, failure error) {
+	if err := f.images.CheckAnswer(&e.Call); errors.Is(err, shelf.ErrWithdrawn) {
+		return false, err
+	}
 	labels := recordedText(e)
 	var parts []part
 	for i, d := range e.Disclosed {

@@ -39,6 +39,7 @@ type Request struct {
 type Images interface {
 	Image(entry.Pin) (*image.Image, error)
 	Object(*entry.Call, entry.Disclosure) (image.Object, error)
+	CheckAnswer(*entry.Call) error
 }
 
 // Export writes the bundle of the chosen entries, in one pass over a trail
@@ -131,6 +132,11 @@ func (x *exporter) checkFound() error {
 }
 
 func (x *exporter) addEntry(e *trail.Entry) error {
+	if err := x.Images.CheckAnswer(&e.Call); errors.Is(err, shelf.ErrWithdrawn) {
+		return fmt.Errorf("%w; choose other entries", err)
+	} else if err != nil {
+		return err
+	}
 	x.census.addEntry(e)
 	for _, d := range e.Disclosed {
 		if d.Start == d.End {

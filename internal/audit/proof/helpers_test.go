@@ -195,6 +195,8 @@ type oneImage struct {
 
 func (o oneImage) Image(entry.Pin) (*image.Image, error) { return o.img, o.err }
 
+func (oneImage) CheckAnswer(*entry.Call) error { return nil }
+
 func (o oneImage) Object(_ *entry.Call, d entry.Disclosure) (image.Object, error) {
 	if o.err != nil {
 		return image.Object{}, o.err

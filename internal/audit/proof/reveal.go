@@ -25,6 +25,8 @@ type Revealed struct {
 	EvidenceChecks int `json:"evidenceChecks"`
 	// Results counts the SQL results, which an entry holds as they were sent.
 	Results int `json:"sqlResults"`
+	// Refusals counts the SQL queries that got an error, which may quote names and values.
+	Refusals int `json:"sqlErrors"`
 	// LossEntries record lost entries. They are among the Entries, chosen or not.
 	LossEntries int `json:"lossEntries"`
 }
@@ -45,7 +47,9 @@ func newCensus() *census {
 
 func (c *census) addEntry(e *trail.Entry) {
 	c.Entries++
-	if e.SQL != nil {
+	if e.SQL != nil && e.SQL.Error != "" {
+		c.Refusals++
+	} else if e.SQL != nil {
 		c.Results++
 	}
 	if recordsLoss(e) {

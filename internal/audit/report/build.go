@@ -134,6 +134,7 @@ func (b *builder) listCall(ctx context.Context, ref Ref, e *trail.Entry) error {
 	}
 	gone, _ := b.picker.Stale(e) // its error was counted in the first pass
 	call := b.page.list(ref, e, b.cards.Passages(b.picker.Images(), &e.Call), gone)
+	e.SQL, call.AnswerWithdrawn = shown.Answer(b.picker.Images(), &e.Call)
 	b.page.addTotal(call, e, shown.Tables(&e.Call, b.cards.Of(b.picker.Images(), &e.Call)))
 	call.Miss, call.Replay = labelled(filter.MissOf(e)), replay.Weakest(results)
 	call.Replay.ID, call.Replay.Reason = "", ""

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -41,6 +40,8 @@ type Call struct {
 	Passages []*Passage
 	// Total is set for a query of tables.
 	Total *Total
+	// AnswerWithdrawn says that the Total has only its sources left.
+	AnswerWithdrawn bool
 	// LeftOut counts the passages for which the page had no room.
 	LeftOut int
 	// Named are some of the NamedCount things of which only the name was shown.
@@ -83,7 +84,14 @@ type Total struct {
 	// Notes has a refusal's message too.
 	Notes     []string
 	Truncated bool
-	Sources   []*Passage // without their text
+	Sources   []Source
+}
+
+// A Source is a document's table that a query read.
+type Source struct {
+	Document
+	Name, Heading, Place, SourceSHA256, Digest string
+	Start, End                                 int
 }
 
 // addTotal completes a listed call, if it was a query of tables.
@@ -92,7 +100,7 @@ func (p *Page) addTotal(c *Call, e *trail.Entry, tables []shown.Table) {
 		return
 	}
 	rows := shown.Rows(e.SQL)
-	if !p.store.take(slices.Concat(slices.Concat(rows...), e.SQL.Columns, e.SQL.Notes)...) {
+	if !p.store.take(slices.Concat(slices.Concat(rows...), e.SQL.Columns, e.SQL.Notes, []string{e.SQL.Error})...) {
 		c.LeftOut++
 		return
 	}
@@ -108,12 +116,13 @@ func (p *Page) addTotal(c *Call, e *trail.Entry, tables []shown.Table) {
 	}
 	for _, note := range append(slices.Clip(e.SQL.Notes), e.SQL.Error) {
 		if note != "" {
-			c.Total.Notes = append(c.Total.Notes, label(note, maxArgumentsBytes))
+			c.Total.Notes = append(c.Total.Notes, text.EscapeLine(note))
 		}
 	}
 	for _, t := range tables {
-		c.Total.Sources = append(c.Total.Sources, &Passage{
-			Document: documentOf(t.ImageID, t.Path), Place: label(cmp.Or(t.Locator, t.Heading), maxLabelBytes), SourceSHA256: label(t.SourceSHA256, maxNameBytes),
+		c.Total.Sources = append(c.Total.Sources, Source{
+			Document: documentOf(t.ImageID, t.Path), Name: label(t.Name, maxLabelBytes), Heading: label(t.Heading, maxArgumentsBytes), Place: label(t.Locator, maxLabelBytes),
+			SourceSHA256: label(t.SourceSHA256, maxNameBytes), Digest: t.Digest.String(), Start: t.Start, End: t.End,
 		})
 	}
 }

@@ -2,7 +2,9 @@ package shown
 
 import (
 	"encoding/json"
+	"errors"
 
+	"github.com/knolomcp/knolo-mcp/internal/audit/shelf"
 	"github.com/knolomcp/knolo-mcp/internal/entry"
 )
 
@@ -33,4 +35,17 @@ func Tables(call *entry.Call, cards CardSource) (tables []Table) {
 		tables = append(tables, Table{t, digest})
 	}
 	return tables
+}
+
+// Answer returns what a call's query in SQL was told. Of an answer that came from
+// a withdrawn document, it leaves only the names of the tables and of their documents.
+func Answer(images *shelf.Shelf, call *entry.Call) (answer *entry.SQL, withdrawn bool) {
+	if !errors.Is(images.CheckAnswer(call), shelf.ErrWithdrawn) {
+		return call.SQL, false
+	}
+	answer = new(entry.SQL)
+	for _, t := range call.SQL.Tables {
+		answer.Tables = append(answer.Tables, entry.Table{ImageID: t.ImageID, Name: t.Name, Path: t.Path})
+	}
+	return answer, true
 }
