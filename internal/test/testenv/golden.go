@@ -12,7 +12,7 @@ import (
 
 // lastReleased is the release.ReplyVersion of the latest release. Its answers
 // are in users' journals, so its golden files are never written again.
-const lastReleased = 2
+const lastReleased = 3
 
 // Golden compares lines that show how this build answers with testdata/NAME.golden.
 // With KNOLO_UPDATE_GOLDEN set it writes that file, unless the version is released.
