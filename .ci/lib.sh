@@ -12,9 +12,11 @@ fail() {
   exit 1
 }
 
-# sample_site packs the sample handbook with every tool on, and sets $config and $audit.
+# sample_site packs the sample handbook and a PDF's pictures, with every tool on, and sets $config and $audit.
 sample_site() {
   config=$work/knowledge/knolo-mcp.json audit=$work/audit
-  HOME=$work/home XDG_CACHE_HOME= "$bin/knolo-pack" "$root/fixtures/handbook" --out "$work/knowledge" --audit-dir "$audit" >/dev/null
+  cp -R "$root/fixtures/handbook" "$work"
+  cp "$root/internal/pack/read/pdf/testdata/libreoffice.pdf" "$work/handbook/printed.pdf"
+  HOME=$work/home XDG_CACHE_HOME= "$bin/knolo-pack" "$work/handbook" --pictures all --out "$work/knowledge" --audit-dir "$audit" >/dev/null
   sed -i 's/"cite"/"cite", "query"/' "$config"
 }

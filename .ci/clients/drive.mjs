@@ -35,7 +35,15 @@ async function drive(label, client, transport, protocol) {
   assert.ok((await call("knolo_read", { requests: [{ imageId, path }] })).passages[0].content.includes(quote));
   assert.equal((await call("knolo_grep", { pattern: quote, path })).matches[0].objectId, objectId);
   assert.equal((await call("knolo_cite", { citations: [{ imageId, objectId, quote }] })).citations[0].verified, true);
-  assert.equal((await call("knolo_query", { imageId, eql: `FROM * WHERE id = "${objectId}"` })).hits.length, 1);
+  assert.equal((await call("knolo_query", { imageId, eql: `FROM chunk WHERE id = "${objectId}"` })).hits.length, 1);
+  assert.deepEqual((await call("knolo_sql", { sql: `SELECT path, 1.5, NULL FROM documents WHERE path = '${path}'` })).rows, [[path, 1.5, null]]);
+
+  const view = await client.callTool({ name: "knolo_view", arguments: { path: "printed.pdf", page: 1 } });
+  const picture = view.content.find((part) => part.type === "image");
+  assert.equal(picture.mimeType, "image/png");
+  assert.equal(Buffer.from(picture.data, "base64").toString("latin1", 1, 4), "PNG");
+  assert.equal(view.structuredContent, undefined);
+  untried.delete("knolo_view");
   assert.deepEqual([...untried], []);
 
   const refusal = await client.callTool({ name: "knolo_get", arguments: { imageId, objectId: "none", stateRoot } });
