@@ -53,7 +53,9 @@ func MissOf(e *trail.Entry) Miss {
 	case e.Outcome == string(fault.NotFound) || slices.ContainsFunc(e.FailedItems, isAbsent):
 		return Miss{Absent: true}
 	}
-	return Miss{NoHit: e.Tool == "knolo_grep" && e.Outcome == entry.OK && len(e.Disclosed) == 0 && QuestionOf(e).Cursor == ""}
+	isEmptyGrep := e.Tool == "knolo_grep" && e.Outcome == entry.OK && len(e.Disclosed) == 0
+	// An empty later page is only the end of the matches.
+	return Miss{NoHit: isEmptyGrep && QuestionOf(e).Cursor == ""}
 }
 
 func isAbsent(f entry.FailedItem) bool { return f.Outcome == string(fault.NotFound) }

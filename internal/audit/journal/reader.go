@@ -169,8 +169,9 @@ func missing(first, last uint64) string {
 // chain checks that a line follows the one before it.
 func (r *Reader) chain(l line, opensSegment bool) (*Record, error) {
 	damage := Damage{Place: r.place}
+	isSegmentsOwnFirst := opensSegment && l.Seq == r.at.Segment
 	switch due := r.at.Seq + 1; {
-	case r.link == linkKnown && l.Seq > due && l.Seq == r.at.Segment && opensSegment:
+	case r.link == linkKnown && l.Seq > due && isSegmentsOwnFirst:
 		damage.Reason, damage.Gap = missing(due, l.Seq-1), &Gap{r.at.Head, Head{l.Seq - 1, l.prev}}
 	case r.link == linkKnown && l.Seq > due:
 		damage.Reason = fmt.Sprintf("found entry %d in its place: entries are missing or out of order", l.Seq)

@@ -63,8 +63,12 @@ func Export(ctx context.Context, out io.Writer, fsys fs.FS, request Request) (*R
 		}
 		x.anyChosen = x.anyChosen || chosen
 		index, err := builder.add(ctx, e, chosen || recordsLoss(e))
-		if isSignedLoss := recordsLoss(e) && index < request.Signed.Size; err != nil || !chosen && !isSignedLoss {
+		if err != nil {
 			return err
+		}
+		isSignedLoss := recordsLoss(e) && index < request.Signed.Size
+		if !chosen && !isSignedLoss {
+			return nil
 		}
 		if index >= request.Signed.Size {
 			unsigned = cmp.Or(unsigned, fmt.Errorf("entry %d is newer than the checkpoint, so nothing vouches for it yet; run audit sign first", e.Line.Mark.Seq))

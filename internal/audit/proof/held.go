@@ -146,7 +146,8 @@ func (b *Bundle) checkCards() error {
 	}
 	var lacking []string
 	for key, card := range b.cards {
-		if card == nil && key.path != "" && b.packed[key.state] && b.carded[key.state] {
+		mustHaveCard := key.path != "" && b.packed[key.state] && b.carded[key.state]
+		if card == nil && mustHaveCard {
 			lacking = append(lacking, key.path)
 		}
 	}

@@ -36,7 +36,9 @@ func (c checker) checkTable(t entry.Table) error {
 		return err
 	}
 	doc, found := docs.Catalog.Find(t.Path)
-	if isRange := 0 <= t.Start && t.Start < t.End; !isRange || found && t.End > doc.Bytes {
+	isRange := 0 <= t.Start && t.Start < t.End
+	endsPastDocument := found && t.End > doc.Bytes
+	if !isRange || endsPastDocument {
 		return shelf.Falsef("it read bytes %d to %d of %.200q as a table, and the document has no such range", t.Start, t.End, t.Path)
 	}
 	return nil

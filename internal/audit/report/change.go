@@ -142,7 +142,8 @@ func markOwn(s, other string) (runs Runs) {
 	}
 	for i, token := range own {
 		// A space between two marked words is marked too, and words that only the other has still keep their neighbours in sight.
-		marks := isMarked(i) || token == " " && isMarked(i-1) && isMarked(i+1)
+		joinsMarked := token == " " && isMarked(i-1) && isMarked(i+1)
+		marks := isMarked(i) || joinsMarked
 		followsInsertion := i > 0 && match[i-1] >= 0 && match[i] > match[i-1]+1
 		if i > 0 && (marks != marked || followsInsertion) {
 			flush()

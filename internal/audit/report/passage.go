@@ -166,7 +166,9 @@ func (t markedText) parts(p shown.Passage) (parts []Part) {
 			continue
 		}
 		addText(b.Start)
-		if last := len(parts) - 1; last < 0 || parts[last].Table == nil || b.Apart || b.Kind == prose.Header {
+		followsTable := len(parts) > 0 && parts[len(parts)-1].Table != nil
+		opensTable := b.Apart || b.Kind == prose.Header
+		if !followsTable || opensTable {
 			parts = append(parts, Part{Table: new(Grid)})
 		}
 		if grid := parts[len(parts)-1].Table; b.Kind == prose.Header {
