@@ -21,3 +21,6 @@ var defaults = sync.OnceValue(func() serverDefaults {
 	}
 	return schema.Properties
 })
+
+// DefaultAgent returns the agent of a config that names none.
+func DefaultAgent() string { return defaults().AgentID.Default }

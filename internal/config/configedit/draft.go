@@ -289,7 +289,7 @@ func (d *Draft) set(m member) {
 	}
 }
 
-func (d *Draft) agentID() string { return cmp.Or(d.found.AgentID, defaults().AgentID.Default) }
+func (d *Draft) agentID() string { return cmp.Or(d.found.AgentID, DefaultAgent()) }
 
 // editMount makes each change in the mount at position i.
 func (d *Draft) editMount(i int, set func([]byte, span, member) ([]byte, error), changes []member) {

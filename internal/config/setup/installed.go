@@ -7,11 +7,10 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/knolomcp/knolo-mcp/internal/config/configedit"
 	"github.com/knolomcp/knolo-mcp/internal/files/configpath"
 	"github.com/knolomcp/knolo-mcp/pin"
 )
-
-const defaultAgent = "mcp"
 
 // Running describes the running program as the server of the config at path. It
 // is named after the first mount that its agent may use, and after that agent unless
@@ -33,7 +32,7 @@ func Running(path string, config *pin.Config) (Server, error) {
 		return Server{}, errors.New("this program is one that go run made, and will not stay for a client to start; install it with go install ./cmd/... and run that one")
 	}
 	server := Server{Name: mounts[0].ID, Program: program, Config: path, Packer: "knolo-pack", Windows: runtime.GOOS == "windows"}
-	if config.AgentID != defaultAgent {
+	if config.AgentID != configedit.DefaultAgent() {
 		server.Name += "-" + config.AgentID
 	}
 	beside := filepath.Join(filepath.Dir(program), server.Packer+filepath.Ext(program))
